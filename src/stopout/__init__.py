@@ -1,0 +1,42 @@
+"""Who will be absent from an online course next week, why, and how far to trust that.
+
+Names load on first use, so that a command pays only for the libraries that it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from stopout.commands.backtest import backtest as backtest
+    from stopout.commands.convert import convert as convert
+    from stopout.commands.demo import demo as demo
+    from stopout.commands.experiment import experiment as experiment
+    from stopout.commands.features import features as features
+    from stopout.commands.inspect import inspect as inspect
+    from stopout.commands.predict import predict as predict
+    from stopout.errors import StopoutError as StopoutError
+    from stopout.estimators.classifiers import DTELMClassifier as DTELMClassifier
+    from stopout.estimators.classifiers import DTELMPlusClassifier as DTELMPlusClassifier
+    from stopout.estimators.classifiers import ELMClassifier as ELMClassifier
+    from stopout.estimators.classifiers import GainRatioTreeClassifier as GainRatioTreeClassifier
+    from stopout.estimators.drawing import draw_mapping as draw_mapping
+
+_COMMANDS = ("backtest", "convert", "demo", "experiment", "features", "inspect", "predict")
+_CLASSIFIERS = ("DTELMClassifier", "DTELMPlusClassifier", "ELMClassifier", "GainRatioTreeClassifier")
+_HOMES = {
+    **{name: f"commands.{name}" for name in _COMMANDS},
+    **dict.fromkeys(_CLASSIFIERS, "estimators.classifiers"),
+    "StopoutError": "errors",
+    "draw_mapping": "estimators.drawing",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'stopout' has no attribute {name!r}")
+    return getattr(import_module(f"stopout.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,44 @@
+"""The command line. Each verb is a module that imports its work only when it runs, so that help comes at once."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+
+from cyclopts import App
+
+from stopout.errors import StopoutError
+
+VERBS = ("predict", "demo", "backtest", "inspect", "convert", "features", "experiment")
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("stopout")
+
+
+def build_app() -> App:
+    app = App(
+        name="stopout",
+        help="Reads a course's activity log and says who will be absent next week, why, and how far to trust that.",
+        help_format="plaintext",
+        version=_version,
+        result_action="return_value",
+    )
+    for position, verb in enumerate(VERBS):
+        if not os.path.exists(os.path.join(os.path.dirname(__file__), verb + ".py")):  # noqa
+            continue
+        app.command(getattr(import_module(f"stopout.cli.{verb}"), verb), sort_key=position)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # A scheduler's stop signal must unwind like Ctrl-C does, or scratch files would stay behind.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    try:
+        build_app()(arguments)
+    except StopoutError as error:
+        from stopout.cli.terminal import printable
+
+        sys.exit(f"stopout: {printable(error)}")

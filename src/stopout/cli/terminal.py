@@ -1,0 +1,57 @@
+"""What the verbs share: their common parameters, a progress bar, and safe printing."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from stopout.options import Options
+from stopout.progress import Progress, silent
+
+Logs = Annotated[list[str], Parameter(name="LOG", negative=(), help="Files, folders, archives or globs.")]
+Shared = Annotated[Options, Parameter(name="*", group="Reading and resources", negative=())]
+DEFAULTS = Options()
+
+
+def printable(value: object) -> str:
+    """Users' text without the control characters that would command a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in str(value))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal, and nothing in a cron job's mail."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.TextColumn("{task.description}", markup=False), progress.BarColumn())
+    with progress.Progress(*columns, progress.TimeElapsedColumn(), console=Console(stderr=True), transient=True) as bar:
+        tasks: dict[str, progress.TaskID] = {}
+
+        def show(step: str, done: float | None) -> None:
+            if step not in tasks:
+                for task in tasks.values():
+                    bar.update(task, visible=False)
+                tasks[step] = bar.add_task(printable(step), total=None)
+            bar.update(tasks[step], visible=True, total=None if done is None else 1, completed=done)
+
+        yield show
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(title=Text(printable(title), "bold"), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    for name in header:
+        table.add_column(Text(printable(name)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 140).print(table)

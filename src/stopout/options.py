@@ -1,0 +1,31 @@
+"""The options that every command shares. Python callers pass them as keywords."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How to read the log, and what the job may use of the machine."""
+
+    format: str | None = None
+    """The log's format, where it is not recognised from the content."""
+    column: dict[str, str] | list[str] | None = None
+    """Which column holds what, as in learner_id=Student. Repeat for each."""
+    kinds: dict[str, str] | Path | None = None
+    """A table of your own event names and the kind that each is."""
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    """The order of day, month and year, where the dates leave it open."""
+    year: int | None = None
+    """The year of the newest row, for a log whose dates have none."""
+    timezone: str | None = None
+    """Where days begin, such as Europe/Madrid, for times that state a zone (default: UTC)."""
+    roster: Path | None = None
+    """A table of learners: names, emails, roles, tutors, groups, withdrawals."""
+    courses: Path | None = None
+    """A table of courses: start and end dates, deadlines, breaks."""
+    memory: str | None = None
+    """The most memory to use, such as 2GB. Beyond it, work spills to a scratch folder."""
+    threads: int | None = None
+    """The most processor threads to use (default: all)."""

@@ -1,0 +1,79 @@
+"""Writing results: whole or not at all, private, and safe to open in a spreadsheet."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from stopout.errors import StopoutError
+
+Table = dict[str, np.ndarray]
+"""Columns of one length. Text is held as objects, and a missing number as NaN."""
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+ROWS_PER_WRITE = 50_000
+
+
+@contextmanager
+def replacing(folder: Path) -> Iterator[Path]:
+    """A staging folder, whose files replace their namesakes in `folder` only once all are written."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".stopout-", dir=folder) as name:
+            staging = Path(name)
+            yield staging
+            moves = {path: folder / path.relative_to(staging) for path in staging.rglob("*") if path.is_file()}
+            for path, target in moves.items():
+                if target.is_dir():
+                    raise StopoutError(f"Cannot write {target}: it is a folder.")
+                path.chmod(0o600)
+                target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with path.open("rb+") as file:
+                    os.fsync(file.fileno())
+            for path, target in moves.items():
+                path.replace(target)
+    except OSError as error:
+        raise StopoutError(f"Cannot write to {folder}: {error.strerror or error}.") from error
+
+
+def csv_cell(value: object) -> str:
+    """One cell, with an apostrophe before text that a spreadsheet would run.
+
+    >>> csv_cell("=1+1"), csv_cell('a "b", c'), csv_cell(None)
+    ("'=1+1", '"a ""b"", c"', '')
+    """
+    text = "" if value is None else str(value)
+    if text.startswith(FORMULA_STARTS) or text.lstrip().startswith(FORMULA_STARTS):
+        text = "'" + text
+    if '"' in text or "," in text or ";" in text or not text.isprintable():
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
+def _cells(column: np.ndarray) -> list[str]:
+    """Each distinct value is spelled once, since most columns repeat a few."""
+    if column.dtype.kind in "OUT":
+        values = column.tolist()
+        spelled = {value: csv_cell(value) for value in set(values)}
+        return list(map(spelled.__getitem__, values))
+    distinct, which = np.unique(column, return_inverse=True)
+    if column.dtype.kind == "f":
+        words = ["" if value != value else f"{value:.10g}" for value in distinct.tolist()]
+    else:
+        words = ["" if value is None else str(value).lower() for value in distinct.tolist()]
+    return np.array(words, object)[which].tolist()
+
+
+def write_csv(path: Path, table: Mapping[str, np.ndarray]) -> None:
+    """Write UTF-8, with the byte-order mark that Excel needs only where some text is not ASCII."""
+    rows = len(next(iter(table.values())))
+    texts = (column.tolist() for column in table.values() if column.dtype.kind in "OUT")
+    plain = all("".join(map(str, set(values))).isascii() for values in (table, *texts))
+    with path.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="") as file:
+        file.write(",".join(map(csv_cell, table)) + "\n")
+        for start in range(0, rows, ROWS_PER_WRITE):
+            cells = [_cells(column[start : start + ROWS_PER_WRITE]) for column in table.values()]
+            file.write("\n".join(map(",".join, zip(*cells, strict=True))) + "\n")
