@@ -1,0 +1,43 @@
+"""Candidate thresholds, and each value's place among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+ROWS_PER_BLOCK = 8192
+
+
+@dataclass(frozen=True)
+class Bins:
+    thresholds: np.ndarray
+    """[feature, bin]: a value is in the first bin whose threshold it does not exceed. Unused ones are infinite."""
+    codes: np.ndarray
+    """[row, feature]"""
+
+
+def bin_features(X: np.ndarray, max_bins: int) -> Bins:
+    """Thresholds lie midway between neighbouring values: all of them where they are few, else at quantiles."""
+    columns = np.empty(X.shape[::-1], X.dtype)
+    for start in range(0, len(X), 512):  # transposing in blocks keeps both sides in cache
+        columns[:, start : start + 512] = X[start : start + 512].T
+    found = [_thresholds(column, max_bins) for column in columns]
+    thresholds = np.full((len(found), max(map(len, found)) + 1), np.inf)
+    codes = np.zeros(columns.shape, np.uint8)
+    for feature, (column, cuts) in enumerate(zip(columns, found, strict=True)):
+        thresholds[feature, : len(cuts)] = cuts
+        # Vectorised comparisons beat a binary search, whose branches cannot be predicted.
+        for start in range(0, len(column), ROWS_PER_BLOCK):
+            part = slice(start, start + ROWS_PER_BLOCK)
+            np.add.reduce((column[part] > cuts[:, None]).view(np.uint8), 0, np.uint8, codes[feature, part])
+    return Bins(thresholds, codes.T)
+
+
+def _thresholds(column: np.ndarray, max_bins: int) -> np.ndarray:
+    ordered = np.sort(column)
+    steps = np.flatnonzero(ordered[1:] != ordered[:-1])
+    if len(steps) >= max_bins:
+        quantiles = np.arange(1, max_bins) * len(ordered) // max_bins
+        steps = steps[np.unique(np.searchsorted(steps, quantiles).clip(max=len(steps) - 1))]
+    below, above = ordered[steps], ordered[steps + 1]
+    middle = below / 2 + above / 2
+    return np.where(middle < above, middle, below)

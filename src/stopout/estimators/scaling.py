@@ -1,0 +1,62 @@
+"""Bringing inputs to one scale, so that no neuron saturates and no output is extrapolated."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+ROWS_FOR_MOMENTS = 8192
+LONG_TAIL_SKEW = 1.0
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """For each feature: clip to the range seen in training, compress the tail, and standardise.
+
+    The compression is asinh((x - origin) / unit), a logarithm for long-tailed features and nearly a line for others.
+    """
+
+    low: np.ndarray
+    high: np.ndarray
+    origin: np.ndarray
+    unit: np.ndarray
+    mean: np.ndarray
+    deviation: np.ndarray
+
+    def __call__(self, X: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+        exact = np.result_type(X, dtype)
+        Z = np.maximum(X, self.low.astype(exact))
+        np.minimum(Z, self.high.astype(exact), out=Z)
+        Z -= self.origin.astype(exact)
+        Z /= self.unit.astype(exact)
+        Z = Z.astype(dtype, copy=False)
+        np.arcsinh(Z, out=Z)
+        Z -= self.mean.astype(dtype)
+        Z /= self.deviation.astype(dtype)
+        return Z
+
+    def of(self, features: np.ndarray) -> "Scaler":
+        """The scaler of these columns alone."""
+        return Scaler(*(values[features] for values in vars(self).values()))
+
+
+def fit_scaler(X: np.ndarray, weights: np.ndarray | None = None) -> Scaler:
+    low, high = X.min(0).astype(float), X.max(0).astype(float)
+    span = np.where(high > low, high - low, 1)
+    rows = slice(None, None, -(-len(X) // ROWS_FOR_MOMENTS))
+    above = (X[rows] - low) / span
+    share = np.ones(len(above)) if weights is None else weights[rows]
+    share = share / share.sum()
+
+    centred = above - share @ above
+    squares = centred * centred
+    spread = np.sqrt(share @ squares)
+    long_tailed = share @ (squares * centred) > LONG_TAIL_SKEW * spread**3 + 1e-12
+    positive = above > 0
+    typical = np.exp(share @ np.log(above + ~positive) / np.maximum(share @ positive, 1e-12))
+    origin = np.where(long_tailed, 0, share @ above)
+    unit = np.where(long_tailed, typical / 2, np.where(spread > 1e-9, 8 * spread, 1))
+
+    compressed = np.arcsinh((above - origin) / unit)
+    mean = share @ compressed
+    deviation = np.sqrt(share @ (compressed - mean) ** 2)
+    return Scaler(low, high, low + origin * span, unit * span, mean, np.where(deviation > 1e-9, deviation, 1))
