@@ -5,7 +5,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, time
 
 import duckdb
 
@@ -76,10 +76,14 @@ def tally(db: duckdb.DuckDBPyConnection) -> Tally:
     )
 
 
-def settle(db: duckdb.DuckDBPyConnection, several_files: bool) -> None:
-    """From `rows_read`, make the views `events` and `staff_signs`. Presumed staff are still in `events`."""
-    (unnamed,) = db.execute("select count(*) from rows_read where learner_id is null and left_out is null").fetchall()[0]
-    db.execute(f"create view identified as {_IDS_FROM_NAMES if unnamed else 'from rows_read'}")
+def settle(db: duckdb.DuckDBPyConnection, several_files: bool, as_of: date | None = None) -> None:
+    """From `rows_read` up to `as_of`, make the views `events` and `staff_signs`. Staff are still in `events`."""
+    rows = db.view("rows_read")
+    if as_of:
+        rows = rows.filter(duckdb.ColumnExpression("time") <= duckdb.ConstantExpression(datetime.combine(as_of, time.max)))
+    rows.create_view("rows_known")
+    unnamed = rows.filter("learner_id is null and name is not null").limit(1).fetchall()
+    db.execute(f"create view identified as {_IDS_FROM_NAMES if unnamed else 'from rows_known'}")
     db.execute(f"create view events as {_OVERLAPS_ONCE if several_files else _KEPT}")
     db.execute("""
         create view staff_signs as
@@ -91,10 +95,10 @@ def settle(db: duckdb.DuckDBPyConnection, several_files: bool) -> None:
 _IDS_FROM_NAMES = """
     with known as (
         select course_id, name, arg_min(learner_id, (time, learner_id)) as known_id
-        from rows_read where learner_id is not null and name is not null group by all
+        from rows_known where learner_id is not null and name is not null group by all
     )
-    select rows_read.* replace (coalesce(learner_id, known_id, name) as learner_id)
-    from rows_read left join known using (course_id, name)
+    select rows_known.* replace (coalesce(learner_id, known_id, name) as learner_id)
+    from rows_known left join known using (course_id, name)
 """
 
 _KEPT = "select course_id, learner_id, time, event, count, object, source, name from identified where left_out is null"

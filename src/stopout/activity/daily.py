@@ -1,0 +1,107 @@
+"""Daily activity, as arrays."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from stopout.activity.days import NEVER
+
+Columns = TypeVar("Columns", "Learners", "Visits", "Touches")
+
+
+@dataclass(frozen=True)
+class Learners:
+    """An entry for each learner in each course, sorted by course and id."""
+
+    course: np.ndarray
+    id: np.ndarray
+    name: np.ndarray
+    staff_since: np.ndarray
+    """The day of the first sign that this is staff, or NEVER."""
+
+
+@dataclass(frozen=True)
+class Visits:
+    """An entry for each day on which a learner was active, sorted by learner and day."""
+
+    learner: np.ndarray
+    day: np.ndarray
+    counts: np.ndarray
+    """[visit, kind]"""
+    seconds: np.ndarray
+    """Effective time between this day's clicks."""
+    first_second: np.ndarray
+    last_second: np.ndarray
+    last_item: np.ndarray
+
+
+@dataclass(frozen=True)
+class Touches:
+    """An entry for each item that a learner opened, with the day on which they first did."""
+
+    learner: np.ndarray
+    day: np.ndarray
+    item: np.ndarray
+
+
+@dataclass(frozen=True)
+class Activity:
+    """The activity of some whole courses."""
+
+    courses: np.ndarray
+    learners: Learners
+    visits: Visits
+    touches: Touches
+
+    def until(self, day: int) -> "Activity":
+        """What was known at the end of `day`, without those known by then to be staff."""
+        visits, touches = self.visits, self.touches
+        known = (visits.day <= day) & (self.learners.staff_since > day)[visits.learner]
+        if known.all():
+            return self
+        seen = np.bincount(visits.learner[known], minlength=len(self.learners.id)) > 0
+        learners, new_number = _where(self.learners, seen), np.cumsum(seen) - 1
+        courses, course = np.unique(learners.course, return_inverse=True)
+        visits, touches = _where(visits, known), _where(touches, (touches.day <= day) & seen[touches.learner])
+        return Activity(
+            self.courses[courses],
+            replace(learners, course=course),
+            replace(visits, learner=new_number[visits.learner]),
+            replace(touches, learner=new_number[touches.learner]),
+        )
+
+    @cached_property
+    def first_visit(self) -> np.ndarray:
+        """For each learner."""
+        return np.flatnonzero(np.diff(self.visits.learner, prepend=-1))
+
+    @cached_property
+    def last_visit(self) -> np.ndarray:
+        """For each learner."""
+        return np.flatnonzero(np.diff(self.visits.learner, append=-1))
+
+    @cached_property
+    def visit_course(self) -> np.ndarray:
+        return self.learners.course[self.visits.learner]
+
+    @cached_property
+    def next_day(self) -> np.ndarray:
+        """For each visit, the day of the learner's next one, or NEVER."""
+        following = np.roll(self.visits.day, -1)
+        following[self.last_visit] = NEVER
+        return following
+
+    def visits_through(self, learner: np.ndarray, day: np.ndarray | int) -> np.ndarray:
+        """The position just after each learner's last visit on or before `day`."""
+        return np.searchsorted(self._visit_keys, learner * np.int64(4 * NEVER) + day, "right")
+
+    @cached_property
+    def _visit_keys(self) -> np.ndarray:
+        return self.visits.learner * np.int64(4 * NEVER) + self.visits.day
+
+
+def _where(columns: Columns, keep: np.ndarray) -> Columns:
+    kept: dict[str, Any] = {name: column.compress(keep, axis=0) for name, column in vars(columns).items()}
+    return replace(columns, **kept)
