@@ -1,0 +1,36 @@
+"""Dates in the cells of a small table, read by the same rules as a log's."""
+
+from collections.abc import Iterable
+from datetime import date
+
+import duckdb
+
+from stopout.errors import StopoutError
+from stopout.options import Options
+from stopout.readers import dates
+from stopout.readers.sql import literal
+from stopout.readers.times import POSSIBLE, Clock
+
+
+def read_days(
+    cells: Iterable[str | None], label: str, options: Options, db: duckdb.DuckDBPyConnection
+) -> dict[str | None, date]:
+    """The day that each distinct text names, where a blank has no entry. A text that names none is an error."""
+    texts = sorted(set(filter(None, cells)))
+    if not texts:
+        return {}
+    clock = Clock(options.timezone, order=options.date_order)
+    if found := [parts for parts in dates.parts_of(texts) if parts[2]]:
+        fits = dates.possible_orders(found, label)
+        # --date-order may be meant for the log, so a table that shows its own order keeps it.
+        if options.date_order and (len(fits) > 1 or dates.all_valid(found, options.date_order)):
+            fits = [options.date_order]
+        clock = dates.decide({0: found}, {0: fits}, [label], options)[0]
+    rows = db.execute(f"""
+        with times as (select text, {clock.read("text", texts[:50])} as time from unnest({literal(texts)}) as t(text))
+        select text, case when time {POSSIBLE} then time::date end from times order by text
+    """).fetchall()
+    for text, day in rows:
+        if day is None:
+            raise StopoutError(f'In {label}, "{text[:60]}" is not a date. Write dates like 2024-01-31.')
+    return dict(rows)

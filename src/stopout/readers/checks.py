@@ -1,0 +1,59 @@
+"""Refusing a log that would give a wrong list, and putting DuckDB's failures into words."""
+
+import errno
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import duckdb
+
+from stopout.errors import StopoutError
+from stopout.events import Tally
+from stopout.readers import limits
+from stopout.readers.log import Log
+from stopout.readers.verdicts import FAULTS, REASONS
+
+MOST_DAMAGED_SHARE = 0.1
+FEW_DAMAGED_ROWS = 5
+"""So many are let through in any log that has more rows of activity, since a title or a total can cause them."""
+
+_FIXES = {REASONS[verdict]: fix for verdict, fix in FAULTS.items()}
+
+
+def check(tally: Tally, log: Log) -> None:
+    """Raise if the log has no learner activity, or so many damaged rows that the list would be wrong."""
+    faults = [group for group in tally.left_out if group.reason in _FIXES]
+    damaged = sum(group.rows for group in faults)
+    kept = tally.rows - sum(group.rows for group in tally.left_out)
+    if damaged > max(min(FEW_DAMAGED_ROWS, kept), MOST_DAMAGED_SHARE * tally.rows):
+        worst = max(faults, key=lambda group: group.rows)
+        raise StopoutError(
+            f"{damaged:,} of the log's {tally.rows:,} rows cannot be used, too many for a true list. "
+            f'The main cause is "{worst.reason}", as in: {worst.example[:160].strip()} - {_FIXES[worst.reason]}'
+        )
+    if not tally.rows:
+        raise StopoutError("The log has a header but no rows. Check the filters of the export.")
+    if not kept:
+        causes = ", ".join(f"{group.reason} ({group.rows:,})" for group in tally.left_out[:4])
+        raise StopoutError(
+            f"The log ({', '.join(log.formats)}) holds no learner activity. Every row was left out: {causes}. "
+            "Pass a log of learners at work in a course; stopout inspect shows examples of these rows."
+        )
+
+
+@contextmanager
+def explaining_failures() -> Iterator[None]:
+    """Surrounds whatever reads users' files, whose damage may lie far past the start that was looked at."""
+    try:
+        yield
+    except (OSError, duckdb.IOException, duckdb.InvalidInputException, duckdb.ConversionException) as error:
+        if os.strerror(errno.ENOSPC) in str(error):
+            raise
+        if isinstance(error, OSError):
+            raise StopoutError(f"Cannot read {error.filename or 'the log'}: {error.strerror or error}.") from error
+        if re.search(r"line size|line_size", str(error), re.IGNORECASE):
+            problem = f"it has a line of over {limits.LINE_BYTES // 10**6} MB, or a quote that is never closed"
+        else:
+            problem = str(error).splitlines()[0].partition("Error: ")[2][:300].rstrip(".")
+        raise StopoutError(f"The log is damaged or cut short ({problem}). Export it again.") from error

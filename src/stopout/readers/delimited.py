@@ -1,0 +1,55 @@
+"""The ways in which the start of a text can be read as a table. The caller takes the first that it recognises."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from stopout.readers.files import File
+from stopout.readers.layouts import NULLS, Delimited
+from stopout.readers.sources import SAMPLE_ROWS, Source, unique_names
+
+DELIMITERS = ",;\t|"
+ROWS_ABOVE_HEADER = 30
+
+Rows = list[tuple[int, list[str]]]
+"""Rows that are not blank, each with the number of the line that ends it."""
+
+
+def tables(file: File, text: str, compression: str) -> Iterator[Source]:
+    """The likeliest reading comes first: the widest table, under the first row that could be its header."""
+    splits = [(mark, _rows(text, mark)) for mark in DELIMITERS if mark in text or mark == ","]
+    for delimiter, rows in sorted(splits, key=lambda split: -_usual_width(split[1])):
+        width = _usual_width(rows)
+        for position, (line, header) in enumerate(rows[:ROWS_ABOVE_HEADER]):
+            below = rows[position + 1 :]
+            # A header may end in a separator that its rows lack.
+            while len(header) > width and not header[-1].strip():
+                header = header[:-1]
+            if len(header) >= width or position == 0:
+                yield _source(file, Delimited(unique_names(header), delimiter, line, compression), below, True)
+        yield _source(file, Delimited(unique_names([""] * width), delimiter, 0, compression), rows, False)
+
+
+def _rows(text: str, delimiter: str) -> Rows:
+    reader = csv.reader(io.StringIO(text.replace("\0", ""), newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows = []
+    # A cell too long for this parser ends the sample, not the file.
+    with suppress(csv.Error):
+        for row in islice((row for row in reader if "".join(row).strip()), SAMPLE_ROWS):
+            rows.append((reader.line_num, row))
+    return rows
+
+
+def _usual_width(rows: Rows) -> int:
+    widths = Counter(len(row) for _, row in rows)
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _source(file: File, layout: Delimited, rows: Rows, headed: bool) -> Source:
+    sample = [
+        {name: cell for name, cell in zip(layout.names, row, strict=False) if cell not in NULLS} for _, row in rows
+    ]
+    return Source(file, layout, layout.names, sample, headed)

@@ -1,0 +1,35 @@
+"""What people call their columns, the best name first. Case, accents, spaces and punctuation do not matter."""
+
+
+def _names(listed: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in listed.split(","))
+
+
+COURSE = _names("""course id, course, course key, course code, course run, course name, course title, class id,
+    curso, id curso, kurs, kurs id, cours, corso""")
+LEARNER_ID = _names("""learner id, student id, user id, id student, id user, participant id, person id, member id,
+    student number, student no, anon student id, anonymous id, uid, learner, student, user, participant,
+    actor, actor id, estudiante, alumno, usuario, aluno, utilizador, nutzer, benutzer, teilnehmer, matrikelnummer,
+    etudiant, utilisateur, studente, utente""")
+USERNAME = _names("username, login, login id, sis login id, user login, nombre de usuario, anmeldename")
+EMAIL = _names("""email, email address, mail, student email, user email, learner email, correo, correo electronico,
+    direccion de correo, e-mail-adresse, courriel, adresse de courriel, endereco de email, indirizzo email""")
+NAME = _names("""name, full name, user full name, student name, learner name, display name, nombre completo,
+    vollstandiger name, nom complet, nome completo""")
+ROLE = _names("role, roles, user role, role name, enrollment type, enrolment type, rol, rolle, rollen, ruolo, papel")
+TIME = _names("""time, timestamp, date time, event time, event timestamp, time created, created at, occurred at,
+    event date, activity date, activity time, access time, accessed at, log time, log date, ts, date, day,
+    date and time, when, created, submitted at, submission time, start time, time utc, timestamp utc,
+    fecha y hora, fecha, hora, zeitstempel, zeit, datum, uhrzeit, horodatage, heure, data e hora, data, ora""")
+EVENT = _names("""event, event type, event name, kind, action, activity type, action type, verb, activity, type,
+    behaviour, behavior, evento, accion, ereignis, aktion, evenement, acao, azione""")
+COUNT = _names("count, clicks, sum click, click count, event count, events, hits, views, page views, n")
+OBJECT = _names("""object, object id, item id, item, resource id, resource, content id, step id, block id,
+    activity id, page id, problem id, video id, page, url""")
+
+STAFF_ROLES = (
+    "teach|instruct|tutor|staff|admin|manager|faculty|lectur|profes|assistant|design|develop|grader|marker|mentor"
+    r"|observer|coordinator|moderator|coach|creator|\bta\b|^taenrol|studentview|guest|trainer|docen|dozent|lehr"
+    "|enseignant|formateur|gestor"
+)
+"""Matches, in lower case, a role that is not a learner's."""

@@ -1,0 +1,140 @@
+"""How records lie in a file, and the SQL that gets named fields out of them as text."""
+
+import glob
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from stopout.readers import limits
+from stopout.readers.sql import literal
+
+NULLS = ("", "NULL", "\\N", "NA", "NaN", "#N/A")
+PATH_STEP = "\x1f"
+"""Joins the keys that lead to a nested JSON field, since keys themselves may hold dots."""
+
+
+class Layout(Protocol):
+    def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
+        """A query for `file_index`, `broken`, and each wanted field under its alias (null where it is None).
+
+        Lines that DuckDB cannot split go to the table `rejects`, if the layout has lines.
+        """
+
+    @property
+    def line(self) -> str:
+        """An expression over the scan's other columns that shows the record."""
+
+    def time_type(self, name: str) -> str | None:
+        """The SQL type of a field that is stored as a date or time, and so does not come as text."""
+
+
+def file_list(paths: Sequence[str]) -> str:
+    return f"{literal([glob.escape(path) for path in paths])}, hive_partitioning = false"
+
+
+def _read_csv(paths: Sequence[str], columns: Sequence[str], compression: str, rejects: str | None, dialect: str) -> str:
+    kept = "ignore_errors = true"
+    if rejects:
+        kept = f"rejects_table = '{rejects}', rejects_scan = '{rejects}_scans', rejects_line_size_limit = 100000"
+    return f"""read_csv(
+        {file_list(paths)}, columns = {{{", ".join(f"{name}: 'varchar'" for name in columns)}}}, {dialect},
+        auto_detect = false, header = false, strict_mode = false, compression = '{compression}',
+        max_line_size = {limits.LINE_BYTES}, {kept})"""
+
+
+def _aliased(cells: Mapping[str, str], wanted: Mapping[str, str | None]) -> str:
+    return "".join(f", {cells.get(name or '', 'null::varchar')} as {alias}" for alias, name in wanted.items())
+
+
+@dataclass(frozen=True)
+class Delimited:
+    names: tuple[str, ...]
+    delimiter: str
+    skip: int
+    compression: str
+
+    def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
+        cells = {name: f"c{position}" for position, name in enumerate(self.names)}
+        dialect = f"""delim = {literal(self.delimiter)}, quote = '"', escape = '"', skip = {self.skip}"""
+        source = _read_csv(
+            paths, [*cells.values()], self.compression, rejects, f"{dialect}, nullstr = {literal(NULLS)}"
+        )
+        return f"select *, file_index, false as broken {_aliased(cells, wanted)} from {source}"
+
+    @property
+    def line(self) -> str:
+        cells = ", ".join(f"coalesce(c{position}, '')" for position in range(len(self.names)))
+        return f"concat_ws({literal(self.delimiter)}, {cells})"
+
+    def time_type(self, name: str) -> None:
+        return None
+
+
+@dataclass(frozen=True)
+class JsonLines:
+    """One object a line, from the line's first brace. A field that is itself an object comes as JSON."""
+
+    compression: str
+    line = "line"
+
+    def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
+        shape: dict[str, Any] = {}
+        cells = {}
+        for name in filter(None, wanted.values()):
+            *parents, last = keys = name.split(PATH_STEP)
+            branch = shape
+            for key in parents:
+                branch = branch.setdefault(key, {})
+            branch[last] = "varchar"
+            cells[name] = "record" + "".join(f"[{literal(key)}]" for key in keys)
+        source = _read_csv(paths, ["line"], self.compression, rejects, "delim = '\x01', quote = '', escape = ''")
+        # One failure makes `try` repeat a whole block row by row, so lines that are plainly cut do not reach it.
+        return f"""
+            with lines as (
+                select line, file_index, case when prefix(line, '{{') then line else line[instr(line, '{{'):] end as body
+                from {source} where not prefix(line, '#')
+            ), records as (
+                select line, file_index, case when suffix(body, '}}') or suffix(rtrim(body), '}}')
+                    then try(json_transform(body, {literal(json.dumps(shape))})) end as record
+                from lines
+            )
+            select line, file_index, record is null as broken {_aliased(cells, wanted)} from records"""
+
+    def time_type(self, name: str) -> None:
+        return None
+
+
+@dataclass(frozen=True)
+class Typed:
+    """Parquet files, or the data frame that is registered as `view`."""
+
+    names: tuple[str, ...]
+    types: tuple[str, ...]
+    view: str | None = None
+    frame: Any = field(default=None, compare=False, repr=False)
+
+    def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
+        cells = {name: self._cell(position) for position, name in enumerate(self.names)}
+        columns = ", ".join(f"c{position}" for position in range(len(self.names)))
+        source = self.view or f"read_parquet({file_list(paths)})"
+        index = "0 as file_index" if self.view else "file_index"
+        return f"select *, {index}, false as broken {_aliased(cells, wanted)} from {source} as stored({columns})"
+
+    def _cell(self, position: int) -> str:
+        column = f"c{position}"
+        if self.time_type(self.names[position]):
+            return column
+        if self.types[position].startswith(("DOUBLE", "FLOAT", "DECIMAL")):
+            # A column of ids with a blank in it has become floating point.
+            whole = f"try_cast({column} as bigint)"
+            return f"case when {whole} = {column} then {whole}::varchar else nullif({column}::varchar, 'nan') end"
+        return f"{column}::varchar"
+
+    @property
+    def line(self) -> str:
+        return f"concat_ws(', ', {', '.join(f'c{position}' for position in range(len(self.names)))})"
+
+    def time_type(self, name: str) -> str | None:
+        stored = self.types[self.names.index(name)]
+        return stored if stored.startswith(("TIMESTAMP", "DATE")) else None

@@ -1,0 +1,179 @@
+"""Any table with a learner and a time, the plain event table among them."""
+
+import re
+from collections.abc import Mapping
+
+from stopout.errors import StopoutError
+from stopout.kinds import KINDS
+from stopout.options import Options
+from stopout.readers import headings, spellings
+from stopout.readers.batches import Query
+from stopout.readers.beside import open_table, records
+from stopout.readers.columns import chosen_fields, named_columns
+from stopout.readers.layouts import PATH_STEP
+from stopout.readers.platforms import kdd
+from stopout.readers.reading import Reading, Wanted
+from stopout.readers.sources import Source, plain
+from stopout.readers.sql import literal, lookup, tidy, whole_number
+from stopout.readers.verdicts import OF_KIND, Verdict
+
+NAME = "table"
+ONE_COURSE = "course"
+"""The id of the course, in a table that names none."""
+
+COLUMNS = {
+    "course_id": ("course", headings.COURSE),
+    "learner_id": ("learner", (*headings.LEARNER_ID, *headings.USERNAME, *headings.EMAIL, *headings.NAME)),
+    "time": ("moment", headings.TIME),
+    "event": ("action", headings.EVENT),
+    "count": ("times", headings.COUNT),
+    "object": ("item", headings.OBJECT),
+    "source": ("origin", ("source", "event source")),
+    "name": ("full_name", headings.NAME),
+    "role": ("role", headings.ROLE),
+}
+"""For each name that --column takes, its name in the query and the headings that it is known by."""
+
+WORDS = {
+    Verdict.PAGE_CLOSE: "page_?close|close_?page",
+    Verdict.VIDEO: r"video|watch|(^|_)(play|pause|seek)",
+    Verdict.DISCUSSION: "discuss|forum|thread|comment|reply|(^|_)post",
+    Verdict.WIKI: "wiki",
+    Verdict.PROBLEM: "problem|quiz|assign|submi|attempt|answer|exercise|homework|(^|_)(exam|test)(_|$)",
+    Verdict.NAVIGATE: "navigat|nagivat|home_?page|dashboard|log_?in",
+    Verdict.ACCESS: "access|view|read|open|download|page|resource|file|content",
+}
+"""An event name that the user has not mapped gets the first kind whose pattern it matches."""
+
+LEAVE_OUT = ("ignore", "drop", "skip", "none")
+CLOCK_TIME = re.compile(r"(1899-\S+ )?\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
+ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d\d")
+
+
+def _fields(source: Source, options: Options) -> dict[str, str | None]:
+    chosen = chosen_fields(source, options) or {}
+    fields = dict(chosen)
+    for column, (_, names) in COLUMNS.items():
+        if column not in chosen:
+            free = [field for name in names if (field := source.field(name)) and field not in fields.values()]
+            fields[column] = next(iter(free), None)
+            if column == "time":
+                fields[column] = next((field for field in free if _holds_dates(source, field)), fields[column])
+    return fields
+
+
+def _holds_dates(source: Source, field: str) -> bool:
+    """A column called Time may hold clock times or durations, with the dates in another."""
+    return any(spellings.parts(text) or re.match(r"\d{5}", text) for text in source.values(field)[:20])
+
+
+def match(source: Source, options: Options) -> Wanted | None:
+    fields = _fields(source, options)
+    if not (fields["learner_id"] and fields["time"]) or chosen_fields(source, options) is None:
+        return None
+    others = [field for name in headings.TIME if (field := source.field(name)) and field != fields["time"]]
+    clocks = [field for field in others if (texts := source.values(field)) and all(map(CLOCK_TIME.fullmatch, texts))]
+    dated_only = clocks and all(":" not in text.removesuffix(" 00:00:00") for text in source.values(fields["time"]))
+    return {COLUMNS[column][0]: fields[column] for column in COLUMNS} | {"clock": clocks[0] if dated_only else None}
+
+
+def known_columns(source: Source) -> int:
+    return sum(bool(source.field(*names)) for _, names in COLUMNS.values())
+
+
+def why_not(source: Source, options: Options) -> str:
+    """What keeps a source from being read as a log."""
+    shown = ", ".join(name.replace(PATH_STEP, ".")[:40] for name in source.fields[:20])
+    for name in named_columns(options).values():
+        if name and not source.field(name):
+            return f"{source.file.label} has no column {name}, which --column names. Its columns are {shown}."
+    missing = [column for column in ("learner_id", "time") if not _fields(source, options)[column]] or ["learner_id"]
+    return (
+        f"{source.file.label} is not a log that stopout knows: it finds no {' or '.join(missing)} among the columns "
+        f"{shown}. If it is a log, pass {' '.join(f'--column {column}=NAME' for column in missing)}."
+    )
+
+
+def plan(reading: Reading) -> Query:
+    kdd.add_companions(reading)
+    course = _id(reading, "course") if reading.has("course") else literal(ONE_COURSE)
+    if not reading.has("course") and len(reading.sources) > 1:
+        reading.log.notes.append("The tables name no course, so they are read as one.")
+    optional = {
+        "times": f"{whole_number('times')} as count",
+        "item": "nullif(item::varchar, '') as object",
+        "origin": "origin::varchar as source",
+        "full_name": f"{tidy('full_name')} as name",
+    }
+    verdict = _verdict(reading) if reading.has("action") else f"{Verdict.OTHER}"
+    if reading.has("role"):
+        is_staff = f"regexp_matches(lower(role), {literal(headings.STAFF_ROLES)})"
+        verdict = f"case when {is_staff} then {Verdict.STAFF_ROLE} else {verdict} end"
+    columns = [
+        f"{course} as course_id",
+        f"{_id(reading, 'learner')} as learner_id",
+        f"{reading.time('moment', 'clock' if reading.has('clock') else None)} as time",
+        f"{verdict} as verdict",
+        *(column for alias, column in optional.items() if reading.has(alias)),
+    ]
+    if reading.has("action") and reading.log.files > 1:
+        columns.append(f"case when action in {literal(KINDS)} then 0 else hash(action) end as detail")
+    return Query(f"select *, {', '.join(columns)} from fields", staff=reading.has("role"))
+
+
+def _id(reading: Reading, alias: str) -> str:
+    """Ids that have been through a spreadsheet or a column of floats may have gained a point or lost their digits."""
+    sample = reading.sample(alias)
+    if rounded := next(filter(ROUNDED_ID.fullmatch, sample), None):
+        raise StopoutError(
+            f"A spreadsheet has rounded the ids in {reading.sources[0].file.label}, as in {rounded}. "
+            "Use the file as it was exported, or import that column as text."
+        )
+    if sample and all(re.fullmatch(r"\d+\.0", text) for text in sample):
+        return rf"regexp_replace({tidy(alias)}, '\.0$', '')"
+    return tidy(f"{alias}::varchar")
+
+
+def _verdict(reading: Reading) -> str:
+    """Names as they stand in the first rows are matched whole, which spares nearly every row the patterns."""
+    own = _own_kinds(reading)
+    folded = {name.strip().lower(): verdict for name, verdict in (OF_KIND | own).items()}
+    seen = {name: folded.get(name.lower()) or _guess(name) for name in dict.fromkeys(reading.sample("action"))}
+    words = "regexp_replace(lower(action), '[^a-z0-9]+', '_', 'g')"
+    guesses = " ".join(f"when regexp_matches({words}, {literal(each)}) then {kind}" for kind, each in WORDS.items())
+    return f"""coalesce(
+        {lookup("action", seen | folded | own)},
+        {lookup("lower(trim(action))", folded)},
+        case {guesses} else {Verdict.OTHER} end)"""
+
+
+def _guess(name: str) -> Verdict:
+    words = re.sub("[^a-z0-9]+", "_", name.lower())
+    return next((kind for kind, pattern in WORDS.items() if re.search(pattern, words)), Verdict.OTHER)
+
+
+def _own_kinds(reading: Reading) -> dict[str, Verdict]:
+    given, workspace = reading.options.kinds, reading.beside.workspace
+    verdicts = {plain(kind): verdict for kind, verdict in OF_KIND.items()} | dict.fromkeys(LEAVE_OUT, Verdict.IGNORED)
+    if given is None:
+        return {}
+    if isinstance(given, Mapping):
+        pairs = list(given.items())
+    else:
+
+        def is_pairs(source: Source) -> bool:
+            """The header, if there is one, is the row above the first that ends in a kind."""
+            if len(source.fields) < 2 or plain(source.fields[1]) in verdicts:
+                return False
+            return (
+                not source.headed or bool(source.field("kind")) or plain(source.fields[0]) in map(plain, headings.EVENT)
+            )
+
+        source = open_table(given, is_pairs, "two columns, event and kind", workspace)
+        kind = source.field("kind") or source.fields[1]
+        name = source.field(*(each for each in headings.EVENT if each != "kind"))
+        pairs = records(source, [name or next(field for field in source.fields if field != kind), kind], workspace)
+    for name, kind in pairs:
+        if plain(kind or "") not in verdicts:
+            raise StopoutError(f"--kinds maps {name} to {kind or 'nothing'}. Use one of {', '.join(KINDS)} or ignore.")
+    return {str(name): verdicts[plain(kind)] for name, kind in pairs if name is not None}

@@ -1,0 +1,92 @@
+"""What a platform's reader is, and what it is given to work with."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import duckdb
+
+from stopout.options import Options
+from stopout.readers import dates
+from stopout.readers.batches import Query, Scan
+from stopout.readers.beside import Beside
+from stopout.readers.log import Log
+from stopout.readers.sources import Source
+from stopout.readers.sql import literal
+from stopout.readers.times import Clock
+
+Wanted = Mapping[str, str | None]
+"""The field behind each name that a reader's query uses, or None where the file lacks it."""
+
+FILES_SAMPLED = 10
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Sources of one shape, with all else that their reader may need."""
+
+    sources: Sequence[Source]
+    scan: Scan
+    options: Options
+    db: duckdb.DuckDBPyConnection
+    beside: Beside
+    log: Log
+
+    def has(self, alias: str) -> bool:
+        return self.scan.wanted.get(alias) is not None
+
+    def sample(self, alias: str) -> list[str]:
+        return [value for source in self.sources[:FILES_SAMPLED] for value in source.values(self.scan.wanted[alias])]
+
+    def time(self, alias: str, clock_alias: str | None = None, utc: bool = False, newest_first: bool = False) -> str:
+        """SQL for the local time that a field holds, or that a field of dates and one of clock times hold together."""
+        field = self.scan.wanted[alias]
+        assert field is not None
+        clock = Clock(self.options.timezone, utc, self.options.date_order)
+        stored = self.scan.layout.time_type(field)
+        if clock_alias:
+            # A spreadsheet gives a bare date a midnight, and a bare clock time a day in 1899.
+            day = rf"regexp_replace({alias}::varchar, '[ T]00:00:00$', '')"
+            text = rf"concat_ws(' ', {day}, regexp_replace({clock_alias}::varchar, '^1899-\S+ ', ''))"
+        elif stored:
+            return clock.stored(alias, stored)
+        else:
+            text = alias
+        sample = list(dict.fromkeys(self.sample(alias)))
+        firsts = (value for source in self.sources[FILES_SAMPLED:] for value in source.values(field)[:2])
+        if not (dates.leaves_open(sample) or dates.leaves_open(firsts)):
+            return clock.read(text, sample)
+        files = defaultdict(list)
+        for index, decided in self._clocks(alias, field, newest_first).items():
+            files[replace(decided, utc=utc)].append(self.scan.parts[index].number)
+        branches = (
+            f"when file in {literal(numbers)} then {each.read(text, sample)}" for each, numbers in files.items()
+        )
+        return next(iter(files)).read(text, sample) if len(files) == 1 else f"case {' '.join(branches)} end"
+
+    def _clocks(self, alias: str, field: str, newest_first: bool) -> dict[int, Clock]:
+        """The first rows settle most files. Only if they do not are the files read through."""
+        labels = [source.file.label for source in self.sources]
+        heads = {index: dates.parts_of(source.values(field)) for index, source in enumerate(self.sources)}
+        given = self.options.date_order
+
+        def orders(found: Mapping[int, list[dates.Parts]]) -> dict[int, list[str]]:
+            return {index: [given] if given else dates.possible_orders(found[index], labels[index]) for index in heads}
+
+        found = heads
+        if not all(dates.is_plain(head, given) for head in heads.values()):
+            found = dates.survey(self.db, self.scan.sql(), alias)
+        fits = orders(found)
+        if newest_first:
+            fits = {index: dates.by_sequence(heads[index], fit) for index, fit in fits.items()}
+        return dates.decide(found, fits, labels, self.options)
+
+
+class Platform(Protocol):
+    """A module that reads one format."""
+
+    NAME: str
+    match: Callable[[Source, Options], Wanted | None]
+    """The fields to read, if the source is of this format."""
+    plan: Callable[[Reading], Query]

@@ -1,0 +1,117 @@
+"""Telling which files are logs, and of which platform."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from stopout.errors import StopoutError
+from stopout.options import Options
+from stopout.readers import files, opening
+from stopout.readers.archives import unpack
+from stopout.readers.beside import COMPANIONS
+from stopout.readers.files import File
+from stopout.readers.platforms import PLATFORMS, table
+from stopout.readers.reading import Platform, Wanted
+from stopout.readers.sources import Source
+from stopout.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Match:
+    source: Source
+    platform: Platform
+    wanted: Wanted
+
+    @property
+    def standing(self) -> int:
+        """Beside a platform's own export, a plain table is a copy or a list of something else. So is one with no
+        course beside one that has it."""
+        return 2 if self.platform is not table else int(self.wanted["course"] is not None)
+
+
+def recognise(
+    arguments: Sequence[Any], options: Options, workspace: Workspace, notes: list[str]
+) -> tuple[list[Match], list[File]]:
+    """The logs among the arguments, and all the files. A file that was named must be a log; one in a folder need not."""
+    platforms = _platforms(options.format)
+    tables = (options.roster, options.courses, options.kinds)
+    seen = {Path(path).resolve() for path in tables if isinstance(path, str | os.PathLike)}
+    matches: list[Match] = []
+    every_file: list[File] = []
+    passed_over: list[StopoutError] = []
+    for argument in arguments:
+        if opening.is_frame(argument):
+            matches.append(_match([opening.frame_source(argument, workspace.db)], "The data frame", platforms, options))
+            continue
+        if not isinstance(argument, str | os.PathLike):
+            raise StopoutError(f"A log is a path or a data frame, not {type(argument).__name__}.")
+        found = files.find(argument)
+        fresh = {file.path.resolve(): file for file in found}
+        members = [m for real, file in fresh.items() if real not in seen for m in unpack(file, workspace)]
+        seen |= fresh.keys()
+        every_file += members
+        named = [file.label for file in members] == [str(Path(argument).expanduser())]
+        here = []
+        for file in _without_copies(members):
+            try:
+                here.append(_match(opening.readings(file, workspace, notes), file.label, platforms, options))
+            except opening.NotATable as error:
+                if not COMPANIONS.fullmatch(file.name):
+                    if named and not isinstance(error, opening.Empty):
+                        raise
+                    passed_over.append(error)
+        matches += here if named else _best(here, notes)
+    if all(_is_companion(match) for match in matches):
+        # Alone, a file is whatever it holds, whatever its name.
+        matches = matches if len(every_file) <= 1 else []
+    else:
+        matches = [match for match in matches if not _is_companion(match)]
+    if not matches:
+        raise passed_over[0] if passed_over else StopoutError(f"There is no log in {', '.join(map(str, arguments))}.")
+    notes += [f"Skipped: {error}" for error in passed_over]
+    return matches, every_file
+
+
+def _is_companion(match: Match) -> bool:
+    return match.platform is table and bool(COMPANIONS.fullmatch(match.source.file.name))
+
+
+def _platforms(name: str | None) -> Sequence[Platform]:
+    if name is None:
+        return PLATFORMS
+    # "moodle" and "canvas" each stand for both of the platform's exports.
+    chosen = [each for each in PLATFORMS if name.lower() in (each.NAME, each.NAME.partition("-")[0])]
+    if not chosen:
+        raise StopoutError(f"--format {name} is unknown. The formats are {', '.join(each.NAME for each in PLATFORMS)}.")
+    return chosen
+
+
+def _match(readings: Iterable[Source], label: str, platforms: Sequence[Platform], options: Options) -> Match:
+    likeliest = None
+    for source in readings:
+        for platform in platforms:
+            if (wanted := platform.match(source, options)) is not None:
+                return Match(source, platform, wanted)
+        if likeliest is None or table.known_columns(source) > table.known_columns(likeliest):
+            likeliest = source
+    if likeliest is None:
+        raise opening.Empty(f"{label} holds no records.")
+    if table not in platforms:
+        raise opening.NotATable(f"{label} lacks the fields of --format {options.format}. Try without that option.")
+    raise opening.NotATable(table.why_not(likeliest, options))
+
+
+def _without_copies(members: list[File]) -> list[File]:
+    """Tutor writes each event to all.log as well as to tracking.log."""
+    tracked = {Path(file.label).parent for file in members if file.name.startswith("tracking.log")}
+    return [file for file in members if not (file.name.startswith("all.log") and Path(file.label).parent in tracked)]
+
+
+def _best(matches: list[Match], notes: list[str]) -> list[Match]:
+    top = max((match.standing for match in matches), default=0)
+    for match in matches:
+        if match.standing < top and not _is_companion(match):
+            notes.append(f"Skipped: {match.source.file.label} lies beside a fuller log. Name it to have it read too.")
+    return [match for match in matches if match.standing == top]

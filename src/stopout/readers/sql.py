@@ -1,0 +1,63 @@
+"""Spelling values as SQL.
+
+A batch carries its query as text to wherever it is read, so users' values enter as quoted literals, and only here.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+import duckdb
+
+
+def literal(value: object) -> str:
+    """
+    >>> literal("O'Neil"), literal([1, None]), literal(True)
+    ("'O''Neil'", '[1, null]', 'True')
+    """
+    if value is None:
+        return "null"
+    if isinstance(value, int):
+        return f"{value}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(literal, value))}]"
+    return "'" + str(value).replace("'", "''").replace("\0", "") + "'"
+
+
+def lookup(key: str, mapping: Mapping) -> str:
+    """The value that `mapping` has for the expression `key`, or null."""
+    if not mapping:
+        return "null"
+    return f"{literal(list(mapping.values()))}[list_position({literal(list(mapping))}, {key})]"
+
+
+def any_of(test: str, text: str, words: Iterable[str]) -> str:
+    """Whether the function `test`, such as `prefix` or `contains`, holds for `text` and one of `words`."""
+    return "(" + " or ".join(f"{test}({text}, {literal(word)})" for word in words) + ")"
+
+
+def tidy(text: str) -> str:
+    """An id without the spaces around it or the apostrophe that guards it in a spreadsheet, and null if blank.
+
+    Two comparisons let nearly every real id skip the regular expression.
+    """
+    padding = r"^[\s\x{a0}]+|[\s\x{a0}\x00]+$"
+    bare = rf"regexp_replace(regexp_replace({text}, '{padding}', '', 'g'), '^''([=+@-])', '\1')"
+    suspect = f"{text} < '0' or {text} >= chr(160) or suffix({text}, ' ') or suffix({text}, chr(160))"
+    return f"nfc_normalize(case when {suspect} then nullif({bare}, '') else {text} end)"
+
+
+def whole_number(text: str) -> str:
+    """A count, with or without separators between its thousands, or null."""
+    grouped = r"^\s*\d{1,3}([., \x{a0}\x{202f}'']\d{3})+\s*$"
+    return f"""case when strlen({text}) > 4 and regexp_matches({text}, '{grouped}')
+        then try_cast(regexp_replace({text}, '\\D', '', 'g') as integer) else try_cast({text} as integer) end"""
+
+
+@contextmanager
+def in_order(db: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """Keep rows in the order of their file, which a workspace otherwise gives up for speed."""
+    db.execute("set preserve_insertion_order = true")
+    try:
+        yield
+    finally:
+        db.execute("set preserve_insertion_order = false")

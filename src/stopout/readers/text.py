@@ -1,0 +1,44 @@
+"""Bytes to text: DuckDB reads only UTF-8."""
+
+import io
+import shutil
+from pathlib import Path
+
+import chardet
+
+from stopout.readers.archives import open_bytes
+from stopout.readers.files import scratch_file
+
+HEAD_BYTES = 1 << 16
+# Accents can come late in a table, and a plain file is cheap to look far into.
+FAR_BYTES = 1 << 23
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "gb18030", "cp932", "cp949"),
+)
+
+
+def as_utf8(path: Path, scratch: Path) -> Path | None:
+    """The file itself or a copy of it in UTF-8, or None if it is not text."""
+    with open_bytes(path) as stream:
+        start = stream.read(FAR_BYTES if isinstance(stream, io.BufferedReader) else HEAD_BYTES)
+    found = chardet.detect(start, max_bytes=FAR_BYTES, include_encodings=ENCODINGS, prefer_superset=False)["encoding"]
+    if found is None or found.lower() in ("ascii", "utf-8", "utf-8-sig"):
+        return path if found else None
+    copy = scratch_file(scratch)
+    with (
+        io.TextIOWrapper(open_bytes(path), found, errors="replace", newline="") as reader,
+        copy.open("w", encoding="utf-8", newline="") as writer,
+    ):
+        shutil.copyfileobj(reader, writer)
+    return copy
+
+
+def head(path: Path, size: int = HEAD_BYTES) -> tuple[str, bool]:
+    """The first whole lines of a UTF-8 file, and whether they are all of it. With no whole line, its start."""
+    with open_bytes(path) as stream:
+        start = stream.read(size)
+    whole = len(start) < size
+    if not whole:
+        start = start[: max(start.rfind(b"\n"), start.rfind(b"\r")) + 1] or start
+    return start.decode("utf-8-sig", errors="replace"), whole
