@@ -80,7 +80,9 @@ def settle(db: duckdb.DuckDBPyConnection, several_files: bool, as_of: date | Non
     """From `rows_read` up to `as_of`, make the views `events` and `staff_signs`. Staff are still in `events`."""
     rows = db.view("rows_read")
     if as_of:
-        rows = rows.filter(duckdb.ColumnExpression("time") <= duckdb.ConstantExpression(datetime.combine(as_of, time.max)))
+        rows = rows.filter(
+            duckdb.ColumnExpression("time") <= duckdb.ConstantExpression(datetime.combine(as_of, time.max))
+        )
     rows.create_view("rows_known")
     unnamed = rows.filter("learner_id is null and name is not null").limit(1).fetchall()
     db.execute(f"create view identified as {_IDS_FROM_NAMES if unnamed else 'from rows_known'}")

@@ -29,7 +29,8 @@ def open_events(
     with open_workspace(options.memory, options.threads) as workspace:
         progress("Reading the log", None)
         log = readers.open_log(source, options, workspace)
-        events.store(workspace.db, (rows for batch in log.batches for rows in batch.rows(workspace.db)))
+        with readers.explaining_failures():
+            events.store(workspace.db, (rows for batch in log.batches for rows in batch.rows(workspace.db)))
         tally = events.tally(workspace.db)
         if check:
             readers.check(tally, log)

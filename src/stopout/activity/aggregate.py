@@ -32,13 +32,22 @@ def aggregate(db: duckdb.DuckDBPyConnection, idle_seconds: int = IDLE_SECONDS) -
     new = (np.diff(learner, prepend=-1) != 0) | (np.diff(day, prepend=0) != 0)
     first, visit = np.flatnonzero(new), np.cumsum(new) - 1
     last = np.append(first[1:], len(new)) - 1
-    gaps = np.diff(second, prepend=0).clip(max=idle_seconds) * ~new
+    gaps = (
+        np.diff(second, prepend=0).clip(max=idle_seconds)
+        * (np.diff(learner, prepend=-1) == 0)
+        * (second % SECONDS_A_DAY > 0)
+    )
     counts = np.bincount(visit * len(KINDS) + rows["kind"], rows["count"], len(first) * len(KINDS))
     _, item = np.unique(rows["item"], return_inverse=True)
     item = np.where(rows["item"] == 0, -1, item)
     visits = Visits(
-        learner[first], day[first], counts.reshape(-1, len(KINDS)).astype(np.int64), np.add.reduceat(gaps, first),
-        second[first] % SECONDS_A_DAY, second[last] % SECONDS_A_DAY, item[last],
+        learner[first],
+        day[first],
+        counts.reshape(-1, len(KINDS)).astype(np.int64),
+        np.add.reduceat(gaps * ~new, first),
+        gaps[first],
+        second[last] % SECONDS_A_DAY,
+        item[last],
     )
     _, touch = np.unique(learner.astype(np.int64) << 32 | item + 1, return_index=True)
     touch = touch[item[touch] >= 0]

@@ -32,9 +32,15 @@ class Visits:
     """[visit, kind]"""
     seconds: np.ndarray
     """Effective time between this day's clicks."""
-    first_second: np.ndarray
+    lead_in: np.ndarray
+    """Effective time between the learner's previous click and this day's first."""
     last_second: np.ndarray
+    """The time of day of the last click; 0 where the log has bare dates."""
     last_item: np.ndarray
+
+    @property
+    def actions(self) -> np.ndarray:
+        return self.counts @ np.ones(self.counts.shape[1], self.counts.dtype)
 
 
 @dataclass(frozen=True)

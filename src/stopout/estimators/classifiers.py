@@ -16,6 +16,7 @@ from stopout.estimators.binning import bin_features
 from stopout.estimators.decision import decision_layer
 from stopout.estimators.enhancement import enhancement_layer
 from stopout.estimators.mapping import mapping_layer
+from stopout.estimators.plus import fit_plus
 from stopout.estimators.scaling import fit_scaler
 from stopout.estimators.tree import Tree
 
@@ -32,7 +33,7 @@ RANGES: dict[str, tuple[type, float, float | None]] = {
     "n_hidden": (Integral, 1, None),
     "n_trees": (Integral, 1, None),
     "weight_scale": (Real, 0, None),
-    "alpha": (Real, 1e-9, None),
+    "caution": (Real, 0, None),
 }
 
 
@@ -283,3 +284,44 @@ class DTELMClassifier(_OneTree, _Machine):
         inputs = self.scaler_.of(self.input_features_)(X.take(self.input_features_, axis=1))
         inputs *= self.factors_
         return inputs
+
+
+class DTELMPlusClassifier(_Classifier):
+    """Our improvement on DT-ELM, with calibrated probabilities. `stopout predict` uses its network.
+
+    Several gain-ratio trees lay out a hidden layer that is never trained. The output layer is a ridge logistic
+    regression on that layer and the scaled features, and sets its own penalties.
+
+    Parameters
+    ----------
+    n_trees, max_leaves
+        There is an input neuron for each internal node and a hidden neuron for each leaf.
+    caution
+        The least ridge penalty. Raise it where the future will differ from the training rows.
+
+    Attributes
+    ----------
+    trees_ : the trees.
+    network_ : the scaler and all weights. Its `attributions` explain a prediction feature by feature.
+    selected_features_ : the distinct columns that the trees test.
+    """
+
+    def __init__(
+        self, *, n_trees: int = 4, max_leaves: int = 12, caution: float = 0.0, random_state: Seed = None
+    ) -> None:
+        self.n_trees = n_trees
+        self.max_leaves = max_leaves
+        self.caution = caution
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> None:
+        random = check_random_state(self.random_state)
+        settings = {"n_trees": self.n_trees, "max_leaves": self.max_leaves, "caution": self.caution}
+        self.network_, self.trees_ = fit_plus(X, y, len(self.classes_), weights, random=random, **settings)
+        self.selected_features_ = np.unique(self.network_.features)
+
+    def _probabilities(self, X: np.ndarray) -> np.ndarray:
+        logits = self.network_.logits(X)
+        if len(self.classes_) == 2:
+            logits = np.hstack([-logits, logits])
+        return _softmax(-np.logaddexp(0, -logits))

@@ -1,0 +1,86 @@
+"""The days of all courses laid end to end, so that class-wide counts need no loop over courses."""
+
+from functools import cached_property
+
+import numpy as np
+
+from stopout.activity.daily import Activity
+from stopout.activity.days import WEEK
+
+MARGIN = 5 * WEEK
+"""Empty slots before each course, so that looking back a few weeks never reaches its neighbour."""
+
+
+class Timeline:
+    """A slot for each course and day, from before its first visit to `as_of` or a little after its last."""
+
+    def __init__(self, activity: Activity, as_of: int) -> None:
+        self.activity, self.as_of = activity, as_of
+        first_of_course = activity.first_visit[np.flatnonzero(np.diff(activity.learners.course, prepend=-1))]
+        first = np.minimum.reduceat(activity.visits.day, first_of_course).astype(np.int64) - MARGIN
+        self.last_day = np.minimum(np.maximum.reduceat(activity.visits.day, first_of_course) + MARGIN, as_of)
+        lengths = self.last_day - first + 1
+        self.first_slot = np.cumsum(lengths) - lengths
+        self._shift = self.first_slot - first
+        self.course = np.repeat(np.arange(len(lengths)), lengths)
+        self.day = np.arange(lengths.sum()) - self._shift[self.course]
+        self.visit_slot = self.slot(activity.visit_course, activity.visits.day)
+
+    def slot(self, course: np.ndarray | int, day: np.ndarray | int) -> np.ndarray:
+        return self._shift[course] + day
+
+    def total(self, slots: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(slots, weights, len(self.day))
+
+    def so_far(self, daily: np.ndarray) -> np.ndarray:
+        """Running totals within each course. Whole numbers keep them independent of the other courses."""
+        running = np.cumsum(daily)
+        return running - running[self.first_slot][self.course]
+
+    def trailing(self, daily: np.ndarray, days: int) -> np.ndarray:
+        """Totals over the `days` that end with each slot."""
+        running = self.so_far(daily)
+        return running - lagged(running, days) * (self.day - days >= self.day[self.first_slot][self.course])
+
+    def _spanning(self, begin: np.ndarray | int, end: np.ndarray) -> np.ndarray:
+        """How many visits have each slot between `begin` and `end` (excluded) days after them."""
+        room = self.last_day[self.activity.visit_course] - self.activity.visits.day + 1
+        end = np.minimum(end, room)
+        edges = np.bincount(self.visit_slot + np.minimum(begin, end), minlength=len(self.day) + 1)
+        return np.cumsum(edges - np.bincount(self.visit_slot + end, minlength=len(edges)))[:-1]
+
+    @cached_property
+    def gap(self) -> np.ndarray:
+        """For each visit, the days until the learner's next."""
+        return self.activity.next_day - self.activity.visits.day
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """Learners seen on the day."""
+        return self.total(self.visit_slot)
+
+    @cached_property
+    def newcomers(self) -> np.ndarray:
+        """Learners first seen on the day."""
+        return self.total(self.visit_slot[self.activity.first_visit])
+
+    @cached_property
+    def active(self) -> np.ndarray:
+        """Learners seen in the week that ends with the day."""
+        return self._spanning(0, np.minimum(self.gap, WEEK))
+
+    @cached_property
+    def peak(self) -> np.ndarray:
+        """The most learners that the slot's course has had in a week."""
+        return np.maximum.reduceat(self.active, self.first_slot)[self.course]
+
+    @cached_property
+    def stayed(self) -> np.ndarray:
+        """Learners seen both in the week that ends with the day and in the week before it."""
+        will_stay = self._spanning(np.maximum(self.gap - WEEK, 0), np.minimum(self.gap, WEEK))
+        return np.minimum(lagged(will_stay, WEEK), self.active)
+
+
+def lagged(daily: np.ndarray, days: int) -> np.ndarray:
+    """Each slot's value `days` earlier."""
+    return np.roll(daily, days)

@@ -1,0 +1,54 @@
+"""How the whole class is doing, and what its schedule holds."""
+
+import numpy as np
+
+from stopout.activity.days import WEEK, day_number
+from stopout.activity.timeline import lagged
+from stopout.behaviour.history import MONTH
+from stopout.behaviour.moments import Moments
+from stopout.behaviour.weekly import Features
+
+
+def class_state(moments: Moments) -> Features:
+    timeline, age = moments.scene.timeline, moments.scene.calendar.age
+    active, before = timeline.active, lagged(timeline.active, WEEK)
+    visits = timeline.trailing(timeline.present, WEEK)
+    usual_visits = timeline.trailing(timeline.present, MONTH) / np.clip((age + 1) / WEEK, 1, 4)
+    daily = {
+        "course_age": age,
+        "class_active_share": active / np.maximum(timeline.so_far(timeline.newcomers), 1),
+        "class_stayed": (timeline.stayed + 1) / (before + 2),
+        "class_stayed_month": (timeline.trailing(timeline.stayed, MONTH) + 1) / (timeline.trailing(before, MONTH) + 2),
+        "class_active_days": (visits + 1) / (active + 1),
+        "class_trend": np.log((visits + 3) / (usual_visits + 3)),
+        "class_last_days": (timeline.trailing(timeline.present, 3) + 1) / (visits + 2),
+        "class_newcomers": timeline.trailing(timeline.newcomers, WEEK) / (active + 1),
+    }
+    for name, values in daily.items():
+        yield name, values[moments.slot]
+
+
+def schedule(moments: Moments) -> Features:
+    """All zero where no schedule is known."""
+    timeline = moments.scene.timeline
+    due, just_due, off, ending = np.zeros((4, len(timeline.day)), np.float32)
+    bounds = np.append(timeline.first_slot, len(timeline.day))
+    for number, course in enumerate(moments.activity.courses):
+        if plan := moments.scene.schedules.get(course):
+            slots = slice(bounds[number], bounds[number + 1])
+            day = timeline.day[slots]
+            for deadline in map(day_number, set(plan.deadlines)):
+                due[slots] = np.maximum(
+                    due[slots], (day < deadline) * np.clip((day + 2 * WEEK - deadline) / WEEK, 0, 1)
+                )
+                just_due[slots] = np.maximum(just_due[slots], (deadline <= day) & (day < deadline + WEEK))
+            for first, last in plan.breaks:
+                off[slots] += (np.minimum(day + WEEK, day_number(last)) - np.maximum(day, day_number(first) - 1)).clip(
+                    0
+                )
+            if plan.end:
+                ending[slots] = (day + MONTH - day_number(plan.end)).clip(0, MONTH)
+    yield "deadline_ahead", due[moments.slot]
+    yield "deadline_passed", just_due[moments.slot]
+    yield "break_days_ahead", off[moments.slot].clip(max=WEEK)
+    yield "end_is_near", ending[moments.slot]

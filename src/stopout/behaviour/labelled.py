@@ -1,0 +1,50 @@
+"""The paper's table for a whole log, with a data set's own labels for the last week."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from stopout.activity.aggregate import IDLE_SECONDS, aggregate
+from stopout.activity.days import NEVER, WEEK
+from stopout.activity.scene import Scene, scene_at
+from stopout.activity.source import Source, without_staff
+from stopout.behaviour.splits import split_counts
+from stopout.behaviour.weekly import Weeks, weekly_table
+from stopout.loading import open_events
+from stopout.options import Options
+from stopout.progress import Progress, silent
+from stopout.shards import InMemory
+
+
+@dataclass(frozen=True)
+class Labelled:
+    scene: Scene
+    weeks: Weeks
+    label: np.ndarray
+    """1 for no activity in the next week, and NaN where the log does not cover it."""
+    official: np.ndarray
+    """Whether the label is the data set's own, from truth_train.csv, which stands for the week after the log."""
+
+
+def labelled_weeks(
+    log: Any, options: Options, idle_seconds: int = IDLE_SECONDS, progress: Progress = silent
+) -> Labelled:
+    with open_events(log, options, progress=progress) as loaded:
+        progress("Counting each learner's weeks", None)
+        db, schedules = loaded.workspace.db, loaded.log.schedules
+        activity = without_staff(aggregate(db, idle_seconds), loaded.log.roster).until(NEVER - 1)
+        complete = Source(loaded.log, loaded.tally, InMemory([activity])).last_complete_day()
+        scene = scene_at(activity, int(activity.visits.day.max()), schedules)
+        assert scene is not None
+        weeks = weekly_table(scene, split_counts(db, activity, loaded.log.categories))
+        truth = loaded.log.labels
+    # The log's last day counts towards features even if it is partial, but no label may rest on it.
+    label = np.where(weeks.outcome_known & (weeks.last_day + WEEK <= complete), weeks.absent_next_week, np.nan)
+    official = np.zeros(len(label), bool)
+    for row in np.flatnonzero(np.diff(weeks.learner, append=-1)) if truth else ():
+        learner = weeks.learner[row]
+        course, name = activity.courses[activity.learners.course[learner]], activity.learners.id[learner]
+        if (value := truth.get((course, name), truth.get((None, name)))) is not None:
+            label[row], official[row] = value, True
+    return Labelled(scene, weeks, label, official)

@@ -1,0 +1,42 @@
+"""The features that `predict` learns from, as one matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stopout.behaviour import classwide, history, items, weekly
+from stopout.behaviour.moments import Moments
+
+GROUPS = {
+    "this week": weekly.this_week,
+    "recency": history.recency,
+    "regularity": history.regularity,
+    "fading": history.fading,
+    "volume": history.volume,
+    "clock": history.clock,
+    "progress": items.progress,
+    "class": classwide.class_state,
+    "schedule": classwide.schedule,
+}
+
+
+@dataclass(frozen=True)
+class Matrix:
+    names: tuple[str, ...]
+    values: np.ndarray
+    """[feature, row]"""
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.values[self.names.index(name)]
+
+    def select(self, names: tuple[str, ...]) -> np.ndarray:
+        """[row, feature], as estimators take it."""
+        return self.values[[self.names.index(name) for name in names]].T
+
+    def rows(self, which: np.ndarray) -> "Matrix":
+        return Matrix(self.names, self.values.take(which, axis=1))
+
+
+def feature_matrix(moments: Moments) -> Matrix:
+    columns = {name: values.astype(np.float32) for group in GROUPS.values() for name, values in group(moments)}
+    return Matrix(tuple(columns), np.stack(list(columns.values())))

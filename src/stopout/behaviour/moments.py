@@ -1,0 +1,71 @@
+"""A learner at the end of a day: the row that every feature describes."""
+
+from functools import cached_property
+
+import numpy as np
+
+from stopout.activity.days import NEVER, WEEK
+from stopout.activity.scene import Scene
+
+EVER = NEVER
+"""As a number of days to look back: since the learner's first visit."""
+
+
+class Moments:
+    """Some learners, each on a day on or after their first visit, with sums over what they had done by then."""
+
+    def __init__(self, scene: Scene, learner: np.ndarray, day: np.ndarray) -> None:
+        self.scene, self.activity, self.visits = scene, scene.activity, scene.activity.visits
+        self.learner, self.day = learner, day
+        self.course = self.activity.learners.course[learner]
+        self.first = self.activity.first_visit[learner]
+        self._ends = {EVER: self.first}
+        self.latest = self._end(0) - 1
+        self.days_absent = day - self.visits.day[self.latest]
+        self.tenure = day - self.visits.day[self.first] + 1
+
+    @cached_property
+    def slot(self) -> np.ndarray:
+        return self.scene.timeline.slot(self.course, self.day)
+
+    @property
+    def absent_next_week(self) -> np.ndarray:
+        """The label. It means something only where the calendar says that the outcome is known."""
+        return self.activity.next_day[self.latest] > self.day + WEEK
+
+    def _end(self, days_ago: int) -> np.ndarray:
+        if days_ago not in self._ends:
+            self._ends[days_ago] = self.activity.visits_through(self.learner, self.day - days_ago)
+        return self._ends[days_ago]
+
+    def days(self, span: int, ago: int = 0) -> np.ndarray:
+        """Active days among the `span` days that ended `ago` days before."""
+        return self._end(ago) - self._end(min(span + ago, EVER))
+
+    def sums(self, per_visit: np.ndarray, *spans: int) -> list[np.ndarray]:
+        """For each span, the sum of whole numbers over the visits of that many last days."""
+        running = np.zeros(len(per_visit) + 1, np.int64)
+        np.cumsum(per_visit, out=running[1:])
+        now = running[self._end(0)]
+        return [now - running[self._end(span)] for span in spans]
+
+    def seconds(self, *spans: int) -> list[np.ndarray]:
+        """For each span, the effective time between the clicks that lie within it."""
+        lead_in = np.append(self.visits.lead_in, 0)
+        totals = self.sums(self.visits.seconds + self.visits.lead_in, *spans)
+        return [
+            total - lead_in[self._end(span)] * (self.days(span) > 0) for span, total in zip(spans, totals, strict=True)
+        ]
+
+    def faded(self, per_visit: np.ndarray, half_lives: np.ndarray) -> np.ndarray:
+        """[series, row]: sums of per_visit [visit, series] in which a visit counts half after each half-life."""
+        rates = (-1 / half_lives).astype(np.float32)
+        state = per_visit.astype(np.float32)
+        gaps = self.scene.timeline.gap.astype(np.float32)
+        visit, last = self.activity.first_visit, self.activity.last_visit
+        while (going := visit < last).any():  # every learner's nth visit at once
+            visit, last = visit[going], last[going]
+            carried = state.take(visit, axis=0) * np.exp2(gaps[visit, None] * rates)
+            visit = visit + 1
+            state[visit] = state.take(visit, axis=0) + carried
+        return (state.take(self.latest, axis=0) * np.exp2(self.days_absent[:, None].astype(np.float32) * rates)).T

@@ -1,0 +1,62 @@
+"""The paper's features and labels (its Algorithm 1): a row for each learner and week of a course."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from stopout.activity.days import WEEK
+from stopout.activity.scene import Scene
+from stopout.behaviour.moments import Moments
+from stopout.kinds import KINDS
+
+Features = Iterator[tuple[str, np.ndarray]]
+
+
+def this_week(moments: Moments) -> Features:
+    """Counts of each kind of behaviour, active days and effective time, over the last seven days."""
+    for kind, counts in zip(KINDS, moments.visits.counts.T, strict=True):
+        yield kind, moments.sums(counts, WEEK)[0]
+    yield "active_days", moments.days(WEEK)
+    yield "effective_seconds", moments.seconds(WEEK)[0]
+
+
+@dataclass(frozen=True)
+class Weeks:
+    """Rows in the order of course, learner and week."""
+
+    learner: np.ndarray
+    week: np.ndarray
+    """From 1, counted from the course's first day."""
+    first_day: np.ndarray
+    last_day: np.ndarray
+    """Earlier than the week's seventh day where the course or the log ends within it."""
+    features: dict[str, np.ndarray]
+    absent_next_week: np.ndarray
+    outcome_known: np.ndarray
+    """Whether the log covers all of the next week. Where it does not, `absent_next_week` speaks of less."""
+
+
+def weekly_table(scene: Scene, splits: Mapping[str, np.ndarray]) -> Weeks:
+    """Weeks before a learner's first activity give no rows, and later silent ones do.
+
+    `splits` holds further counts for each visit, which are summed like the kinds.
+    """
+    timeline, activity = scene.timeline, scene.activity
+    slots = np.flatnonzero(scene.calendar.in_term)
+    course, day = timeline.course[slots], timeline.day[slots]
+    opening = day[np.searchsorted(course, np.arange(len(activity.courses)))]
+    week = (day - opening[course]) // WEEK
+    closes_week = (np.diff(week, append=-1) != 0) | (np.diff(course, append=-1) != 0)
+    slots, course, day, week = (values[closes_week] for values in (slots, course, day, week))
+
+    begin = np.searchsorted(slots, timeline.visit_slot[activity.first_visit])
+    rows_each = np.searchsorted(course, activity.learners.course, "right") - begin
+    learner = np.repeat(np.arange(len(begin)), rows_each)
+    row = np.arange(len(learner)) - (np.cumsum(rows_each) - rows_each - begin)[learner]
+
+    first_day = (opening[course] + week * WEEK)[row]
+    moments = Moments(scene, learner, first_day + WEEK - 1)
+    features = dict(this_week(moments)) | {name: moments.sums(counts, WEEK)[0] for name, counts in splits.items()}
+    known = scene.calendar.outcome_known[slots[row]]
+    return Weeks(learner, week[row] + 1, first_day, day[row], features, moments.absent_next_week, known)

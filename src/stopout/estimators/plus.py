@@ -1,0 +1,164 @@
+"""DT-ELM Plus: several trees lay out one network, whose output layer alone is trained.
+
+It differs from the paper's network in four ways. An input neuron is a soft step at its node's threshold. A hidden
+neuron's weights take their signs from the path to its leaf, so that it fires when the whole path holds. Features and
+input neurons also link straight to the output. And the output layer minimises logistic loss, so it gives probabilities.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from stopout.estimators.binning import Bins, bin_features
+from stopout.estimators.decision import decision_layer
+from stopout.estimators.logistic import logistic_weights
+from stopout.estimators.mapping import mapping_layer
+from stopout.estimators.scaling import Scaler, fit_scaler
+from stopout.estimators.tree import Tree
+
+ROWS_FOR_TREES = 16_000
+ROWS_PER_BLOCK = 2048
+BINS = 32
+FEATURE_SHARE = 0.6
+STEEPNESS = (1.5, 6.0)
+LEAF_WEIGHT = (1.0, 2.0)
+DOUBLE_PRECISION_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Network:
+    scaler: Scaler
+    features: np.ndarray
+    """The feature that each input neuron reads."""
+    thresholds: np.ndarray
+    """In scaled units."""
+    steepness: np.ndarray
+    weights: np.ndarray
+    """[hidden, input], zero where the input's node is not on the path to the leaf."""
+    biases: np.ndarray
+    beta: np.ndarray
+    """[output, neuron]. The neurons are a constant, the features, the input neurons and the hidden ones."""
+
+    @property
+    def sizes(self) -> tuple[int, int, int, int]:
+        return 1, len(self.scaler.low), len(self.features), len(self.biases)
+
+    def _layers(self, neurons: np.ndarray) -> list[np.ndarray]:
+        return np.split(neurons, np.cumsum(self.sizes[:-1]))
+
+    def _fire(self, Z: np.ndarray, out: np.ndarray) -> np.ndarray:
+        """Fill `out` [neuron, row] from the scaled features Z [row, feature]."""
+        constant, direct, inputs, hidden = self._layers(out)
+        constant[:], direct[:] = 1, Z.T
+        steps = direct[self.features]
+        steps -= self.thresholds.astype(Z.dtype)[:, None]
+        steps *= self.steepness.astype(Z.dtype)[:, None]
+        inputs[:] = np.tanh(steps, out=steps)
+        sums = self.weights.astype(Z.dtype) @ steps
+        sums += self.biases.astype(Z.dtype)[:, None]
+        np.tanh(sums, out=hidden)
+        return out
+
+    def _blocks(self, Z: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        for start in range(0, len(Z), ROWS_PER_BLOCK):
+            rows = slice(start, start + ROWS_PER_BLOCK)
+            yield rows, self._fire(Z[rows], np.empty((sum(self.sizes), len(Z[rows])), Z.dtype))
+
+    def neurons(self, X: np.ndarray, dtype: type) -> np.ndarray:
+        """[neuron, row]"""
+        H = np.empty((sum(self.sizes), len(X)), dtype)
+        for start in range(0, len(X), ROWS_PER_BLOCK):
+            rows = slice(start, start + ROWS_PER_BLOCK)
+            self._fire(self.scaler(X[rows], dtype), H[:, rows])
+        return H
+
+    def logits(self, X: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+        """[row, output]"""
+        result, beta = np.empty((len(X), len(self.beta))), self.beta.astype(dtype)
+        for rows, H in self._blocks(self.scaler(X, dtype)):
+            result[rows] = (beta @ H).T
+        return result
+
+    def attributions(self, X: np.ndarray, references: np.ndarray, which: np.ndarray) -> np.ndarray:
+        """[row, feature]: shares of the first output's difference from that of `references[which]`, adding up to it.
+
+        Each neuron's change is passed back along the straight line between its two states (DeepLIFT's rescale rule).
+        """
+        single = np.float32
+        _, direct_beta, input_beta, hidden_beta = self._layers(self.beta[0, :, None].astype(single))
+        weights, at_rest = self.weights.astype(single), self.neurons(references, single)
+        to_feature = (np.arange(X.shape[1])[:, None] == self.features).astype(single)
+        shares = np.empty(X.shape[::-1], single)
+        for rows, H in self._blocks(self.scaler(X, single)):
+            H -= at_rest.take(which[rows], axis=1)
+            _, direct, inputs, hidden = self._layers(H)
+            sums = weights @ inputs
+            slopes = hidden * sums / (sums * sums + single(1e-10))
+            shares[:, rows] = direct * direct_beta + to_feature @ (
+                inputs * (input_beta + weights.T @ (slopes * hidden_beta))
+            )
+        return shares.T
+
+
+def fit_plus(
+    X: np.ndarray,
+    y: np.ndarray,
+    n_classes: int,
+    weights: np.ndarray | None = None,
+    *,
+    random: np.random.RandomState,
+    n_trees: int = 4,
+    max_leaves: int = 12,
+    caution: float = 0.0,
+    offset: np.ndarray | None = None,
+) -> tuple[Network, list[Tree]]:
+    """A network with one output for two classes, else one for each class. It learns what `offset` leaves over."""
+    trees = _grow_trees(X, y, n_classes, weights, n_trees, max_leaves, random)
+    network = _lay_out(trees, fit_scaler(X, weights), random)
+    H = network.neurons(X, np.float64 if len(X) <= DOUBLE_PRECISION_ROWS else np.float32)
+    groups = np.repeat(np.arange(4), network.sizes)
+    weights = np.ones(len(y)) if weights is None else weights
+    offset = np.zeros(len(y)) if offset is None else offset
+    outputs = [1] if n_classes == 2 else range(n_classes)
+    beta = np.array([logistic_weights(H, y == label, weights, groups, offset, caution) for label in outputs])
+    return replace(network, beta=beta), trees
+
+
+def _grow_trees(
+    X: np.ndarray,
+    y: np.ndarray,
+    n_classes: int,
+    weights: np.ndarray | None,
+    n_trees: int,
+    max_leaves: int,
+    random: np.random.RandomState,
+) -> list[Tree]:
+    """Each tree sees a random part of the features, so that they lay out different neurons."""
+    rows = slice(None) if len(X) <= ROWS_FOR_TREES else np.sort(random.permutation(len(X))[:ROWS_FOR_TREES])
+    bins, y = bin_features(X[rows], BINS), y[rows]
+    weights = None if weights is None or np.ptp(weights) == 0 else weights[rows]
+    min_leaf = max(2.0, (len(y) if weights is None else weights.sum()) / 300)
+    trees = []
+    for _ in range(n_trees):
+        columns = np.sort(random.permutation(X.shape[1])[: max(2, round(FEATURE_SHARE * X.shape[1]))])
+        part = Bins(bins.thresholds[columns], bins.codes[:, columns])
+        tree = decision_layer(part, y, n_classes, weights, max_leaves=max_leaves, min_leaf=min_leaf)
+        trees.append(replace(tree, feature=np.where(tree.feature < 0, tree.feature, columns[tree.feature])))
+    return trees
+
+
+def _lay_out(trees: list[Tree], scaler: Scaler, random: np.random.RandomState) -> Network:
+    layouts = [mapping_layer(tree) for tree in trees]
+    features = np.concatenate([layout.features for layout in layouts])
+    thresholds = scaler.of(features)(np.concatenate([layout.thresholds for layout in layouts]))
+    turns = np.zeros((len(features) + len(trees), len(features)))
+    node = 0
+    for number, layout in enumerate(layouts):
+        nodes, leaves = layout.turns.shape
+        turns[node + number : node + number + leaves, node : node + nodes] = layout.turns.T
+        node += nodes
+    strength = random.uniform(*LEAF_WEIGHT, len(turns))
+    steepness = np.exp(random.uniform(*np.log(STEEPNESS), len(features)))
+    biases = -strength * (abs(turns).sum(1) - 1)
+    return Network(scaler, features, thresholds, steepness, turns * strength[:, None], biases, np.empty((0, 0)))

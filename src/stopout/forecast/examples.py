@@ -1,0 +1,76 @@
+"""What the model learns from: learners on past days whose next week the log covers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from stopout.activity.days import WEEK
+from stopout.activity.scene import Scene
+from stopout.behaviour.matrix import Matrix, feature_matrix
+from stopout.behaviour.moments import Moments
+
+MOST_EXAMPLES = 30_000
+# Every weekday gives an example while a learner is active. Later ones thin out, since they say nearly the same.
+DAYS_ABSENT = (*range(WEEK), 7, 9, 12, 16, 22, 30, 45, 80, 150, 300)
+LAPSED_CHANCE = 0.15
+
+
+@dataclass(frozen=True)
+class Examples:
+    """A sample in the order of `ticket`, so that its first rows are a sample too."""
+
+    features: Matrix
+    absent: np.ndarray
+    day: np.ndarray
+    ticket: np.ndarray
+    """Evenly spread from 0 to 1 among active learners, and a function of the example alone."""
+
+    def rows(self, which: np.ndarray) -> "Examples":
+        return Examples(self.features.rows(which), self.absent[which], self.day[which], self.ticket[which])
+
+    def known_by(self, day: int, most: int) -> "Examples":
+        return self.rows(np.flatnonzero(self.day + WEEK <= day)[:most])
+
+    @property
+    def weight(self) -> float:
+        """What an example is worth. A learner's seven cuts of one week tell about as much as one does."""
+        return 1 / (1 + (WEEK - 1) * min(self.ticket.max(), 1))
+
+
+def draw_examples(scene: Scene) -> Examples:
+    """The examples with the lowest tickets. However courses are split into shards, the same ones win."""
+    activity, timeline = scene.activity, scene.timeline
+    visits, learners = activity.visits, activity.learners
+    seat = np.arange(len(learners.course)) - np.searchsorted(learners.course, learners.course)
+    seed = _scramble((seat[visits.learner] << 40) + (visits.day.astype(np.int64) << 20) + visits.actions)
+    room = np.minimum(timeline.gap, timeline.last_day[activity.visit_course] - visits.day + 1)
+    found, still = [], np.arange(len(room))
+    for days in DAYS_ABSENT:
+        still = still[room[still] > days]
+        visit = still[scene.calendar.outcome_known[timeline.visit_slot[still] + days]]
+        ticket = _scramble(seed[visit] + np.uint64(days)) / (2.0**64 * (1 if days < WEEK else LAPSED_CHANCE))
+        found.append((visit, np.full(len(visit), days, np.int32), ticket))
+    visit, absent, ticket = map(np.concatenate, zip(*found, strict=True))
+    limit = np.partition(ticket, MOST_EXAMPLES)[MOST_EXAMPLES] if len(ticket) > MOST_EXAMPLES else np.inf
+    won = np.flatnonzero(ticket <= limit)
+    won = won[np.argsort(visit[won], kind="stable")]
+    moments = Moments(scene, visits.learner[visit[won]], visits.day[visit[won]] + absent[won])
+    return Examples(feature_matrix(moments), moments.absent_next_week, moments.day, ticket[won])
+
+
+def merge_examples(parts: Sequence[Examples]) -> Examples:
+    features = Matrix(parts[0].features.names, np.hstack([part.features.values for part in parts]))
+    columns = (np.concatenate([getattr(part, name) for part in parts]) for name in ("absent", "day", "ticket"))
+    merged = Examples(features, *columns)
+    # Equal tickets are told apart by content, never by the order in which the shards came.
+    order = np.lexsort((merged.absent, features["class_active_days"], features["actions_ever"], merged.ticket))
+    return merged.rows(order[:MOST_EXAMPLES])
+
+
+def _scramble(numbers: np.ndarray) -> np.ndarray:
+    """Whole numbers that look random and depend on `numbers` alone."""
+    mixed = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed ^= mixed >> np.uint64(31)
+    mixed *= np.uint64(0xD6E8FEB86659FD93)
+    return mixed ^ (mixed >> np.uint64(32))

@@ -1,0 +1,63 @@
+"""model.json: a model as plain numbers. docs/outputs.md describes the format."""
+
+import json
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stopout.activity.days import day_date, day_number
+from stopout.errors import StopoutError
+from stopout.estimators.plus import Network
+from stopout.estimators.scaling import Scaler
+from stopout.forecast.model import Model, Part
+
+FORMAT, VERSION = "stopout-model", 1
+LARGEST_FILE = 50 * 10**6
+
+
+def model_json(model: Model, **remarks: str) -> str:
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        **remarks,
+        "learned_through": day_date(model.learned_through).isoformat(),
+        "examples": model.examples,
+        "gives_risk": model.gives_risk,
+        "parts": [{"features": part.features, "network": part.network} for part in model.parts],
+    }
+    return json.dumps(document, default=lambda it: it.tolist() if isinstance(it, np.ndarray) else vars(it)) + "\n"
+
+
+def read_model(path: Path) -> Model:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise StopoutError(f"{path} is too large to be a stopout model.")
+        document = json.loads(path.read_bytes())
+        if document["format"] != FORMAT:
+            raise ValueError
+        if document["version"] > VERSION:
+            raise StopoutError(f"{path} was written by a newer stopout: upgrade, or leave out --model.")
+        parts = tuple(map(_part, document["parts"]))
+        day = day_number(date.fromisoformat(document["learned_through"]))
+        return Model(parts, bool(document["gives_risk"] and parts), day, int(document["examples"]))
+    except OSError as error:
+        raise StopoutError(f"Cannot read the model {path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError):
+        raise StopoutError(f"{path} is not a stopout model, or is damaged: pass a model.json from predict.") from None
+
+
+def _part(stored: dict[str, Any]) -> Part:
+    names, fields = tuple(map(str, stored["features"])), dict(stored["network"])
+    scaler = Scaler(**{name: _numbers(values).reshape(len(names)) for name, values in fields.pop("scaler").items()})
+    arrays = {name: _numbers(values) for name, values in fields.items()}
+    network = Network(scaler, **arrays | {"features": arrays["features"].astype(int)})
+    with np.errstate(all="ignore"):  # a trial run finds every mismatch of sizes
+        if not np.isfinite(network.logits(np.zeros((2, len(names))))[:, 0]).all():
+            raise ValueError
+    return Part(names, network)
+
+
+def _numbers(values: Any) -> np.ndarray:
+    return np.asarray_chkfinite(values, dtype=float)
