@@ -28,7 +28,7 @@ def open_events(
     """Read `source` up to `as_of`. With `check`, refuse a log that is too broken to use."""
     with open_workspace(options.memory, options.threads) as workspace:
         progress("Reading the log", None)
-        log = readers.open_log(source, options, workspace)
+        log = readers.open_log(source, options, workspace, as_of)
         with readers.explaining_failures():
             events.store(workspace.db, (rows for batch in log.batches for rows in batch.rows(workspace.db)))
         tally = events.tally(workspace.db)

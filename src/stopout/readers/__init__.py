@@ -6,6 +6,7 @@ Files are found (`files`, `archives`), opened as sources (`opening`), recognised
 
 from collections import defaultdict
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from stopout.errors import StopoutError
@@ -24,8 +25,11 @@ from stopout.workspace import Workspace
 __all__ = ["Batch", "Log", "check", "explaining_failures", "open_log"]
 
 
-def open_log(log: Any, options: Options, workspace: Workspace) -> Log:
-    """Recognise a file, folder, archive, glob or data frame, or a list of them, and plan how to read it."""
+def open_log(log: Any, options: Options, workspace: Workspace, as_of: date | None = None) -> Log:
+    """Recognise a file, folder, archive, glob or data frame, or a list of them, and plan how to read it.
+
+    Rows after `as_of` are read like any others, but cannot cancel a row from before it.
+    """
     arguments = list(log) if isinstance(log, list | tuple) else [log]
     if not arguments:
         raise StopoutError("No log was given.")
@@ -37,7 +41,7 @@ def open_log(log: Any, options: Options, workspace: Workspace) -> Log:
         opened.files = len(matches)
         beside = Beside(files, workspace)
         for scan, alike in _by_shape(matches):
-            reading = Reading([match.source for match in alike], scan, options, workspace.db, beside, opened)
+            reading = Reading([match.source for match in alike], scan, options, workspace.db, beside, opened, as_of)
             _add(opened.batches, Batch([scan], alike[0].platform.plan(reading), numbered=len(matches) > 1))
         if options.courses is not None:
             opened.schedules |= read_courses(opened, options, workspace)
@@ -64,7 +68,7 @@ def _by_shape(matches: list[Match]) -> list[tuple[Scan, list[Match]]]:
 def _add(batches: list[Batch], batch: Batch) -> None:
     """Files whose rows bear on each other share a batch even where their containers differ."""
     for position, other in enumerate(batches):
-        if batch.query.whole and batch.query == other.query:
+        if batch.query.whole and (batch.query, batch.line) == (other.query, other.line):
             batches[position] = replace(other, scans=[*other.scans, *batch.scans])
             return
     batches.append(batch)

@@ -63,6 +63,10 @@ class Batch:
     def size(self) -> int:
         return sum(part.size for scan in self.scans for part in scan.parts)
 
+    @property
+    def line(self) -> str:
+        return self.scans[0].layout.line
+
     def split(self, n: int) -> list["Batch"]:
         """At most `n` batches of about the same size, which together give the same rows."""
         if self.query.whole or len(self.scans) > 1 or n < 2:
@@ -81,7 +85,7 @@ class Batch:
             db.register(layout.view, layout.frame)
         tables = [f"rejects_{uuid4().hex}" for _ in self.scans]
         fields = " union all ".join(f"({scan.sql(table)})" for scan, table in zip(self.scans, tables, strict=True))
-        yield self._finish(db.sql(f"with fields as ({fields}) from ({self.query.sql})"), layout.line)
+        yield self._finish(db.sql(f"with fields as ({fields}) from ({self.query.sql})"), self.line)
         for table in () if isinstance(layout, Typed) else tables:
             if db.execute(f"from {table} limit 1").fetchall():
                 yield db.sql(_REJECTED.format(table=table))

@@ -3,8 +3,12 @@
 from stopout.errors import StopoutError
 from stopout.options import Options
 from stopout.readers.sources import Source, plain
+from stopout.readers.sql import literal
 
 COLUMNS = ("course_id", "learner_id", "time", "event", "count", "object", "source", "name", "role")
+ONE_COURSE = "course"
+"""The id of the course, in a log that names none."""
+
 _SPELLINGS = {plain(name): name for name in COLUMNS} | {"course": "course_id", "learner": "learner_id"}
 
 
@@ -26,3 +30,8 @@ def chosen_fields(source: Source, options: Options) -> dict[str, str | None] | N
     named = named_columns(options)
     fields = {key: name if name in source.fields else name and source.field(name) for key, name in named.items()}
     return None if None in fields.values() else {key: field or None for key, field in fields.items()}
+
+
+def fallback_course(options: Options) -> str:
+    """SQL for the course of a record that names none: `--column course_id=` gathers those into one."""
+    return literal(ONE_COURSE if named_columns(options).get("course_id") == "" else None)

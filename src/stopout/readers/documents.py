@@ -38,7 +38,12 @@ def records(file: File, start: str, compression: str, workspace: Workspace, note
 
 
 def _wrapped(record: dict) -> bool:
-    return len(record) <= 5 and any(isinstance(record.get(key), list) for key in LISTS_OF_RECORDS)
+    # Caliper's envelopes are opened by its reader, which lets a broken one be skipped.
+    return (
+        len(record) <= 5
+        and "sensor" not in record
+        and any(isinstance(record.get(key), list) for key in LISTS_OF_RECORDS)
+    )
 
 
 def _parse_lines(file: File, start: str) -> list[dict]:

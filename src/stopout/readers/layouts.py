@@ -14,6 +14,10 @@ PATH_STEP = "\x1f"
 """Joins the keys that lead to a nested JSON field, since keys themselves may hold dots."""
 
 
+WHOLE_RECORD = PATH_STEP
+"""Stands for a whole JSON record, for a reader that parses it itself."""
+
+
 class Layout(Protocol):
     def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
         """A query for `file_index`, `broken`, and each wanted field under its alias (null where it is None).
@@ -80,8 +84,8 @@ class JsonLines:
 
     def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
         shape: dict[str, Any] = {}
-        cells = {}
-        for name in filter(None, wanted.values()):
+        cells = {WHOLE_RECORD: "body"}
+        for name in (name for name in wanted.values() if name and name != WHOLE_RECORD):
             *parents, last = keys = name.split(PATH_STEP)
             branch = shape
             for key in parents:
@@ -89,14 +93,15 @@ class JsonLines:
             branch[last] = "varchar"
             cells[name] = "record" + "".join(f"[{literal(key)}]" for key in keys)
         source = _read_csv(paths, ["line"], self.compression, rejects, "delim = '\x01', quote = '', escape = ''")
+        record = f"try(json_transform(body, {literal(json.dumps(shape))}))" if shape else "true"
         # One failure makes `try` repeat a whole block row by row, so lines that are plainly cut do not reach it.
         return f"""
             with lines as (
-                select line, file_index, case when prefix(line, '{{') then line else line[instr(line, '{{'):] end as body
+                select line, file_index, if(prefix(line, '{{'), line, line[instr(line, '{{'):]) as body
                 from {source} where not prefix(line, '#')
             ), records as (
-                select line, file_index, case when suffix(body, '}}') or suffix(rtrim(body), '}}')
-                    then try(json_transform(body, {literal(json.dumps(shape))})) end as record
+                select *, case when suffix(body, '}}') then {record} when suffix(rtrim(body), '}}') then {record} end
+                    as record
                 from lines
             )
             select line, file_index, record is null as broken {_aliased(cells, wanted)} from records"""
@@ -111,18 +116,21 @@ class Typed:
 
     names: tuple[str, ...]
     types: tuple[str, ...]
+    places: tuple[str, ...]
+    """The expression for each name: a column, from c0 on, or a field of a column that is a struct."""
+    width: int
     view: str | None = None
     frame: Any = field(default=None, compare=False, repr=False)
 
     def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
         cells = {name: self._cell(position) for position, name in enumerate(self.names)}
-        columns = ", ".join(f"c{position}" for position in range(len(self.names)))
+        columns = ", ".join(f"c{position}" for position in range(self.width))
         source = self.view or f"read_parquet({file_list(paths)})"
         index = "0 as file_index" if self.view else "file_index"
         return f"select *, {index}, false as broken {_aliased(cells, wanted)} from {source} as stored({columns})"
 
     def _cell(self, position: int) -> str:
-        column = f"c{position}"
+        column = self.places[position]
         if self.time_type(self.names[position]):
             return column
         if self.types[position].startswith(("DOUBLE", "FLOAT", "DECIMAL")):
@@ -133,7 +141,7 @@ class Typed:
 
     @property
     def line(self) -> str:
-        return f"concat_ws(', ', {', '.join(f'c{position}' for position in range(len(self.names)))})"
+        return f"concat_ws(', ', {', '.join(self.places)})"
 
     def time_type(self, name: str) -> str | None:
         stored = self.types[self.names.index(name)]

@@ -15,6 +15,7 @@ from stopout.readers.archives import DAMAGED, GZIP
 from stopout.readers.files import File
 from stopout.readers.layouts import Typed, file_list
 from stopout.readers.sources import SAMPLE_ROWS, Source, unique_names
+from stopout.readers.sql import literal
 from stopout.workspace import Workspace
 
 UNREADABLE = {
@@ -104,6 +105,14 @@ def _parquet(file: File, db: duckdb.DuckDBPyConnection) -> Source:
 
 
 def _typed(file: File, relation: duckdb.DuckDBPyRelation) -> Source:
-    layout = Typed(unique_names(relation.columns), tuple(map(str, relation.types)))
-    rows = relation.limit(SAMPLE_ROWS).project("columns(*)::varchar").fetchall()
+    columns = []
+    for position, (name, stored) in enumerate(zip(relation.columns, relation.types, strict=True)):
+        if stored.id == "struct":
+            columns += [(f"{name}.{key}", str(kind), f"c{position}[{literal(key)}]") for key, kind in stored.children]
+        else:
+            columns.append((name, str(stored), f"c{position}"))
+    names, types, places = zip(*columns, strict=True)
+    layout = Typed(unique_names(names), types, places, len(relation.columns))
+    numbered = relation.limit(SAMPLE_ROWS).project(", ".join(f"#{at + 1} as c{at}" for at in range(layout.width)))
+    rows = numbered.project(", ".join(f"{place}::varchar" for place in places)).fetchall()
     return Source(file, layout, layout.names, [dict(zip(layout.names, row, strict=True)) for row in rows])

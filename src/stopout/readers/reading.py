@@ -1,25 +1,29 @@
 """What a platform's reader is, and what it is given to work with."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Protocol
 
 import duckdb
 
+from stopout.errors import StopoutError
 from stopout.options import Options
 from stopout.readers import dates
 from stopout.readers.batches import Query, Scan
 from stopout.readers.beside import Beside
 from stopout.readers.log import Log
 from stopout.readers.sources import Source
-from stopout.readers.sql import literal
+from stopout.readers.sql import literal, tidy
 from stopout.readers.times import Clock
 
 Wanted = Mapping[str, str | None]
 """The field behind each name that a reader's query uses, or None where the file lacks it."""
 
 FILES_SAMPLED = 10
+ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,25 @@ class Reading:
     db: duckdb.DuckDBPyConnection
     beside: Beside
     log: Log
+    as_of: date | None
 
     def has(self, alias: str) -> bool:
         return self.scan.wanted.get(alias) is not None
 
     def sample(self, alias: str) -> list[str]:
         return [value for source in self.sources[:FILES_SAMPLED] for value in source.values(self.scan.wanted[alias])]
+
+    def id(self, alias: str) -> str:
+        """SQL for an id. One that has been through a spreadsheet may have gained a point or lost its digits."""
+        sample = self.sample(alias)
+        if rounded := next(filter(ROUNDED_ID.fullmatch, sample), None):
+            raise StopoutError(
+                f"A spreadsheet has rounded the ids in {self.sources[0].file.label}, as in {rounded}. "
+                "Use the file as it was exported, or import that column as text."
+            )
+        if sample and all(re.fullmatch(r"\d+\.0", text) for text in sample):
+            return rf"regexp_replace({tidy(alias)}, '\.0$', '')"
+        return tidy(f"{alias}::varchar")
 
     def time(self, alias: str, clock_alias: str | None = None, utc: bool = False, newest_first: bool = False) -> str:
         """SQL for the local time that a field holds, or that a field of dates and one of clock times hold together."""

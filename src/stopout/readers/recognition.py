@@ -94,7 +94,7 @@ def _match(readings: Iterable[Source], label: str, platforms: Sequence[Platform]
         for platform in platforms:
             if (wanted := platform.match(source, options)) is not None:
                 return Match(source, platform, wanted)
-        if likeliest is None or table.known_columns(source) > table.known_columns(likeliest):
+        if likeliest is None or table.known_columns(source) > table.known_columns(likeliest) + 1:
             likeliest = source
     if likeliest is None:
         raise opening.Empty(f"{label} holds no records.")

@@ -43,6 +43,10 @@ class Source:
     def has(self, *names: str) -> bool:
         return all(map(self.field, names))
 
+    def all_fields(self, names: Mapping[str, str]) -> dict[str, str | None] | None:
+        """The field for each alias in `names`, if the source has them all."""
+        return {alias: self.field(name) for alias, name in names.items()} if self.has(*names.values()) else None
+
     def values(self, field: str | None) -> list[str]:
         """What the first records hold in a field, blanks aside."""
         cells = (record.get(field) for record in self.sample) if field else ()

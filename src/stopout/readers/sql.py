@@ -61,3 +61,8 @@ def in_order(db: duckdb.DuckDBPyConnection) -> Iterator[None]:
         yield
     finally:
         db.execute("set preserve_insertion_order = false")
+
+
+def let(name: str, value: str, body: str) -> str:
+    """Work out `value` once, and only for the rows that get this far, which a step of its own would not allow."""
+    return f"list_transform([{value}], lambda {name}: {body})[1]"

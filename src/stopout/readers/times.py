@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stopout.readers import spellings
-from stopout.readers.sql import literal, lookup
+from stopout.readers.sql import let, literal, lookup
 
 POSSIBLE = "between timestamp '1990-01-01' and timestamp '2100-01-01'"
 FAST_SPELLINGS = 4
@@ -40,8 +40,20 @@ class Clock:
         common = [spelling for spelling, _ in seen.most_common(FAST_SPELLINGS) if spelling]
         # %Y would take a year of two digits as it stands.
         attempts = [self._exactly(text, each) for each in sorted(common, key=lambda each: "%Y" in each.format)]
+        if any(spelling.offset is not None for spelling in common):
+            attempts.append(self._zoned_iso(text))
         general = [self._in_words(text), self._as_number(text)]
         return f"coalesce({', '.join(attempts + (general if seen else general[::-1]))})"
+
+    def iso(self, text: str) -> str:
+        """For formats that prescribe ISO 8601, whose files need no look beforehand."""
+        return f"coalesce({self._zoned_iso(text)}, {self._in_words(text)}, {self._as_number(text)})"
+
+    def _zoned_iso(self, text: str) -> str:
+        return self.local(f"""case
+            when {text} < '1990-' or {text} > '2100-' or not contains({text}, 'T') then null
+            when suffix({text}, 'Z') or suffix({text}, '+00:00') then try_cast({text} as timestamp)
+            when {text}[-6] in ('+', '-') and {text}[-3] = ':' then try_cast({text} as timestamptz)::timestamp end""")
 
     def _exactly(self, text: str, spelling: spellings.Spelling) -> str:
         time = f"try_strptime({text}, {literal(spelling.format)})::timestamp"
@@ -56,7 +68,7 @@ class Clock:
             + self.local(f"make_timestamp((n * 1e{6 - power})::bigint)")
             for power in (0, 3, 6, 9)
         )
-        return _let(
+        return let(
             "n",
             f"try_cast(replace({text}, ',', '.') as double)",
             f"""case {unix}
@@ -75,7 +87,8 @@ class Clock:
             when p.first >= 'a' then [p.third, p.first, p.second]
             when p.second >= 'a' then [p.third, p.second, p.first]
             else {by_option} end"""
-        month = f"case when d[2] < 'a' then try_cast(d[2] as int) else {lookup('strip_accents(d[2])', spellings.MONTHS)} end"
+        named_month = lookup("strip_accents(d[2])", spellings.MONTHS)
+        month = f"case when d[2] < 'a' then try_cast(d[2] as int) else {named_month} end"
         year = "case strlen(d[1]) when 4 then d[1]::int when 2 then d[1]::int + if(d[1] < '69', 2000, 1900) end"
         if self.newest:
             last_year, last_month, last_day = self.newest
@@ -87,16 +100,11 @@ class Clock:
         digits = r"rpad(regexp_replace(p.zone, '\D', '', 'g'), 4, '0')"
         east = f"if(contains(p.zone, '-'), -1, 1) * ({digits}[:2]::int * 60 + {digits}[3:]::int)"
         zoned = "p.hour <> ''" if self.utc else "p.zone <> ''"
-        time = _let("w", wall, f"case when {zoned} then {self.local(f'w - to_minutes({east})')} else w end")
-        return _let("p", split(text), _let("d", year_month_day, time))
+        time = let("w", wall, f"case when {zoned} then {self.local(f'w - to_minutes({east})')} else w end")
+        return let("p", split(text), let("d", year_month_day, time))
 
 
 def split(text: str) -> str:
     """A struct of the parts of a time, each empty where it is absent."""
     ordinary = f"replace(replace(lower({text}), chr(160), ' '), chr(8239), ' ')"
     return f"regexp_extract({ordinary}, {literal(spellings.PATTERN)}, {literal(spellings.PARTS)})"
-
-
-def _let(name: str, value: str, body: str) -> str:
-    """Work out `value` once, and only for the rows that get this far, which a step of its own would not allow."""
-    return f"list_transform([{value}], lambda {name}: {body})[1]"

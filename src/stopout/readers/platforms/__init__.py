@@ -1,7 +1,22 @@
-"""One module for each format. To add one, write its `NAME`, `match` and `plan` (see `reading.Platform`) and list it."""
+"""One module for each format. To add one, write its `NAME`, `match` and `plan` (`reading.Platform`), and list it."""
 
-from stopout.readers.platforms import kdd, oulad, table
+from stopout.readers.platforms import (
+    caliper,
+    canvas_activity,
+    canvas_logs,
+    kdd,
+    moodle_report,
+    moodle_table,
+    openedx,
+    oulad,
+    table,
+    xapi,
+    xuetangx,
+)
 from stopout.readers.reading import Platform
 
-PLATFORMS: tuple[Platform, ...] = (kdd, oulad, table)
+PLATFORMS: tuple[Platform, ...] = (
+    *(kdd, oulad, xuetangx, moodle_table, moodle_report, canvas_logs, canvas_activity, openedx, xapi, caliper),
+    table,
+)
 """In the order in which they are tried. `table` takes whatever is left that has a learner and a time."""

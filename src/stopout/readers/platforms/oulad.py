@@ -40,7 +40,7 @@ NOT_DEMOGRAPHICS = {"codemodule", "codepresentation", "idstudent", "finalresult"
 
 
 def match(source: Source, options: Options) -> Wanted | None:
-    return {alias: source.field(name) for alias, name in FIELDS.items()} if source.has(*FIELDS.values()) else None
+    return source.all_fields(FIELDS)
 
 
 def plan(reading: Reading) -> Query:

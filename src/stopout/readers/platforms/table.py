@@ -9,17 +9,15 @@ from stopout.options import Options
 from stopout.readers import headings, spellings
 from stopout.readers.batches import Query
 from stopout.readers.beside import open_table, records
-from stopout.readers.columns import chosen_fields, named_columns
+from stopout.readers.columns import ONE_COURSE, chosen_fields, named_columns
 from stopout.readers.layouts import PATH_STEP
 from stopout.readers.platforms import kdd
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source, plain
-from stopout.readers.sql import literal, lookup, tidy, whole_number
+from stopout.readers.sql import let, literal, lookup, tidy, whole_number
 from stopout.readers.verdicts import OF_KIND, Verdict
 
 NAME = "table"
-ONE_COURSE = "course"
-"""The id of the course, in a table that names none."""
 
 COLUMNS = {
     "course_id": ("course", headings.COURSE),
@@ -47,7 +45,6 @@ WORDS = {
 
 LEAVE_OUT = ("ignore", "drop", "skip", "none")
 CLOCK_TIME = re.compile(r"(1899-\S+ )?\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.IGNORECASE)
-ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d\d")
 
 
 def _fields(source: Source, options: Options) -> dict[str, str | None]:
@@ -78,6 +75,7 @@ def match(source: Source, options: Options) -> Wanted | None:
 
 
 def known_columns(source: Source) -> int:
+    """How like a log's header the source's is, for choosing which reading to complain of."""
     return sum(bool(source.field(*names)) for _, names in COLUMNS.values())
 
 
@@ -96,7 +94,7 @@ def why_not(source: Source, options: Options) -> str:
 
 def plan(reading: Reading) -> Query:
     kdd.add_companions(reading)
-    course = _id(reading, "course") if reading.has("course") else literal(ONE_COURSE)
+    course = reading.id("course") if reading.has("course") else literal(ONE_COURSE)
     if not reading.has("course") and len(reading.sources) > 1:
         reading.log.notes.append("The tables name no course, so they are read as one.")
     optional = {
@@ -111,7 +109,7 @@ def plan(reading: Reading) -> Query:
         verdict = f"case when {is_staff} then {Verdict.STAFF_ROLE} else {verdict} end"
     columns = [
         f"{course} as course_id",
-        f"{_id(reading, 'learner')} as learner_id",
+        f"{reading.id('learner')} as learner_id",
         f"{reading.time('moment', 'clock' if reading.has('clock') else None)} as time",
         f"{verdict} as verdict",
         *(column for alias, column in optional.items() if reading.has(alias)),
@@ -121,30 +119,17 @@ def plan(reading: Reading) -> Query:
     return Query(f"select *, {', '.join(columns)} from fields", staff=reading.has("role"))
 
 
-def _id(reading: Reading, alias: str) -> str:
-    """Ids that have been through a spreadsheet or a column of floats may have gained a point or lost their digits."""
-    sample = reading.sample(alias)
-    if rounded := next(filter(ROUNDED_ID.fullmatch, sample), None):
-        raise StopoutError(
-            f"A spreadsheet has rounded the ids in {reading.sources[0].file.label}, as in {rounded}. "
-            "Use the file as it was exported, or import that column as text."
-        )
-    if sample and all(re.fullmatch(r"\d+\.0", text) for text in sample):
-        return rf"regexp_replace({tidy(alias)}, '\.0$', '')"
-    return tidy(f"{alias}::varchar")
-
-
 def _verdict(reading: Reading) -> str:
     """Names as they stand in the first rows are matched whole, which spares nearly every row the patterns."""
     own = _own_kinds(reading)
     folded = {name.strip().lower(): verdict for name, verdict in (OF_KIND | own).items()}
     seen = {name: folded.get(name.lower()) or _guess(name) for name in dict.fromkeys(reading.sample("action"))}
     words = "regexp_replace(lower(action), '[^a-z0-9]+', '_', 'g')"
-    guesses = " ".join(f"when regexp_matches({words}, {literal(each)}) then {kind}" for kind, each in WORDS.items())
+    guesses = " ".join(f"when regexp_matches(words, {literal(each)}) then {kind}" for kind, each in WORDS.items())
     return f"""coalesce(
         {lookup("action", seen | folded | own)},
         {lookup("lower(trim(action))", folded)},
-        case {guesses} else {Verdict.OTHER} end)"""
+        {let("words", words, f"case {guesses} else {Verdict.OTHER} end")})"""
 
 
 def _guess(name: str) -> Verdict:

@@ -1,0 +1,159 @@
+"""Open edX tracking logs: named events, and the requests that the server logs under their path."""
+
+from stopout.options import Options
+from stopout.readers.batches import Query
+from stopout.readers.layouts import PATH_STEP, JsonLines
+from stopout.readers.reading import Reading, Wanted
+from stopout.readers.sources import Source
+from stopout.readers.sql import any_of, literal, lookup, tidy
+from stopout.readers.times import Clock
+from stopout.readers.verdicts import Verdict, declare
+
+NAME = "openedx"
+ON_DISK = {
+    "user_id": "context.user_id",
+    "course": "context.course_id",
+    "username": "username",
+    "moment": "time",
+    "action": "event_type",
+    "origin": "event_source",
+    "payload": "event",
+    "page": "page",
+}
+IN_PROCESS = {
+    "username": "context.username",
+    "moment": "timestamp",
+    "action": "name",
+    "origin": "context.event_source",
+    "payload": "data",
+    "page": "context.page",
+}
+"""The same events as the event bus and routing backends pass them on."""
+
+# One answer makes five rows, of which only the server's problem_check counts.
+EVENTS = declare(
+    {
+        Verdict.VIDEO: """play_video pause_video seek_video stop_video complete_video speed_change_video
+            show_transcript hide_transcript video_show_cc_menu video_hide_cc_menu""",
+        Verdict.PAGE_CLOSE: "page_close",
+        Verdict.NAVIGATE: "seq_goto seq_next seq_prev edx.course.tool.accessed",
+        Verdict.PROBLEM: """problem_check problem_check_fail save_problem_success save_problem_fail reset_problem
+            reset_problem_fail showanswer""",
+        Verdict.ACCESS: "load_video edx.video.loaded book",
+        Verdict.ECHO: "problem_graded problem_save problem_reset problem_show edx.problem.completed",
+        Verdict.STAFF_ACTION: """openassessmentblock.staff_assess openassessmentblock.get_submission_for_staff_grading
+            list-students dump-grades add-instructor remove-instructor""",
+    }
+)
+FAMILIES = (
+    (Verdict.DISCUSSION, "edx.forum."),
+    (Verdict.VIDEO, "edx.video."),
+    (Verdict.NAVIGATE, "edx.ui.lms."),
+    (Verdict.ACCESS, "textbook.pdf. edx.googlecomponent."),
+    (Verdict.PROBLEM, "edx.problem.hint. openassessment edx.drag_and_drop_v2."),
+    (Verdict.ENROLMENT, "edx.course.enrollment. edx.cohort. edx.course_access_role."),
+    (Verdict.MARKING, "edx.grades. edx.course.grade. problem_rescore"),
+    (Verdict.ECHO, "edx.completion. completion_aggregator. openedx.completion_aggregator."),
+    (Verdict.STAFF_ACTION, "edx.instructor."),
+    (
+        Verdict.SYSTEM,
+        """edx.certificate.created edx.certificate.revoked edx.certificate.generation edx.librarycontentblock.
+        xmodule.partitions. xblock.split_test. edx.special_exam. edx.course.index. edx.bi. edx.ace.
+        edx.notifications.generated edx.user.settings.changed edx.badge.assertion.created""",
+    ),
+)
+EXAM_STEPS = (".attempt.started", ".attempt.submitted", ".attempt.ready_to_submit")
+
+# A request is logged before permissions are checked, so anyone can ask for the instructor's page. Only the calls
+# that this page makes once it has loaded are a sign of staff.
+PAGES = declare(
+    {
+        Verdict.ACCESS: "courseware book pdfbook htmlbook",
+        Verdict.WIKI: "wiki course_wiki",
+        Verdict.DISCUSSION: "discussion",
+        Verdict.NAVIGATE: "info progress about jump_to jump_to_id course dates syllabus",
+        Verdict.BACKGROUND: "xblock modx",
+        Verdict.STAFF_PAGE: "instructor legacy_instructor_dash submission_history masquerade cohorts",
+    }
+)
+"""By the step of the path after the course."""
+
+FORUM_WRITES = ("/create", "/reply", "/update", "/delete", "vote", "follow", "/endorse", "Abuse", "/pin", "/upload")
+FRONTEND_REQUESTS = (
+    (Verdict.ACCESS, "/xblock/block-v1: /api/courseware/sequence/"),
+    (Verdict.NAVIGATE, "/api/course_home/outline/ /api/course_home/progress/ /api/course_home/dates/"),
+    (Verdict.WIKI, "/wiki/"),
+)
+COURSE_IN_URL = r"((?:course|ccx|block)-v1:[^/+?&]+\+[^/+?&]+\+[^/+?&]+(?:\+ccx@\d+)?)|/courses/([^/:]+/[^/]+/[^/?]+)"
+OTHER_MESSAGE = r"^.{0,60}\d\d:\d\d:\d\d\S* (DEBUG|INFO|WARNING|ERROR) "
+
+
+def match(source: Source, options: Options) -> Wanted | None:
+    if not isinstance(source.layout, JsonLines):
+        return None
+    if source.has("name", "timestamp", "context", "data"):
+        shape = {f"{alias}_here": path for alias, path in ON_DISK.items()}
+        shape |= {f"{alias}_there": path for alias, path in (ON_DISK | IN_PROCESS).items()}
+    elif source.has("event_type", "time") and source.field("event_source", "context"):
+        shape = ON_DISK
+    else:
+        return None
+    return {alias: path.replace(".", PATH_STEP) for alias, path in shape.items()}
+
+
+def _by_prefix(rules: tuple[tuple[Verdict, str], ...]) -> str:
+    return " ".join(f"when {any_of('prefix', 'action', starts.split())} then {verdict}" for verdict, starts in rules)
+
+
+def plan(reading: Reading) -> Query:
+    course_in_url = f"""list_filter(list_transform([action, page], lambda url: replace(
+        regexp_replace(regexp_extract(try(url_decode(url)), {literal(COURSE_IN_URL)}), '^/courses/', ''),
+        'block-v1:', 'course-v1:')), lambda id: id <> '')[1]"""
+    request = f"""case
+        when step = '' then {Verdict.NAVIGATE}
+        when step = 'instructor' and contains(action, '/instructor/api/') then {Verdict.STAFF_ACTION}
+        when step = 'discussion' and {any_of("suffix", "rtrim(action, '/')", FORUM_WRITES)} then {Verdict.ECHO}
+        when step is not null then coalesce({lookup("step", PAGES)}, {Verdict.OTHER})
+        when contains(action, '/handler') then {Verdict.BACKGROUND}
+        {_by_prefix(FRONTEND_REQUESTS)}
+        else {Verdict.BACKGROUND} end"""
+    named = f"""case
+        when action = 'problem_check' and origin = 'browser' then {Verdict.ECHO}
+        else coalesce({lookup("action", EVENTS)}, case
+            when prefix(action, 'edx.special_exam.') and {any_of("suffix", "action", EXAM_STEPS)} then {Verdict.PROBLEM}
+            {_by_prefix(FAMILIES)}
+            else {Verdict.OTHER} end) end"""
+    # A payload can be an object, JSON inside a string, or cut short, so it is searched and not parsed.
+    item = f"""case
+        when is_request then case when kind = {Verdict.ACCESS} then split_part(rtrim(action, '/'), '/', -1) end
+        when kind in ({Verdict.VIDEO}, {Verdict.PROBLEM}) then split_part(split_part(payload,
+            if(kind = {Verdict.PROBLEM} and contains(payload, '"problem_id":'), '"problem_id":', '"id":'), 2), '"', 2)
+        end"""
+    either = "".join(f", coalesce({alias}_here, {alias}_there) as {alias}" for alias in ON_DISK)
+    sql = f"""
+        with shapes as (select * {"" if reading.has("action") else either} from fields), courses as (
+            select *, prefix(action, '/') as is_request, nullif(user_id, '') as learner_id,
+                case when username = 'anonymous' then null
+                    when suffix(username, chr(10)) then rtrim(username, chr(10)) else {tidy("username")} end as name,
+                case when course <> '' then course else {course_in_url} end as course_id
+            from shapes
+        ), steps as (
+            select *, case when prefix(action, '/courses/') then
+                split_part(action, '/', if(contains(course_id, '/'), 6, 4)) end as step
+            from courses
+        ), kinds as (select *, case when is_request then {request} else {named} end as kind from steps)
+        select *, {Clock(reading.options.timezone, utc=True).iso("moment")} as time,
+            nullif({item}, '') as object, origin as source, {"hash(action) as detail," if reading.log.files > 1 else ""}
+            case
+                when broken then if(regexp_matches(line, {literal(OTHER_MESSAGE)}) and not contains(line, '[tracking]'),
+                    {Verdict.NOT_AN_EVENT}, {Verdict.BROKEN_LINE})
+                when action is null then {Verdict.NOT_AN_EVENT}
+                when origin = 'task' then {Verdict.SYSTEM}
+                when kind in ({Verdict.ENROLMENT}, {Verdict.MARKING}, {Verdict.SYSTEM}) then kind
+                when learner_id is null and name is null then {Verdict.GUEST}
+                when course_id is null then {Verdict.NO_COURSE}
+                else kind
+            end as verdict
+        from kinds
+    """
+    return Query(sql, staff=True)

@@ -1,0 +1,62 @@
+"""The XuetangX logs of Feng, Tang and Liu, "Understanding Dropouts in MOOCs" (2019)."""
+
+from stopout.options import Options
+from stopout.readers.batches import Query
+from stopout.readers.beside import records
+from stopout.readers.cells import read_days
+from stopout.readers.log import Labels
+from stopout.readers.reading import Reading, Wanted
+from stopout.readers.sources import Source
+from stopout.readers.sql import lookup, tidy
+from stopout.readers.verdicts import Verdict, declare
+from stopout.schedule import Schedule
+
+NAME = "xuetangx"
+FIELDS = {
+    "enrolment": "enroll_id",
+    "learner": "username",
+    "course": "course_id",
+    "action": "action",
+    "item": "object",
+    "moment": "time",
+}
+ACTIONS = declare(
+    {
+        Verdict.VIDEO: "load_video play_video pause_video seek_video stop_video",
+        Verdict.ACCESS: "click_courseware",
+        Verdict.PAGE_CLOSE: "close_courseware",
+        Verdict.NAVIGATE: "click_info click_about click_progress",
+        Verdict.PROBLEM: """problem_get problem_check problem_save reset_problem problem_check_correct
+            problem_check_incorrect""",
+        Verdict.DISCUSSION: "click_forum create_thread create_comment delete_thread delete_comment",
+    }
+)
+
+
+def match(source: Source, options: Options) -> Wanted | None:
+    return source.all_fields(FIELDS)
+
+
+def plan(reading: Reading) -> Query:
+    spans = reading.beside.rows(reading.sources[0], "course_info", "course_id", "start", "end")
+    day = read_days((cell for span in spans for cell in span[1:]), "course_info.csv", reading.options, reading.db)
+    reading.log.schedules |= {course: Schedule(day.get(start), day.get(end)) for course, start, end in spans}
+    reading.log.load_labels = lambda: _labels(reading)
+    return Query(f"""
+        select *, {tidy("course")} as course_id, {tidy("learner")} as learner_id, {reading.time("moment")} as time,
+            item as object, hash(action) as detail,
+            coalesce({lookup("action", ACTIONS)}, {lookup("lower(trim(action))", ACTIONS)}, {Verdict.OTHER}) as verdict
+        from fields
+    """)
+
+
+def _labels(reading: Reading) -> Labels:
+    """The truth files go by enrolment, which only the log ties to a course and a learner."""
+    tables = reading.beside.tables(reading.sources[0], r"\w+_truth", "enroll_id")
+    truth = dict(row for table in tables for row in records(table, table.fields[:2], reading.beside.workspace))
+    if not truth:
+        return {}
+    enrolments = reading.db.execute(
+        f"select distinct enrolment, course, learner from ({reading.scan.sql()})"
+    ).fetchall()
+    return {(course, learner): int(truth[id]) for id, course, learner in enrolments if truth.get(id) in ("0", "1")}
