@@ -1,0 +1,1 @@
+"""Pages that work offline, each made in three steps: summarise, plot, render."""
