@@ -7,6 +7,7 @@ Files are found (`files`, `archives`), opened as sources (`opening`), recognised
 from collections import defaultdict
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 from stopout.errors import StopoutError
@@ -39,6 +40,7 @@ def open_log(log: Any, options: Options, workspace: Workspace, as_of: date | Non
         matches, files = recognise(arguments, options, workspace, opened.notes)
         opened.formats = tuple(dict.fromkeys(match.platform.NAME for match in matches))
         opened.files = len(matches)
+        opened.paths = frozenset(Path(match.source.file.label).resolve() for match in matches)
         beside = Beside(files, workspace)
         for scan, alike in _by_shape(matches):
             reading = Reading([match.source for match in alike], scan, options, workspace.db, beside, opened, as_of)

@@ -95,7 +95,8 @@ def records(source: Source, fields: Iterable[str | None], workspace: Workspace) 
     if not isinstance(source.layout, Typed):
         # A line with no separator at all is a note below the table.
         broken = db.execute(f"""
-            select line, trim(csv_line) from {rejects} where regexp_matches(csv_line, '\\w.*[,;|\\t]') order by line limit 1
+            select line, csv_line from {rejects}
+            where regexp_matches(csv_line, '\\w.*[,;|\\t]') order by line limit 1
         """).fetchall()
         db.execute(f"drop table {rejects}; drop table {rejects}_scans")
         for line, content in broken:

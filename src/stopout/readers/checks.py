@@ -12,11 +12,11 @@ from stopout.errors import StopoutError
 from stopout.events import Tally
 from stopout.readers import limits
 from stopout.readers.log import Log
-from stopout.readers.verdicts import FAULTS, REASONS
+from stopout.readers.verdicts import FAULTS, REASONS, Verdict
 
 MOST_DAMAGED_SHARE = 0.1
 FEW_DAMAGED_ROWS = 5
-"""So many are let through in any log that has more rows of activity, since a title or a total can cause them."""
+"""So many are let through in any log that has as many others, since a title or a total can cause them."""
 
 _FIXES = {REASONS[verdict]: fix for verdict, fix in FAULTS.items()}
 
@@ -24,13 +24,15 @@ _FIXES = {REASONS[verdict]: fix for verdict, fix in FAULTS.items()}
 def check(tally: Tally, log: Log) -> None:
     """Raise if the log has no learner activity, or so many damaged rows that the list would be wrong."""
     faults = [group for group in tally.left_out if group.reason in _FIXES]
-    damaged = sum(group.rows for group in faults)
     kept = tally.rows - sum(group.rows for group in tally.left_out)
-    if damaged > max(min(FEW_DAMAGED_ROWS, kept), MOST_DAMAGED_SHARE * tally.rows):
+    # Visitors who are not logged in leave the learner blank too, so that is damage only where it is the rule.
+    faults = [group for group in faults if group.reason != REASONS[Verdict.BLANK_LEARNER] or group.rows > kept]
+    damaged = sum(group.rows for group in faults)
+    if damaged > max(min(FEW_DAMAGED_ROWS, tally.rows // 2), MOST_DAMAGED_SHARE * tally.rows):
         worst = max(faults, key=lambda group: group.rows)
         raise StopoutError(
             f"{damaged:,} of the log's {tally.rows:,} rows cannot be used, too many for a true list. "
-            f'The main cause is "{worst.reason}", as in: {worst.example[:160].strip()} - {_FIXES[worst.reason]}'
+            f'The main cause is "{worst.reason}", as in [{worst.example[:160].strip()}]. {_FIXES[worst.reason]}'
         )
     if not tally.rows:
         raise StopoutError("The log has a header but no rows. Check the filters of the export.")

@@ -28,7 +28,7 @@ def check_options(options: Options, db: duckdb.DuckDBPyConnection) -> None:
         raise StopoutError(f"--year {options.year} is not a year of four digits, from 1990 on.")
     if options.timezone is not None:
         try:
-            db.execute("select timezone(?, now())", [options.timezone])
+            db.execute("select timezone(?, now())", [options.timezone]).fetchall()
         except duckdb.Error as error:
             raise StopoutError(f"--timezone {options.timezone} is unknown: name one like Europe/Madrid.") from error
 
@@ -47,8 +47,9 @@ def survey(db: duckdb.DuckDBPyConnection, fields: str, text: str) -> dict[int, l
     """The distinct dates of each file."""
     # Cutting the clock off first leaves few texts for the full pattern.
     rows = db.execute(rf"""
-        with days as (select distinct file_index, regexp_replace({text}, '\d?\d:\d\d.*', '0:00') as day from ({fields})),
-        split as (select file_index, {split("day")} as p from days)
+        with days as (
+            select distinct file_index, regexp_replace({text}, '\d?\d:\d\d.*', '0:00') as day from ({fields})
+        ), split as (select file_index, {split("day")} as p from days)
         select distinct file_index, p.first, p.second, p.third from split where p.first <> '' order by all
     """).fetchall()
     found = defaultdict(list)

@@ -1,7 +1,6 @@
 """How records lie in a file, and the SQL that gets named fields out of them as text."""
 
 import glob
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -40,7 +39,8 @@ def file_list(paths: Sequence[str]) -> str:
 def _read_csv(paths: Sequence[str], columns: Sequence[str], compression: str, rejects: str | None, dialect: str) -> str:
     kept = "ignore_errors = true"
     if rejects:
-        kept = f"rejects_table = '{rejects}', rejects_scan = '{rejects}_scans', rejects_line_size_limit = 100000"
+        kept = f"rejects_table = '{rejects}', rejects_scan = '{rejects}_scans', "
+        kept += f"rejects_line_size_limit = {limits.LINE_BYTES}"
     return f"""read_csv(
         {file_list(paths)}, columns = {{{", ".join(f"{name}: 'varchar'" for name in columns)}}}, {dialect},
         auto_detect = false, header = false, strict_mode = false, compression = '{compression}',
@@ -64,7 +64,21 @@ class Delimited:
         source = _read_csv(
             paths, [*cells.values()], self.compression, rejects, f"{dialect}, nullstr = {literal(NULLS)}"
         )
-        return f"select *, file_index, false as broken {_aliased(cells, wanted)} from {source}"
+        # Files that were joined end to end repeat their header.
+        is_header = " and ".join(f"{cells[name]} is not distinct from {literal(name)}" for name in self.names[-2:])
+        free_text = [cell for name, cell in cells.items() if name not in wanted.values() or name == self.names[-1]]
+        return f"""
+            select *, file_index, false as broken {_aliased(cells, wanted)} from {source}
+            where case when {is_header} then false {" ".join(map(self._refuse_swallowed_rows, free_text))} else true end"""
+
+    def _refuse_swallowed_rows(self, cell: str) -> str:
+        """A stray quote turns the rows up to the next one into part of a cell, and nothing else shows it."""
+        mark = re.escape(self.delimiter)
+        row = rf"\n([^{mark}\n]*{mark}){{{len(self.names) - 1}}}[^{mark}\n]*"
+        dated = r"\n.*(\d[-/:.]\d\d|\d{10}).*\n"
+        return f"""when case when contains({cell}, chr(10))
+            then regexp_matches({cell}, {literal(row * 2 + chr(10))}) and regexp_matches({cell}, {literal(dated)}) end
+            then error('a quote is opened and not closed before ' || left(split_part({cell}, chr(10), 1), 60))"""
 
     @property
     def line(self) -> str:
@@ -83,17 +97,11 @@ class JsonLines:
     line = "line"
 
     def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
-        shape: dict[str, Any] = {}
-        cells = {WHOLE_RECORD: "body"}
-        for name in (name for name in wanted.values() if name and name != WHOLE_RECORD):
-            *parents, last = keys = name.split(PATH_STEP)
-            branch = shape
-            for key in parents:
-                branch = branch.setdefault(key, {})
-            branch[last] = "varchar"
-            cells[name] = "record" + "".join(f"[{literal(key)}]" for key in keys)
+        names = list(dict.fromkeys(name for name in wanted.values() if name and name != WHOLE_RECORD))
+        cells = {name: f"record[{position}]" for position, name in enumerate(names, 1)} | {WHOLE_RECORD: "body"}
+        pointers = ["/" + name.replace("~", "~0").replace("/", "~1").replace(PATH_STEP, "/") for name in names]
         source = _read_csv(paths, ["line"], self.compression, rejects, "delim = '\x01', quote = '', escape = ''")
-        record = f"try(json_transform(body, {literal(json.dumps(shape))}))" if shape else "true"
+        record = f"try(json_extract_string(body, {literal(pointers)}))" if names else "true"
         # One failure makes `try` repeat a whole block row by row, so lines that are plainly cut do not reach it.
         return f"""
             with lines as (

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from stopout.readers.batches import Batch
 from stopout.roster import Roster
@@ -17,6 +18,8 @@ class Log:
 
     formats: tuple[str, ...] = ()
     files: int = 0
+    paths: frozenset[Path] = frozenset()
+    """Where the files that are read as logs really are."""
     batches: list[Batch] = field(default_factory=list)
     schedules: dict[str, Schedule] = field(default_factory=dict)
     roster: Roster | None = None

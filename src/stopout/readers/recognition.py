@@ -34,7 +34,10 @@ class Match:
 def recognise(
     arguments: Sequence[Any], options: Options, workspace: Workspace, notes: list[str]
 ) -> tuple[list[Match], list[File]]:
-    """The logs among the arguments, and all the files. A file that was named must be a log; one in a folder need not."""
+    """The logs among the arguments, and all the files.
+
+    A file that is named must be a log; one in a folder need not.
+    """
     platforms = _platforms(options.format)
     tables = (options.roster, options.courses, options.kinds)
     seen = {Path(path).resolve() for path in tables if isinstance(path, str | os.PathLike)}

@@ -41,7 +41,7 @@ def tidy(text: str) -> str:
     Two comparisons let nearly every real id skip the regular expression.
     """
     padding = r"^[\s\x{a0}]+|[\s\x{a0}\x00]+$"
-    bare = rf"regexp_replace(regexp_replace({text}, '{padding}', '', 'g'), '^''([=+@-])', '\1')"
+    bare = rf"regexp_replace(regexp_replace({text}, '{padding}', '', 'g'), '^''(''*\s*[=+@-])', '\1')"
     suspect = f"{text} < '0' or {text} >= chr(160) or suffix({text}, ' ') or suffix({text}, chr(160))"
     return f"nfc_normalize(case when {suspect} then nullif({bare}, '') else {text} end)"
 

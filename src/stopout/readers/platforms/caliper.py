@@ -104,7 +104,8 @@ def plan(reading: Reading) -> Query:
                     when {_inside("e.actor", f"{CANVAS}.real_user_id")} is not null then {Verdict.IMPERSONATION}
                     when course_id is null then {Verdict.NO_COURSE}
                     when roles <> '[]' and not contains(roles, 'Learner') then {Verdict.STAFF_ROLE}
-                    when object_type = 'CourseOffering' and action in ('Activated', 'Deactivated') then {Verdict.ENROLMENT}
+                    when object_type = 'CourseOffering' and action in ('Activated', 'Deactivated')
+                        then {Verdict.ENROLMENT}
                     when object_type = 'CourseOffering' and action = 'Completed' or action in {AUTHORING}
                         then {Verdict.SYSTEM}
                     when object_type = 'VideoObject' then {Verdict.VIDEO}

@@ -84,7 +84,8 @@ def plan(reading: Reading) -> Query:
             from requests
         )
         select *, hash(coalesce(request, url)) as detail,
-            case when kind <> {Verdict.NAVIGATE} then steps[2] || '/' || steps[if(steps[3] = 'items', 4, 3)] end as object,
+            case when kind <> {Verdict.NAVIGATE} then steps[2] || '/' || steps[if(steps[3] = 'items', 4, 3)] end
+                as object,
             case
                 when change = 'D' then {Verdict.NOT_AN_EVENT}
                 when learner_id is null then {Verdict.GUEST}

@@ -39,7 +39,8 @@ def plan(reading: Reading) -> Query:
         with learners as (select *, {tidy("enrolment")} as learner_id from fields)
         select learners.*, {courses} as course_id, {reading.time("moment")} as time, item as object,
             {tidy("origin")} as source,
-            case when course_id is null and learner_id is not null then {Verdict.NOT_ENROLLED} else {kind} end as verdict
+            case when course_id is null and learner_id is not null then {Verdict.NOT_ENROLLED} else {kind} end
+                as verdict
         from learners {joined}
     """)
 

@@ -1,6 +1,6 @@
 """What Moodle's events mean, by class name. The log table and xAPI statements from Moodle both carry those."""
 
-from stopout.readers.sql import any_of, lookup
+from stopout.readers.sql import any_of, let, lookup
 from stopout.readers.verdicts import Verdict, declare
 
 # "Teaching level" is no sign of staff: a learner who finishes a quiz causes user_graded, and one who enrols
@@ -49,9 +49,11 @@ def verdict(class_name: str, teaching: str = "false") -> str:
     r"""SQL for the verdict on a class such as \mod_quiz\event\attempt_viewed, however many its backslashes."""
     families = " ".join(f"when {any_of('prefix', 'e[-1]', starts)} then {each}" for each, starts in FAMILIES.items())
     qualified = {name: each for name, each in EVENTS.items() if "/" in name}
-    return f"""list_transform([string_split(ltrim(replace({class_name}, '\\\\', '\\'), '\\'), '\\')], lambda e: coalesce(
+    steps = rf"list_filter(string_split({class_name}, '\'), lambda step: step <> '')"
+    judged = f"""coalesce(
         {lookup("e[1] || '/' || e[-1]", qualified)},
         {lookup("e[-1]", EVENTS)},
         case {families} when {teaching} then {Verdict.MARKING} end,
         {lookup("e[1]", COMPONENTS)},
-        if(e[-1] = 'course_module_viewed', {Verdict.ACCESS}, {Verdict.OTHER})))[1]"""
+        if(e[-1] = 'course_module_viewed', {Verdict.ACCESS}, {Verdict.OTHER}))"""
+    return let("e", steps, judged)

@@ -10,7 +10,7 @@ from stopout.options import Options
 from stopout.readers import headings, spellings
 from stopout.readers.batches import Query
 from stopout.readers.columns import chosen_fields
-from stopout.readers.platforms import moodle_wording
+from stopout.readers.platforms import moodle_roles, moodle_wording
 from stopout.readers.platforms.moodle_table import FRONT_PAGE_ID
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
@@ -61,6 +61,7 @@ class Survey:
 
     verdicts: dict[str, Verdict]
     impersonations: list[str]
+    gives_roles: bool
     courses: dict[int, Counter[tuple[str, str]]]
     """By file, the views of each course, as its Moodle id (where rows give it) and its context."""
 
@@ -68,33 +69,49 @@ class Survey:
 def plan(reading: Reading) -> Query:
     # Without both labels, only the sentence tells one kind of row from another.
     labelled = reading.has("action") and (reading.has("component") or reading.has("context"))
+    template = "null" if labelled else "regexp_replace(description, '[0-9]+', '', 'g')"
     words = f"""
-        select *, nullif({tidy("person")}, '-') as name,
+        select *, nullif({tidy("person")}, '-') as user_name,
             coalesce(component, split_part(context, ':', 1), '') as module,
-            concat_ws('|', module, action, {"null" if labelled else "regexp_replace(description, '[0-9]+', '', 'g')"}) as sort
+            concat_ws('|', module, action, {template}) as sort
         from fields
     """
     survey = _survey(reading, words)
-    course = tidy("course") if reading.has("course") else lookup("file", _course_names(reading, survey))
-    actor = r"""case when prefix(description, 'The user with id ''') then split_part(description, '''', 2)
-        else regexp_extract(description, '^(?:The u|U)ser with (?:the )?id ''?(-?\d+)', 1) end"""
+    course = reading.id("course") if reading.has("course") else lookup("file", _course_names(reading, survey))
+    actors = rf"""
+        select *, {course} as course_id, {reading.time("moment", newest_first=True)} as time,
+            {lookup("sort", survey.verdicts)} as kind,
+            case when prefix(description, 'The user with id ''') then split_part(description, '''', 2)
+                else regexp_extract(description, '^(?:The u|U)ser with (?:the )?id ''?(-?\d+)', 1) end as actor
+        from ({words})
+    """
+    appointments = _appointments(reading, actors) if survey.gives_roles and not reading.has("learner") else []
     # Publishers of logs blank the ids with a letter or two, and then the name is all that is left.
-    learner = "case when try_cast(actor as bigint) is not null or name is null and strlen(actor) > 3 then actor end"
+    learner = (
+        "case when try_cast(actor as bigint) is not null or user_name is null and strlen(actor) > 3 then actor end"
+    )
     item = "nullif(split_part(split_part(description, 'course module id ''', 2), '''', 1), '')"
     if not any(re.search(r"id '\d", text) for text in reading.sample("description")):
         item = f"case when kind <> {Verdict.NAVIGATE} then context end"
     sql = rf"""
-        with words as ({words}),
-        actors as (select *, {actor} as actor, {lookup("sort", survey.verdicts)} as kind from words),
-        ids as (select *, {tidy("learner") if reading.has("learner") else learner} as learner_id from actors)
-        select *, {course} as course_id, {reading.time("moment", newest_first=True)} as time, {item} as object,
-            hash(kind, regexp_replace(description, '\D+', ' ', 'g')) as detail,
+        with actors as ({actors}), appointed as (
+            select *, case when kind = {Verdict.ENROLMENT} and [course_id, description] in {literal(appointments)}
+                then split_part(description, '''', 6) end as appointee
+            from actors
+        ), ids as (
+            select *, coalesce(appointee, {reading.id("learner") if reading.has("learner") else learner}) as learner_id,
+                case when appointee is null then user_name end as name
+            from appointed
+        )
+        select *, {item} as object, {_DETAIL if reading.log.files > 1 else ""}
             case
+                when appointee is not null then {Verdict.STAFF_ROLE}
                 when learner_id = '-1' or origin in ('cli', 'restore') then {Verdict.SYSTEM}
                 when learner_id = '0' or name in {literal(moodle_wording.GUESTS)} then {Verdict.GUEST}
                 when name in {literal(survey.impersonations)}::varchar[] then {Verdict.IMPERSONATION}
                 when learner_id is null and name is null then {Verdict.NO_LEARNER}
                 when {_OUTSIDE_COURSES} then {Verdict.NO_COURSE}
+                when kind = {Verdict.ENROLMENT} and {_ENROLS_ANOTHER} then {Verdict.STAFF_ACTION}
                 when kind = {Verdict.PROBLEM} and {_SOMEONE_ELSES_ATTEMPT} then {Verdict.MARKING}
                 else kind
             end as verdict
@@ -103,9 +120,33 @@ def plan(reading: Reading) -> Query:
     return Query(sql, staff=True)
 
 
+def _appointments(reading: Reading, actors: str) -> list[tuple[str, str]]:
+    steps = reading.db.execute(f"""
+        with fields as ({reading.scan.sql()}), telling as (
+            select course_id, time, actor, description, kind = {Verdict.ENROLMENT} as gives_role from ({actors})
+            where kind = {Verdict.STAFF_ACTION} or kind = {Verdict.ENROLMENT}
+                and contains(description, ' assigned the role with id ')
+                and split_part(context, ':', 1).trim() in {moodle_wording.COURSE_WORDS}
+        ), steps as (
+            select course_id, if(gives_role, split_part(description, '''', 6), actor) as person,
+                if(gives_role, split_part(description, '''', 4), null) as role,
+                if(gives_role, description, '') as sentence, min(time) as since
+            from telling where time is not null group by all
+        )
+        select * exclude (since) from steps order by since, course_id, role nulls first, sentence, person
+    """).fetchall()
+    return sorted(moodle_roles.staff_appointments(map(moodle_roles.Step._make, steps)))
+
+
+# The numbers in a sentence, since releases word one event differently.
+_DETAIL = r"hash(kind, regexp_replace(description, '\D+', ' ', 'g')) as detail,"
+
 # The context of a course or an activity reads "Kind: title".
 _OUTSIDE_COURSES = """(context in ('System', 'Front page', 'Site home') or prefix(context, 'User: ')
     or suffix(description, 'course with id ''1''.') and not contains(context, ':'))"""
+
+_ENROLS_ANOTHER = """contains(description, 'enrolled the user') and contains(description, 'method ''manual''')
+    and split_part(description, '''', 4) <> actor"""
 
 # These sentences begin with the attempt's owner, whoever acted.
 _SOMEONE_ELSES_ATTEMPT = """case
@@ -123,9 +164,9 @@ def _survey(reading: Reading, words: str) -> Survey:
                 case when moodle_id is not null or description is null then context end as place
             from words
         )
-        select grouping(sort), file, sort, module, action, moodle_id, place, name, count(*), min(description)
-        from courses group by grouping sets ((file, sort, module, action, moodle_id, place), (name))
-        order by count(*) desc, file, sort, moodle_id, place, name
+        select grouping(sort), file, sort, module, action, moodle_id, place, user_name, count(*), min(description)
+        from courses group by grouping sets ((file, sort, module, action, moodle_id, place), (user_name))
+        order by count(*) desc, file, sort, moodle_id, place, user_name
     """).fetchall()
     verdicts: dict[str, Verdict] = {}
     courses: dict[int, Counter[tuple[str, str]]] = defaultdict(Counter)
@@ -138,7 +179,8 @@ def _survey(reading: Reading, words: str) -> Survey:
     names = {row[7] for row in rows if row[0] and row[7]}
     pairs = filter(None, map(moodle_wording.LOGGED_IN_AS.fullmatch, names))
     # "as" can be part of a real name, so one side must also appear alone.
-    return Survey(verdicts, sorted(pair[0] for pair in pairs if names.intersection(pair.groups())), courses)
+    impersonations = sorted(pair[0] for pair in pairs if names.intersection(pair.groups()))
+    return Survey(verdicts, impersonations, any("assigned the role" in (row[-1] or "") for row in rows), courses)
 
 
 def _course_names(reading: Reading, survey: Survey) -> dict[int, str]:

@@ -3,6 +3,7 @@
 from stopout.options import Options
 from stopout.readers.batches import Query
 from stopout.readers.platforms import moodle_events
+from stopout.readers.platforms.moodle_roles import STAFF_ROLES
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
 from stopout.readers.sql import tidy
@@ -13,10 +14,11 @@ COLUMNS = """id eventname component action target objecttable objectid crud edul
     contextinstanceid userid courseid relateduserid anonymous other timecreated origin ip realuserid""".split()  # noqa: SIM905
 USED = (
     *("eventname", "edulevel", "contextlevel", "contextinstanceid", "userid", "courseid", "relateduserid"),
-    *("anonymous", "timecreated", "origin", "realuserid"),
+    *("objectid", "other", "anonymous", "timecreated", "origin", "realuserid"),
 )
 GUEST_ID = "1"
 FRONT_PAGE_ID = "1"
+COURSE_CONTEXT = "50"
 ACTIVITY_CONTEXT = "70"
 
 
@@ -34,18 +36,27 @@ def match(source: Source, options: Options) -> Wanted | None:
 
 def plan(reading: Reading) -> Query:
     sql = f"""
-        with ids as (select *, {tidy("userid")} as learner_id, {tidy("courseid")} as course_id from fields)
+        with ids as (
+            select *, {tidy("courseid")} as course_id,
+                suffix(eventname, 'role_assigned') and contextlevel = '{COURSE_CONTEXT}' and objectid in {STAFF_ROLES}
+                    as appoints,
+                {tidy("if(appoints, relateduserid, userid)")} as learner_id
+            from fields
+        )
         select *, {reading.time("timecreated", utc=True)} as time,
             case when contextlevel = '{ACTIVITY_CONTEXT}' or contextlevel is null and contains(eventname, 'mod_')
                 then contextinstanceid end as object,
             hash(eventname) as detail,
             case
+                when appoints then {Verdict.STAFF_ROLE}
                 when learner_id = '-1' or origin in ('cli', 'restore') then {Verdict.SYSTEM}
                 when learner_id is null then {Verdict.NO_LEARNER}
                 when learner_id in ('0', '{GUEST_ID}') then {Verdict.GUEST}
                 when try_cast(realuserid as bigint) > 0 then {Verdict.IMPERSONATION}
                 when course_id is null or course_id in ('0', '{FRONT_PAGE_ID}') then {Verdict.NO_COURSE}
                 when anonymous = '1' then {Verdict.ANONYMOUS}
+                when suffix(eventname, 'user_enrolment_created') and relateduserid <> userid
+                    and contains(other, 'manual') then {Verdict.STAFF_ACTION}
                 when suffix(eventname, 'attempt_reviewed') and relateduserid <> userid then {Verdict.MARKING}
                 else {moodle_events.verdict("eventname", teaching="edulevel = '1'")}
             end as verdict

@@ -14,7 +14,8 @@ from stopout.readers.verdicts import Verdict
 HEADINGS = {
     "moment": "time, hora, zeit, heure, data e hora, data/ora, ora, time created, timestamp, date time, date",
     "person": """user full name, nombre completo del usuario, vollständiger name, nom complet de l'utilisateur,
-        nom complet, nome completo do utilizador, nome completo, nome completo dell'utente, full name, user, username""",
+        nom complet, nome completo do utilizador, nome completo, nome completo dell'utente, full name, user,
+        username""",
     "affected": """affected user, usuario afectado, betroffene/r nutzer/in, utilisateur concerné, utilisateur touché,
         utilizador afetado, usuário afetado, utente coinvolto""",
     "context": """event context, contexto del evento, ereigniskontext, contexte de l'événement, contexto do evento,
@@ -27,6 +28,7 @@ HEADINGS = {
 """In the report's own order."""
 
 GUESTS = ("Guest user", "Invitado", "Gast", "Visiteur anonyme", "Visitante", "Utilizador visitante", "Ospite")
+COURSE_WORDS = ("Course", "Curso", "Kurs", "Cours", "Disciplina", "Corso")
 LOGGED_IN_AS = re.compile(r"(.+) (?:as|como|als|en tant que|come) (.+)")
 
 MODULES = {

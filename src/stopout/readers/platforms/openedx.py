@@ -78,7 +78,9 @@ PAGES = declare(
 )
 """By the step of the path after the course."""
 
-FORUM_WRITES = ("/create", "/reply", "/update", "/delete", "vote", "follow", "/endorse", "Abuse", "/pin", "/upload")
+FORUM_WRITES = ("create", "reply", "update", "delete", "upvote", "downvote", "unvote", "endorse", "upload")
+"""Requests that also have a named event."""
+
 FRONTEND_REQUESTS = (
     (Verdict.ACCESS, "/xblock/block-v1: /api/courseware/sequence/"),
     (Verdict.NAVIGATE, "/api/course_home/outline/ /api/course_home/progress/ /api/course_home/dates/"),
@@ -112,7 +114,7 @@ def plan(reading: Reading) -> Query:
     request = f"""case
         when step = '' then {Verdict.NAVIGATE}
         when step = 'instructor' and contains(action, '/instructor/api/') then {Verdict.STAFF_ACTION}
-        when step = 'discussion' and {any_of("suffix", "rtrim(action, '/')", FORUM_WRITES)} then {Verdict.ECHO}
+        when step = 'discussion' and last_step in {FORUM_WRITES} then {Verdict.ECHO}
         when step is not null then coalesce({lookup("step", PAGES)}, {Verdict.OTHER})
         when contains(action, '/handler') then {Verdict.BACKGROUND}
         {_by_prefix(FRONTEND_REQUESTS)}
@@ -123,11 +125,12 @@ def plan(reading: Reading) -> Query:
             when prefix(action, 'edx.special_exam.') and {any_of("suffix", "action", EXAM_STEPS)} then {Verdict.PROBLEM}
             {_by_prefix(FAMILIES)}
             else {Verdict.OTHER} end) end"""
-    # A payload can be an object, JSON inside a string, or cut short, so it is searched and not parsed.
+    # A payload can be an object, JSON inside a string, a form, or cut short.
     item = f"""case
-        when is_request then case when kind = {Verdict.ACCESS} then split_part(rtrim(action, '/'), '/', -1) end
-        when kind in ({Verdict.VIDEO}, {Verdict.PROBLEM}) then split_part(split_part(payload,
-            if(kind = {Verdict.PROBLEM} and contains(payload, '"problem_id":'), '"problem_id":', '"id":'), 2), '"', 2)
+        when is_request then case when kind = {Verdict.ACCESS} and last_step <> 'courseware' then last_step end
+        when kind > {Verdict.PROBLEM} or not (prefix(payload, '{{') and suffix(payload, '}}')) then null
+        when kind = {Verdict.PROBLEM} and contains(payload, '"problem_id"') then try(payload ->> 'problem_id')
+        else try(payload ->> 'id')
         end"""
     either = "".join(f", coalesce({alias}_here, {alias}_there) as {alias}" for alias in ON_DISK)
     sql = f"""
@@ -135,11 +138,12 @@ def plan(reading: Reading) -> Query:
             select *, prefix(action, '/') as is_request, nullif(user_id, '') as learner_id,
                 case when username = 'anonymous' then null
                     when suffix(username, chr(10)) then rtrim(username, chr(10)) else {tidy("username")} end as name,
-                case when course <> '' then course else {course_in_url} end as course_id
+                case when course <> '' then course else {course_in_url} end as course_id,
+                case when prefix(action, '/') then string_split(action, '/') end as path
             from shapes
         ), steps as (
-            select *, case when prefix(action, '/courses/') then
-                split_part(action, '/', if(contains(course_id, '/'), 6, 4)) end as step
+            select *, if(path[-1] = '', path[-2], path[-1]) as last_step,
+                case when path[2] = 'courses' then coalesce(path[if(contains(course_id, '/'), 6, 4)], '') end as step
             from courses
         ), kinds as (select *, case when is_request then {request} else {named} end as kind from steps)
         select *, {Clock(reading.options.timezone, utc=True).iso("moment")} as time,

@@ -99,8 +99,8 @@ def plan(reading: Reading) -> Query:
         reading.log.notes.append("The tables name no course, so they are read as one.")
     optional = {
         "times": f"{whole_number('times')} as count",
-        "item": "nullif(item::varchar, '') as object",
-        "origin": "origin::varchar as source",
+        "item": f"{tidy('item::varchar')} as object",
+        "origin": f"{tidy('origin::varchar')} as source",
         "full_name": f"{tidy('full_name')} as name",
     }
     verdict = _verdict(reading) if reading.has("action") else f"{Verdict.OTHER}"

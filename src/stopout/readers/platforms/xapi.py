@@ -101,7 +101,8 @@ def plan(reading: Reading) -> Query:
                 coalesce(s.actor.account.name, lower(replace(s.actor.mbox, 'mailto:', '')), s.actor.mbox_sha1sum,
                     s.actor.openid) as account,
                 rtrim(split_part(s.actor.account.homePage, '://', -1), '/') as home,
-                coalesce(course[greatest(instr(course, 'course-v1:'), 1):], {fallback_course(reading.options)}) as course_id,
+                coalesce(course[greatest(instr(course, 'course-v1:'), 1):], {fallback_course(reading.options)})
+                    as course_id,
                 case
                     when s is null then {Verdict.BROKEN_LINE}
                     when verb is null then {Verdict.NOT_AN_EVENT}
