@@ -1,6 +1,7 @@
 """How records lie in a file, and the SQL that gets named fields out of them as text."""
 
 import glob
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -67,9 +68,10 @@ class Delimited:
         # Files that were joined end to end repeat their header.
         is_header = " and ".join(f"{cells[name]} is not distinct from {literal(name)}" for name in self.names[-2:])
         free_text = [cell for name, cell in cells.items() if name not in wanted.values() or name == self.names[-1]]
+        refusals = " ".join(map(self._refuse_swallowed_rows, free_text))
         return f"""
             select *, file_index, false as broken {_aliased(cells, wanted)} from {source}
-            where case when {is_header} then false {" ".join(map(self._refuse_swallowed_rows, free_text))} else true end"""
+            where case when {is_header} then false {refusals} else true end"""
 
     def _refuse_swallowed_rows(self, cell: str) -> str:
         """A stray quote turns the rows up to the next one into part of a cell, and nothing else shows it."""
