@@ -1,0 +1,67 @@
+"""The files that a run writes."""
+
+from pathlib import Path
+from typing import Any
+
+from jinja2 import StrictUndefined, Template
+
+from stopout.outputs import write_csv
+from stopout.paper import plots
+from stopout.paper.algorithms import ALGORITHMS
+from stopout.paper.claims import DT_ELM, TRADITIONAL
+from stopout.paper.intervals import FEWEST_COURSES
+from stopout.paper.protocol import FOLDS, METRICS, TEST_SHARE, can_be_scored
+from stopout.paper.results import Results
+from stopout.paper.study import Study
+from stopout.report.page import write_page
+
+TEMPLATES = Path(__file__).with_name("templates")
+TITLES = dict(zip(METRICS, ("Accuracy", "AUC", "F1"), strict=True))
+
+
+def write_study(folder: Path, study: Study) -> None:
+    write_csv(folder / "results.csv", {name: column.to_numpy() for name, column in study.results.table.items()})
+    context = _context(study)
+    write_page(folder / "report.html", TEMPLATES / "experiment.html", assets=[TEMPLATES / "experiment.css"], **context)
+    text = Template((TEMPLATES / "claims.md").read_text("utf-8"), trim_blocks=True, undefined=StrictUndefined)
+    (folder / "claims.md").write_text(text.render(context), "utf-8")
+
+
+def _context(study: Study) -> dict[str, Any]:
+    results, table = study.results, study.results.table
+    scored = list(filter(can_be_scored, study.cells))
+    covered = results.where(label="next week")
+    courses = table.assign(learners=table["train_learners"] + table["test_learners"]).groupby("course_id")
+    by_size = {f"{group.title()} courses": (results.where(group=group), DT_ELM) for group in ("large", "small")}
+    families = {"traditional (mean)": (results, TRADITIONAL)}
+    return {
+        "results": results,
+        "claims": study.claims,
+        "notes": study.notes,
+        "cells": study.cells,
+        "drawn": max(scored, key=lambda cell: cell.active.sum()),
+        "covered": covered if 0 < len(covered.table) < len(table) else None,
+        "courses": courses.agg({"group": "first", "learners": "max", "week": "nunique"}).sort_values("learners"),
+        "seeds": table["seed"].nunique(),
+        "unit": "courses" if courses.ngroups >= FEWEST_COURSES else "seeds",
+        "reference": "dt-elm" if results.has(DT_ELM) else results.algorithms[0],
+        "overall": _run(_singly(results, "dt-elm", "lstm", "ga-elm", "dt-elm-plus", "days-absent") | families)
+        or _singly(results, *results.algorithms),
+        "selection": _run(_singly(results, "dt-elm", "elm", "ga-elm")),
+        "ablations": _run(_singly(results, "dt-elm", "without-fe", "without-ic")),
+        "sizes": _run(by_size),
+        "algorithms": ALGORITHMS,
+        "titles": TITLES,
+        "plots": plots,
+        "folds": FOLDS,
+        "test_share": TEST_SHARE,
+    }
+
+
+def _singly(results: Results, *names: str) -> plots.Series:
+    return {name: (results, [name]) for name in names}
+
+
+def _run(series: plots.Series) -> plots.Series:
+    """Those lines for which there are results."""
+    return {title: (results, names) for title, (results, names) in series.items() if results.has(names)}

@@ -1,0 +1,66 @@
+"""The trials of a run, and the figures that can be read from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from stopout.paper.intervals import Estimate, contrast, estimate
+
+Names = Sequence[str]
+"""Algorithms. The score of several is the mean of theirs."""
+
+
+@dataclass(frozen=True)
+class Results:
+    table: pd.DataFrame
+    """As results.csv: a row for each algorithm, course, week and seed."""
+    importances: pd.Series
+    """Each feature's mean share of the information that DT-ELM's trees gain, largest first."""
+
+    @cached_property
+    def algorithms(self) -> list[str]:
+        return self.table["algorithm"].unique().tolist()
+
+    @cached_property
+    def weeks(self) -> list[int]:
+        return sorted(self.table["week"].unique().tolist())
+
+    @cached_property
+    def _by_algorithm(self) -> pd.DataFrame:
+        return self.table.set_index(["course_id", "week", "seed", "algorithm"]).select_dtypes("number").unstack()
+
+    def has(self, names: Names) -> bool:
+        return set(names) <= set(self.algorithms)
+
+    def where(self, **values: object) -> "Results":
+        return replace(self, table=self.table[self.table[list(values)].eq(pd.Series(values)).all(axis=1)])
+
+    def values(self, names: Names, column: str) -> pd.Series:
+        """For each course, week and seed. Missing throughout unless all of `names` were run."""
+        if not self.has(names):
+            return pd.Series(np.nan, self._by_algorithm.index)
+        return self._by_algorithm[column][list(names)].mean(axis=1)
+
+    def mean(self, names: Names, column: str) -> Estimate:
+        return estimate(self.values(names, column))
+
+    def weekly(self, names: Names, column: str) -> list[Estimate]:
+        by_week = dict(iter(self.values(names, column).groupby("week")))
+        return [estimate(by_week[week]) for week in self.weeks]
+
+    def lead(self, names: Names, over: Names, column: str) -> Estimate:
+        """Paired: both sides were trained and tested on the same learners."""
+        return estimate(self.values(names, column) - self.values(over, column))
+
+    def large_over_small(self, names: Names, column: str) -> Estimate:
+        return contrast(*(self.where(group=group).values(names, column) for group in ("large", "small")))
+
+    def late_over_early(self, names: Names, column: str) -> Estimate:
+        """The last two weeks of the run against those before, within each course."""
+        values = self.values(names, column)
+        late = values.index.get_level_values("week").isin(self.weeks[-2:])
+        after, before = (values[part].groupby(["course_id", "seed"]).mean() for part in (late, ~late))
+        return estimate(after - before)
