@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from stopout.cli.terminal import Logs, print_table, printable, progress_bar
 from stopout.options import Options
 
-Several = Annotated[list[str] | None, Parameter(negative=(), consume_multiple=True)]
+Several = Annotated[list[str] | None, Parameter(negative=(), consume_multiple=1)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,13 +52,8 @@ def experiment(
     for note in study.notes:
         print(printable(note))
     results = study.results
-    rows = [
-        (
-            name,
-            *(results.mean([name], column).points() for column in ("accuracy", "auc", "f1", "active_auc")),
-        )
-        for name in results.algorithms
-    ]
+    columns = ("accuracy", "auc", "f1", "active_auc")
+    rows = [(name, *(results.mean([name], column).points() for column in columns)) for name in results.algorithms]
     header = ("Algorithm", "Accuracy", "AUC", "F1", "Active AUC")
     print_table("Mean scores of all started learners, with 95% intervals", header, rows)
     print(f"Wrote {len(results.table):,} results. The paper's claims are judged in {printable(out / 'report.html')}")

@@ -1,6 +1,6 @@
 """A fitted DT-ELM's tree beside the network that it maps to (the paper's Figure 2)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from html import escape
 
 import numpy as np
@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from stopout.estimators.classifiers import DTELMClassifier
 from stopout.estimators.tree import Tree
 
-TEST, LEAF, CLASS, LINE, NO_LINE = "#17626e", "#c77d0a", "#1c2530", "#8a939e", "#dedcd6"
+TEST, LEAF, CLASS, LINE, NO_LINE = "#17626e", "#c77d0a", "#1c2530", "#8a939e", "#c9c8c2"
 # Across the figure, from 0 to 100.
 TREE_WIDTH, INPUTS, HIDDEN, OUTPUTS = 26, 60, 77, 90
 ROW_PIXELS = 24
@@ -27,7 +27,7 @@ def draw_mapping(
     to those seen in `fit`. Use the figure's `show` or `write_html`.
     """
     if not isinstance(model, DTELMClassifier):
-        raise TypeError(f"draw_mapping draws a DTELMClassifier, not a {type(model).__name__}.")
+        raise TypeError(f"draw_mapping draws a DTELMClassifier, but the model is of type {type(model).__name__}.")
     check_is_fitted(model)
     seen = getattr(model, "feature_names_in_", [f"x{i}" for i in range(model.n_features_in_)])
     features, classes = _names(feature_names, seen, "feature_names"), _names(class_names, model.classes_, "class_names")
@@ -71,7 +71,7 @@ def draw_mapping(
     return go.Figure(traces, layout)
 
 
-def _names(given: Sequence[str] | None, seen: Sequence[object], parameter: str) -> list[str]:
+def _names(given: Sequence[str] | None, seen: Collection[object], parameter: str) -> list[str]:
     """Escaped, since Plotly reads HTML in labels."""
     if given is not None and len(given) != len(seen):
         raise ValueError(f"{parameter} has {len(given)} names, but the model needs {len(seen)}.")

@@ -35,14 +35,16 @@ def _grid(**values: list[Any]) -> list[dict[str, Any]]:
     return list(ParameterGrid(values))
 
 
-def _dt_elm(**switches: bool) -> Callable[..., Fitted]:
+def _dt_elm(**switches: Any) -> Callable[..., Fitted]:
     return partial(library.classifier, DTELMClassifier, **switches)
 
 
-# Few, nearly linear neurons suit a few hundred rows. The last size is for logs with more to learn from.
-_SIZES = ((5, 0.2), (8, 0.2), (12, 0.4), (24, 1.0))
-_ELM = [{"n_hidden": size, "weight_scale": scale} for size, scale in _SIZES]
-_DT_ELM = [{"max_leaves": size, "weight_scale": scale} for size, scale in _SIZES]
+# Few, nearly linear neurons suit a few hundred rows. The last setting is for logs with more to learn from.
+_ELM = [{"n_hidden": size, "weight_scale": scale} for size, scale in ((4, 0.2), (8, 0.2), (12, 0.4), (24, 1.0))]
+_DT_ELM = [
+    {"max_leaves": size, "min_samples_leaf": least, "weight_scale": scale}
+    for size, least, scale in ((4, 2, 0.2), (6, 10, 0.2), (10, 10, 0.3), (24, 10, 1.0))
+]
 _TREE = [{"max_leaves": size, "min_samples_leaf": least} for size, least in ((4, 2), (8, 10), (12, 25), (16, 50))]
 _DECLARED = (
     Algorithm("lr", "Logistic regression", library.logistic_regression, _grid(C=[0.003, 0.03, 0.3, 3])),

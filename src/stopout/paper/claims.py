@@ -59,7 +59,7 @@ def judge_level(ours: Estimate, paper: float) -> Finding:
         return finding(NOT_TESTED)
     if 100 * ours.mean >= paper:
         return finding(REPRODUCED)
-    return finding(NOT_REPRODUCED, "lower, but within the interval" if 100 * ours.high >= paper else "lower")
+    return finding(NOT_REPRODUCED, "lower, within noise" if 100 * ours.high >= paper else "lower")
 
 
 def judge_lead(ours: Estimate, paper: float | None) -> Finding:
@@ -117,6 +117,7 @@ def _selection(results: Results) -> dict[str, Finding]:
     present = [name for name in FOREMOST if name in ranked]
     places = [f"{name} is number {ranked.index(name) + 1} of {len(ranked)}" for name in present]
     lacking = " or ".join(name for name in FOREMOST if name not in ranked)
+    places += [f"the log has no {lacking}"] if lacking else []
     on_top = set(present) <= set(ranked[: len(FOREMOST)])
     return {
         fewer: Finding(
@@ -124,8 +125,7 @@ def _selection(results: Results) -> dict[str, Finding]:
         ),
         foremost: Finding(
             stated[foremost],
-            ", ".join(places),
+            "; ".join(places),
             NOT_REPRODUCED if not on_top else NOT_TESTED if lacking else REPRODUCED,
-            lacking and f"the log has no {lacking}",
         ),
     }

@@ -12,7 +12,8 @@ from scipy import stats
 
 from stopout.paper.protocol import TEST_SHARE
 
-FEWEST_COURSES = 3
+FEWEST_MEANS = 3
+"""The spread of two says next to nothing."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ def estimate(values: pd.Series) -> Estimate:
     """`values` has `course_id` and `seed` in its index. For a paired comparison, pass the differences."""
     values = values.dropna()
     courses = _course_means(values)
-    if len(courses) >= FEWEST_COURSES:
+    if len(courses) >= FEWEST_MEANS:
         return Estimate(courses.mean(), _margin(courses.var() / len(courses), len(courses) - 1))
     seeds = values.groupby(["seed", "course_id"]).mean().groupby("seed").mean()
-    if len(seeds) < 2:
+    if len(seeds) < FEWEST_MEANS:
         return Estimate(courses.mean())
     # The splits overlap, so more of them do not shrink the error to nothing (Nadeau and Bengio's correction).
     variance = seeds.var() * (1 / len(seeds) + TEST_SHARE / (1 - TEST_SHARE))

@@ -7,12 +7,11 @@ from typing import Any
 from zlib import crc32
 
 import numpy as np
-from sklearn.metrics import roc_auc_score as auc
 from sklearn.model_selection import StratifiedKFold
 
 from stopout.paper.algorithms import Algorithm
+from stopout.paper.auc import auc
 from stopout.paper.cells import Cell
-from stopout.paper.fitted import Fitted
 
 TEST_SHARE = 0.3
 FOLDS = 3
@@ -94,7 +93,7 @@ def run_trial(algorithm: Algorithm, cell: Cell, seed: int) -> Trial:
     began = time.process_time()
     tuned = tune(algorithm, X, y, draw)
     tuned_at = time.process_time()
-    fitted: Fitted = algorithm.train(X, y, draw, **tuned.setting)
+    fitted = algorithm.train(X, y, draw, **tuned.setting)
     seconds = time.process_time() - tuned_at
 
     scores, absent, active = fitted.score(cell.inputs[algorithm.inputs][test]), cell.absent[test], cell.active[test]

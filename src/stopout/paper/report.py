@@ -9,7 +9,7 @@ from stopout.outputs import write_csv
 from stopout.paper import plots
 from stopout.paper.algorithms import ALGORITHMS
 from stopout.paper.claims import DT_ELM, TRADITIONAL
-from stopout.paper.intervals import FEWEST_COURSES
+from stopout.paper.intervals import FEWEST_MEANS
 from stopout.paper.protocol import FOLDS, METRICS, TEST_SHARE, can_be_scored
 from stopout.paper.results import Results
 from stopout.paper.study import Study
@@ -32,8 +32,10 @@ def _context(study: Study) -> dict[str, Any]:
     scored = list(filter(can_be_scored, study.cells))
     covered = results.where(label="next week")
     courses = table.assign(learners=table["train_learners"] + table["test_learners"]).groupby("course_id")
-    by_size = {f"{group.title()} courses": (results.where(group=group), DT_ELM) for group in ("large", "small")}
-    families = {"traditional (mean)": (results, TRADITIONAL)}
+    by_size: plots.Series = {
+        f"{group.title()} courses": (results.where(group=group), DT_ELM) for group in ("large", "small")
+    }
+    families: plots.Series = {"traditional (mean)": (results, TRADITIONAL)}
     return {
         "results": results,
         "claims": study.claims,
@@ -43,7 +45,7 @@ def _context(study: Study) -> dict[str, Any]:
         "covered": covered if 0 < len(covered.table) < len(table) else None,
         "courses": courses.agg({"group": "first", "learners": "max", "week": "nunique"}).sort_values("learners"),
         "seeds": table["seed"].nunique(),
-        "unit": "courses" if courses.ngroups >= FEWEST_COURSES else "seeds",
+        "unit": "courses" if courses.ngroups >= FEWEST_MEANS else "seeds",
         "reference": "dt-elm" if results.has(DT_ELM) else results.algorithms[0],
         "overall": _run(_singly(results, "dt-elm", "lstm", "ga-elm", "dt-elm-plus", "days-absent") | families)
         or _singly(results, *results.algorithms),

@@ -2,26 +2,26 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from stopout.estimators import improved_elm
 from stopout.estimators.classifiers import ELMClassifier
 from stopout.estimators.scaling import fit_scaler
+from stopout.paper.auc import auc
 from stopout.paper.fitted import Fitted
 
 POPULATION = 12
-GENERATIONS = 8
+GENERATIONS = 6
 ELITE = 2
 
 
-def evolve(error: Callable[[np.ndarray], float], n_genes: int, random: np.random.Generator) -> np.ndarray:
-    """The mask with the least error found by tournaments, uniform crossover and mutation. None is empty."""
-    known = cache(lambda genes: error(np.array(genes)) if any(genes) else np.inf)
+def evolve(fitness: Callable[[np.ndarray], float], n_genes: int, random: np.random.Generator) -> np.ndarray:
+    """The fittest mask found by tournaments, uniform crossover and mutation. It is never empty."""
+    known = cache(lambda genes: fitness(np.array(genes)) if any(genes) else -np.inf)
 
     def ranked(population: np.ndarray) -> np.ndarray:
-        return population[np.argsort([known(tuple(genes)) for genes in population.tolist()], kind="stable")]
+        return population[np.argsort([-known(tuple(genes)) for genes in population.tolist()], kind="stable")]
 
     shape = (POPULATION - ELITE, n_genes)
     population = ranked(np.vstack([np.ones(n_genes, bool), random.random((POPULATION - 1, n_genes)) < 0.5]))
@@ -32,24 +32,28 @@ def evolve(error: Callable[[np.ndarray], float], n_genes: int, random: np.random
     return population[0]
 
 
-def leave_one_out_error(H: np.ndarray, y: np.ndarray) -> float:
-    """Allen's PRESS: the squared error of least squares on each row when fitted to the others, from one solve."""
-    spread = H @ np.linalg.pinv(H.T @ H, improved_elm.NOISE, hermitian=True)
-    leverage = (spread * H).sum(1)
-    # A row with a leverage of 1 cannot be predicted from the rest, and counts as one whole miss.
-    return float(np.minimum(((y - spread @ (H.T @ y)) / np.maximum(1 - leverage, 1e-9)) ** 2, 1).mean())
+def held_out_auc(H: np.ndarray, y: np.ndarray) -> float:
+    """The AUC of output weights solved on one half of each class and tried on the other, both ways round."""
+    by_class = np.argsort(y, kind="stable")
+    halves = by_class[::2], by_class[1::2]
+    total = 0.0
+    for learn, check in (halves, halves[::-1]):
+        part = H[learn]
+        beta = np.linalg.pinv(part.T @ part, improved_elm.NOISE, hermitian=True) @ (part.T @ y[learn])
+        total += auc(y[check], H[check] @ beta)
+    return total / 2
 
 
 def ga_elm(X: np.ndarray, y: np.ndarray, seed: int, *, n_hidden: int, weight_scale: float) -> Fitted:
     Z = fit_scaler(X)(X)
 
-    def error(mask: np.ndarray) -> float:
+    def fitness(mask: np.ndarray) -> float:
         connections = np.ones((mask.sum(), n_hidden), bool)
         hidden = improved_elm.random_hidden_layer(
             connections, np.ones(mask.sum()), weight_scale, np.random.RandomState(seed)
         )
-        return leave_one_out_error(np.vstack([H for _, H in hidden.blocks(Z[:, mask])]), y)
+        return held_out_auc(np.vstack([H for _, H in hidden.blocks(Z[:, mask])]), y)
 
-    selected = np.flatnonzero(evolve(error, X.shape[1], np.random.default_rng(seed)))
-    model: Any = ELMClassifier(n_hidden=n_hidden, weight_scale=weight_scale, random_state=seed).fit(X[:, selected], y)
+    selected = np.flatnonzero(evolve(fitness, X.shape[1], np.random.default_rng(seed)))
+    model = ELMClassifier(n_hidden=n_hidden, weight_scale=weight_scale, random_state=seed).fit(X[:, selected], y)
     return Fitted(lambda rows: model.predict_proba(rows[:, selected])[:, 1], selected)
