@@ -1,5 +1,6 @@
 """Daily activity, as arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -8,6 +9,7 @@ import numpy as np
 
 from stopout.activity.days import NEVER
 
+NO_ITEM = 0
 Columns = TypeVar("Columns", "Learners", "Visits", "Touches")
 
 
@@ -36,19 +38,20 @@ class Visits:
     """Effective time between the learner's previous click and this day's first."""
     last_second: np.ndarray
     """The time of day of the last click; 0 where the log has bare dates."""
+    new_items: np.ndarray
     last_item: np.ndarray
+    """A hash of the item's id, or NO_ITEM."""
 
     @property
     def actions(self) -> np.ndarray:
-        return self.counts @ np.ones(self.counts.shape[1], self.counts.dtype)
+        return np.einsum("vk->v", self.counts)
 
 
 @dataclass(frozen=True)
 class Touches:
-    """An entry for each item that a learner opened, with the day on which they first did."""
+    """An entry for each item that a learner opened, with the visit in which they first did."""
 
-    learner: np.ndarray
-    day: np.ndarray
+    visit: np.ndarray
     item: np.ndarray
 
 
@@ -70,12 +73,12 @@ class Activity:
         seen = np.bincount(visits.learner[known], minlength=len(self.learners.id)) > 0
         learners, new_number = _where(self.learners, seen), np.cumsum(seen) - 1
         courses, course = np.unique(learners.course, return_inverse=True)
-        visits, touches = _where(visits, known), _where(touches, (touches.day <= day) & seen[touches.learner])
+        visits, touches = _where(visits, known), _where(touches, known[touches.visit])
         return Activity(
             self.courses[courses],
             replace(learners, course=course),
             replace(visits, learner=new_number[visits.learner]),
-            replace(touches, learner=new_number[touches.learner]),
+            replace(touches, visit=(np.cumsum(known, dtype=np.int32) - 1)[touches.visit]),
         )
 
     @cached_property
@@ -106,6 +109,11 @@ class Activity:
     @cached_property
     def _visit_keys(self) -> np.ndarray:
         return self.visits.learner * np.int64(4 * NEVER) + self.visits.day
+
+
+def concatenated(parts: Sequence[Columns]) -> Columns:
+    joined: dict[str, Any] = {name: np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])}
+    return replace(parts[0], **joined)
 
 
 def _where(columns: Columns, keep: np.ndarray) -> Columns:

@@ -48,6 +48,7 @@ def schedule(moments: Moments) -> Features:
                 )
             if plan.end:
                 ending[slots] = (day + MONTH - day_number(plan.end)).clip(0, MONTH)
+    yield "slump_days", timeline.trailing(moments.scene.slump, WEEK)[moments.slot]
     yield "deadline_ahead", due[moments.slot]
     yield "deadline_passed", just_due[moments.slot]
     yield "break_days_ahead", off[moments.slot].clip(max=WEEK)

@@ -51,7 +51,25 @@ def volume(moments: Moments) -> Features:
     yield "actions_ever", ever
     yield "actions_last_visit", moments.visits.actions[moments.latest]
     for kind, counts in zip(KINDS, moments.visits.counts.T, strict=True):
-        yield f"{kind}_ever", moments.sums(counts, EVER)[0]
+        (total,) = moments.sums(counts, EVER)
+        yield f"{kind}_ever", total
+        yield f"{kind}_share", total / (ever + 3)
+        yield f"{kind}_days_month", moments.sums(counts > 0, MONTH)[0]
+
+
+def standing(moments: Moments) -> Features:
+    """Against the class, which makes courses and platforms comparable."""
+    timeline, slot, actions = moments.scene.timeline, moments.slot, moments.visits.actions
+    daily = timeline.total(timeline.visit_slot, actions)
+    week, ever = moments.sums(actions, WEEK, EVER)
+    active, started = timeline.active + 1, np.maximum(timeline.so_far(timeline.newcomers), 1)
+    yield "days_late_starting", np.maximum(moments.scene.calendar.age[slot] + 1 - moments.tenure, 0)
+    yield "actions_against_class", np.log1p(week) - np.log1p(timeline.trailing(daily, WEEK) / active)[slot]
+    yield "actions_ever_against_class", np.log1p(ever) - np.log1p(timeline.so_far(daily) / started)[slot]
+    yield (
+        "active_days_against_class",
+        moments.days(WEEK) / ((timeline.trailing(timeline.present, WEEK) + 1) / active)[slot],
+    )
 
 
 def clock(moments: Moments) -> Features:

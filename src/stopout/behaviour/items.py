@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from stopout.activity.daily import NO_ITEM
 from stopout.activity.days import NEVER, WEEK
 from stopout.activity.timeline import lagged
 from stopout.behaviour.moments import EVER, Moments
@@ -11,9 +12,8 @@ PRIOR_VISITS = 8
 
 
 def progress(moments: Moments) -> Features:
-    """All zero where the log names no items."""
-    activity, timeline, touches = moments.activity, moments.scene.timeline, moments.activity.touches
-    new_items = np.bincount(activity.visits_through(touches.learner, touches.day) - 1, minlength=len(timeline.gap))
+    """Where the log names no items the counts are zero, and the exit rate is the course's."""
+    timeline, new_items = moments.scene.timeline, moments.visits.new_items
     this_week, ever = moments.sums(new_items, WEEK, EVER)
     class_mean = timeline.so_far(timeline.total(timeline.visit_slot, new_items))
     class_mean /= np.maximum(timeline.so_far(timeline.newcomers), 1)
@@ -29,10 +29,11 @@ def _exit_rate(moments: Moments) -> np.ndarray:
     left = timeline.gap > WEEK
     usual = lagged(timeline.so_far(timeline.total(timeline.visit_slot[left])), WEEK) + 1
     usual = (usual / (lagged(timeline.so_far(timeline.present), WEEK) + 2))[moments.slot]
-    keys = visits.last_item * np.int64(4 * NEVER)
-    item = keys[moments.latest]
-    ended, exited = (
-        np.searchsorted(known, item + moments.day, "right") - np.searchsorted(known, item - NEVER)
-        for known in (np.sort(keys + visits.day + WEEK), np.sort((keys + visits.day + WEEK)[left]))
-    )
-    return np.where(item < 0, 0, (exited + PRIOR_VISITS * usual) / (ended + PRIOR_VISITS))
+    _, place = np.unique(moments.activity.visit_course << 32 | visits.last_item, return_inverse=True)
+    keys = place * np.int64(4 * NEVER) + visits.day + WEEK
+    order = np.argsort(keys)
+    exits = np.append(0, np.cumsum(left[order]))
+    first = np.append(0, np.cumsum(np.bincount(place)))[place[moments.latest]]
+    stop = np.searchsorted(keys[order], place[moments.latest] * np.int64(4 * NEVER) + moments.day, "right")
+    stop = np.where(visits.last_item[moments.latest] == NO_ITEM, first, stop)
+    return (exits[stop] - exits[first] + PRIOR_VISITS * usual) / (stop - first + PRIOR_VISITS)

@@ -13,6 +13,7 @@ GROUPS = {
     "regularity": history.regularity,
     "fading": history.fading,
     "volume": history.volume,
+    "standing": history.standing,
     "clock": history.clock,
     "progress": items.progress,
     "class": classwide.class_state,
@@ -38,5 +39,12 @@ class Matrix:
 
 
 def feature_matrix(moments: Moments) -> Matrix:
-    columns = {name: values.astype(np.float32) for group in GROUPS.values() for name, values in group(moments)}
+    """All but the schedule's features are measured on a clock that skips the days when most of the class was away."""
+    scene = moments.scene
+    steady = Moments(scene.steady, moments.learner, scene.clock[moments.slot]) if scene.steady else moments
+    columns = {
+        name: values.astype(np.float32)
+        for group in GROUPS.values()
+        for name, values in group(moments if group is classwide.schedule else steady)
+    }
     return Matrix(tuple(columns), np.stack(list(columns.values())))

@@ -38,6 +38,9 @@ def main(arguments: list[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
         build_app()(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the output went to `head`, which has read enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except StopoutError as error:
         from stopout.cli.terminal import printable
 

@@ -21,7 +21,7 @@ ROWS_FOR_TREES = 16_000
 ROWS_PER_BLOCK = 2048
 BINS = 32
 FEATURE_SHARE = 0.6
-STEEPNESS = (1.5, 6.0)
+STEEPNESS = (2.0, 12.0)
 LEAF_WEIGHT = (1.0, 2.0)
 DOUBLE_PRECISION_ROWS = 1000
 
@@ -112,8 +112,12 @@ def fit_plus(
     max_leaves: int = 12,
     caution: float = 0.0,
     offset: np.ndarray | None = None,
+    clusters: np.ndarray | None = None,
 ) -> tuple[Network, list[Tree]]:
-    """A network with one output for two classes, else one for each class. It learns what `offset` leaves over."""
+    """A network with one output for two classes, else one for each class.
+
+    It learns what `offset` leaves over. `clusters` numbers, from 0, the sets of rows that share their luck.
+    """
     trees = _grow_trees(X, y, n_classes, weights, n_trees, max_leaves, random)
     network = _lay_out(trees, fit_scaler(X, weights), random)
     H = network.neurons(X, np.float64 if len(X) <= DOUBLE_PRECISION_ROWS else np.float32)
@@ -121,7 +125,13 @@ def fit_plus(
     weights = np.ones(len(y)) if weights is None else weights
     offset = np.zeros(len(y)) if offset is None else offset
     outputs = [1] if n_classes == 2 else range(n_classes)
-    beta = np.array([logistic_weights(H, y == label, weights, groups, offset, caution) for label in outputs])
+    clusters = np.zeros(len(y), int) if clusters is None else clusters
+    beta = np.array(
+        [
+            logistic_weights(H, y == k, weights, groups, offset=offset, clusters=clusters, caution=caution)
+            for k in outputs
+        ]
+    )
     return replace(network, beta=beta), trees
 
 

@@ -32,17 +32,23 @@ def _last_seen(days: int) -> str:
     return f"absent for {_count(days, 'day')}" if days else "seen on the last day"
 
 
+def _features_of(*kinds: str) -> tuple[str, ...]:
+    return tuple(kind + span for kind in kinds for span in ("", "_ever", "_share", "_days_month"))
+
+
 def _kind(name: str, kinds: tuple[str, ...], noun: str) -> Behaviour:
     week = Wording(kinds[0], lambda n: f"{_count(n, noun)} this week", f"{kinds[0]}_ever")
     ever = Wording(f"{kinds[0]}_ever", lambda n: f"{_count(n, noun)} so far")
-    return Behaviour(name, (*kinds, *(f"{kind}_ever" for kind in kinds)), (week, ever))
+    return Behaviour(name, _features_of(*kinds), (week, ever))
 
 
 BEHAVIOURS = (
     Behaviour(
         "recency",
-        ("days_absent", "gap_before_last_visit", "days_since_visit_before_last", "faded_days_2", "faded_effort_2")
-        + ("hour_last_seen", "hour_last_seen_today"),
+        (
+            *("days_absent", "gap_before_last_visit", "days_since_visit_before_last"),
+            *("faded_days_2", "faded_effort_2", "hour_last_seen", "hour_last_seen_today"),
+        ),
         (
             Wording("days_absent", _last_seen, more_is_worse=True),
             Wording(
@@ -52,13 +58,16 @@ BEHAVIOURS = (
     ),
     Behaviour(
         "this week's attendance",
-        ("active_days", "faded_days_7", "faded_share_7"),
-        (Wording("active_days", lambda n: f"active on {_count(n, 'day')} this week", "active_days_ever"),),
+        ("active_days", "active_days_against_class", "faded_days_7", "faded_share_7"),
+        (Wording("active_days", lambda n: f"active on {_count(min(n, 7), 'day')} this week", "active_days_ever"),),
     ),
     Behaviour(
         "earlier attendance",
-        ("tenure", "active_days_last_week", "active_days_month", "active_days_ever", "share_of_days")
-        + ("active_weeks_month", "faded_days_21", "faded_share_21", "faded_days_60", "faded_share_60"),
+        (
+            *("tenure", "days_late_starting", "active_days_last_week", "active_days_month", "active_days_ever"),
+            *("share_of_days", "active_weeks_month", "faded_days_21", "faded_share_21"),
+            *("faded_days_60", "faded_share_60"),
+        ),
         (
             Wording("active_days_ever", lambda n: f"active on {_count(n, 'day')} so far"),
             Wording("active_days_month", lambda n: f"active on {_count(n, 'day')} in the last four weeks"),
@@ -66,8 +75,11 @@ BEHAVIOURS = (
     ),
     Behaviour(
         "effort",
-        ("actions", "actions_last_week", "actions_ever", "actions_last_visit", "faded_effort_7", "faded_effort_21")
-        + tuple(f"{kind}{span}" for kind in ("navigate", "page_close", "other") for span in ("", "_ever")),
+        (
+            *("actions", "actions_last_week", "actions_ever", "actions_last_visit"),
+            *("actions_against_class", "actions_ever_against_class", "faded_effort_7", "faded_effort_21"),
+            *_features_of("navigate", "page_close", "other"),
+        ),
         (
             Wording("actions", lambda n: f"{_count(n, 'action')} this week", "actions_ever"),
             Wording("actions_ever", lambda n: f"{_count(n, 'action')} so far"),

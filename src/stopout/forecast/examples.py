@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 
@@ -23,11 +24,15 @@ class Examples:
     features: Matrix
     absent: np.ndarray
     day: np.ndarray
+    course: np.ndarray
+    """A checksum of the course's id."""
     ticket: np.ndarray
     """Evenly spread from 0 to 1 among active learners, and a function of the example alone."""
 
     def rows(self, which: np.ndarray) -> "Examples":
-        return Examples(self.features.rows(which), self.absent[which], self.day[which], self.ticket[which])
+        return Examples(
+            self.features.rows(which), self.absent[which], self.day[which], self.course[which], self.ticket[which]
+        )
 
     def known_by(self, day: int, most: int) -> "Examples":
         return self.rows(np.flatnonzero(self.day + WEEK <= day)[:most])
@@ -38,34 +43,44 @@ class Examples:
         return 1 / (1 + (WEEK - 1) * min(self.ticket.max(), 1))
 
 
-def draw_examples(scene: Scene) -> Examples:
+def draw_examples(scene: Scene, most: int = MOST_EXAMPLES) -> Examples:
     """The examples with the lowest tickets. However courses are split into shards, the same ones win."""
     activity, timeline = scene.activity, scene.timeline
     visits, learners = activity.visits, activity.learners
     seat = np.arange(len(learners.course)) - np.searchsorted(learners.course, learners.course)
     seed = _scramble((seat[visits.learner] << 40) + (visits.day.astype(np.int64) << 20) + visits.actions)
     room = np.minimum(timeline.gap, timeline.last_day[activity.visit_course] - visits.day + 1)
+    # Nobody can foresee a slump from a learner's habits, and learning from one would blame the habits.
+    usable = scene.calendar.outcome_known & (np.roll(timeline.trailing(scene.slump, WEEK), -WEEK) < 3)
     found, still = [], np.arange(len(room))
     for days in DAYS_ABSENT:
         still = still[room[still] > days]
-        visit = still[scene.calendar.outcome_known[timeline.visit_slot[still] + days]]
+        visit = still[usable[timeline.visit_slot[still] + days]]
         ticket = _scramble(seed[visit] + np.uint64(days)) / (2.0**64 * (1 if days < WEEK else LAPSED_CHANCE))
         found.append((visit, np.full(len(visit), days, np.int32), ticket))
     visit, absent, ticket = map(np.concatenate, zip(*found, strict=True))
-    limit = np.partition(ticket, MOST_EXAMPLES)[MOST_EXAMPLES] if len(ticket) > MOST_EXAMPLES else np.inf
+    limit = np.partition(ticket, most)[most] if len(ticket) > most else np.inf
     won = np.flatnonzero(ticket <= limit)
     won = won[np.argsort(visit[won], kind="stable")]
     moments = Moments(scene, visits.learner[visit[won]], visits.day[visit[won]] + absent[won])
-    return Examples(feature_matrix(moments), moments.absent_next_week, moments.day, ticket[won])
+    course = checksums(activity.courses)[moments.course]
+    return Examples(feature_matrix(moments), moments.absent_next_week, moments.day, course, ticket[won])
 
 
-def merge_examples(parts: Sequence[Examples]) -> Examples:
+def merge_examples(parts: Sequence[Examples], most: int = MOST_EXAMPLES) -> Examples:
     features = Matrix(parts[0].features.names, np.hstack([part.features.values for part in parts]))
-    columns = (np.concatenate([getattr(part, name) for part in parts]) for name in ("absent", "day", "ticket"))
+    columns = (
+        np.concatenate([getattr(part, name) for part in parts]) for name in ("absent", "day", "course", "ticket")
+    )
     merged = Examples(features, *columns)
     # Equal tickets are told apart by content, never by the order in which the shards came.
     order = np.lexsort((merged.absent, features["class_active_days"], features["actions_ever"], merged.ticket))
-    return merged.rows(order[:MOST_EXAMPLES])
+    return merged.rows(order[:most])
+
+
+def checksums(courses: np.ndarray) -> np.ndarray:
+    """A number for each course that is the same in every shard and every run."""
+    return np.array([crc32(name.encode()) for name in courses], np.int64)
 
 
 def _scramble(numbers: np.ndarray) -> np.ndarray:

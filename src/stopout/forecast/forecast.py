@@ -9,10 +9,11 @@ from stopout.activity.days import WEEK, day_date
 from stopout.activity.scene import Scene
 from stopout.activity.source import Source
 from stopout.errors import StopoutError
-from stopout.forecast.examples import Examples, draw_examples, merge_examples
+from stopout.forecast.examples import draw_examples, merge_examples
 from stopout.forecast.listing import list_learners
-from stopout.forecast.model import Model, Part, learn
+from stopout.forecast.model import Model, learn
 from stopout.forecast.scoring import score_learners, score_past
+from stopout.forecast.starter import starter_model
 from stopout.outputs import Table
 from stopout.progress import Progress, silent
 from stopout.shards import Shards
@@ -45,7 +46,7 @@ def forecast(
     as_of: int,
     *,
     model: Model | None = None,
-    starter: Part | None = None,
+    starter: bool = True,
     explained: bool = True,
     progress: Progress = silent,
 ) -> Forecast:
@@ -56,8 +57,9 @@ def forecast(
     if model is None:
         progress("Learning from past weeks", None)
         examples = merge_examples(scenes.gather(draw_examples))
-        model = learn(examples, as_of, starter)
-        past_models = {day: _as_on(examples, day, starter) for day in past_days}
+        start = starter_model() if starter else None
+        model = learn(examples, as_of, start)
+        past_models = {day: learn(examples.known_by(day, EXAMPLES_FOR_PAST_WEEKS), day, start) for day in past_days}
     else:
         past_models = {day: model for day in past_days if day >= model.learned_through}
 
@@ -71,10 +73,6 @@ def forecast(
     weeks = stack([part.weeks for part in scored])
     weeks = take(weeks, np.argsort(weeks["course_id"], kind="stable"))
     return Forecast(day_date(as_of), model, learners, about, courses, weeks, stack(past) if past else None)
-
-
-def _as_on(examples: Examples, day: int, starter: Part | None) -> Model:
-    return learn(examples.known_by(day, EXAMPLES_FOR_PAST_WEEKS), day, starter)
 
 
 def _standing(scene: Scene) -> tuple[bool, int]:

@@ -1,6 +1,7 @@
 """The model behind a list, and how it is learned."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,13 +9,26 @@ from stopout.activity.days import WEEK
 from stopout.behaviour.matrix import Matrix
 from stopout.estimators.logistic import sigmoid
 from stopout.estimators.plus import Network, fit_plus
-from stopout.forecast.examples import Examples
+from stopout.forecast.examples import Examples, checksums
+
+EVEN_EVIDENCE = 1000
+"""With this many independent learner-weeks, the starter counts about half."""
+LEAST_DOUBT = 0.08
+CAUTION = 400
+COURSE_VARIANCE, WEEK_VARIANCE = 0.2, 0.15
+"""In log-odds: how much courses differ in ways that the features miss, and how much one course's weeks do."""
 
 
 @dataclass(frozen=True)
 class Part:
     features: tuple[str, ...]
     network: Network
+
+    def logits(self, features: Matrix, dtype: type = np.float64) -> np.ndarray:
+        return self.network.logits(features.select(self.features), dtype)[:, 0]
+
+    def scaled(self, share: float) -> "Part":
+        return Part(self.features, replace(self.network, beta=self.network.beta * share))
 
 
 @dataclass(frozen=True)
@@ -26,15 +40,21 @@ class Model:
     """Whether the scores are probabilities on this log, or only an order."""
     learned_through: int
     examples: int
+    course_shifts: dict[int, float] = field(default_factory=dict)
+    """What each course, by the checksum of its id, adds to the log-odds. It changes risk and never rank."""
 
     def scores(self, features: Matrix) -> np.ndarray:
         """Higher is more at risk. Log-odds of absence where the model gives risk."""
         if not self.parts:
             return features["days_absent"] - features["active_days"] / (WEEK + 1.0)
-        return np.sum([part.network.logits(features.select(part.features))[:, 0] for part in self.parts], axis=0)
+        return np.sum([part.logits(features) for part in self.parts], axis=0)
 
-    def risk(self, scores: np.ndarray) -> np.ndarray:
-        return sigmoid(scores).clip(0.001, 0.999).round(4) if self.gives_risk else np.full(len(scores), np.nan)
+    def risk(self, scores: np.ndarray, courses: np.ndarray, which: np.ndarray) -> np.ndarray:
+        """For learners of the courses `courses[which]`."""
+        if not self.gives_risk:
+            return np.full(len(scores), np.nan)
+        shifts = np.array([self.course_shifts.get(course, 0.0) for course in checksums(courses).tolist()])
+        return sigmoid(scores + shifts[which]).clip(0.001, 0.999).round(4)
 
     def attributions(self, features: Matrix, references: Matrix, which: np.ndarray) -> Matrix:
         """Each feature's share of the difference between a row's score and that of reference number `which`."""
@@ -49,15 +69,48 @@ class Model:
         return Matrix(features.names, shares)
 
 
-def learn(examples: Examples, as_of: int, starter: Part | None = None) -> Model:
+def learn(examples: Examples, as_of: int, starter: Part | None = None, without: Collection[str] = ()) -> Model:
+    """A network for what the starter leaves unexplained, on all features that vary but those in `without`.
+
+    As outcomes come in, the network is trusted more and the starter less.
+    """
     features = examples.features
-    telling = examples.absent[(features["days_absent"] < WEEK) & (features["course_age"] >= WEEK - 1)]
-    parts = (starter,) if starter else ()
+    active = features["days_absent"] < WEEK
+    telling = examples.absent[active & (features["course_age"] >= WEEK - 1)]
     if telling.all() or not telling.any():
-        return Model(parts, False, as_of, len(telling))
+        return Model((starter,) if starter else (), False, as_of, len(telling))
+
+    y, weights = examples.absent.astype(int), np.full(len(examples.absent), examples.weight)
+    doubt = 1 / (1 + weights.sum() / EVEN_EVIDENCE)
+    share = (doubt - LEAST_DOUBT) / (1 - LEAST_DOUBT)
+    parts = (starter.scaled(share),) if starter and share > 0 else ()
+    offset = parts[0].logits(features, np.float32) if parts else np.zeros(len(y))
     varies = features.values.max(1) > features.values.min(1)
-    names = tuple(name for name, kept in zip(features.names, varies, strict=True) if kept)
-    weights = np.full(len(examples.absent), examples.weight)
-    y = examples.absent.astype(int)
-    network, _ = fit_plus(features.select(names), y, 2, weights, random=np.random.RandomState(0))
-    return Model((Part(names, network),), True, as_of, len(y))
+    names = tuple(
+        name for name, kept in zip(features.names, varies | ~varies.any(), strict=True) if kept and name not in without
+    )
+    _, course_weeks = np.unique(examples.course << 20 | (as_of - examples.day) // WEEK, return_inverse=True)
+    network, _ = fit_plus(
+        features.select(names),
+        y,
+        2,
+        weights,
+        random=np.random.RandomState(0),
+        caution=(CAUTION if starter else CAUTION / 10) * doubt**2,
+        offset=offset,
+        clusters=course_weeks,
+    )
+    own = Part(names, network)
+    shifts = _course_shifts(examples, np.flatnonzero(active), sigmoid(offset + own.logits(features, np.float32)))
+    return Model((*parts, own), True, as_of, len(y), shifts)
+
+
+def _course_shifts(examples: Examples, rows: np.ndarray, risk: np.ndarray) -> dict[int, float]:
+    """How far each course's log-odds have run above the model's, shrunk by how few learners and weeks show it."""
+    courses, course = np.unique(examples.course[rows], return_inverse=True)
+    information = np.bincount(course, (risk * (1 - risk))[rows]) + 1e-9
+    excess = np.bincount(course, (examples.absent - risk)[rows]) / information
+    weeks = np.bincount(np.unique(course << 20 | examples.day[rows]) >> 20) / WEEK
+    noise = 1 / (information * examples.weight) + WEEK_VARIANCE / np.maximum(weeks, 1)
+    shifts = excess * COURSE_VARIANCE / (COURSE_VARIANCE + noise)
+    return dict(zip(courses.tolist(), shifts.clip(-3, 3).round(4).tolist(), strict=True))

@@ -15,7 +15,7 @@ from stopout.forecast.reasons import explain
 from stopout.outputs import Table
 
 RECENT_WEEKS = 8
-DESCRIBING = ("tenure", "active_days", "active_days_ever", "actions", "actions_ever", "problem", "problem_ever")
+DESCRIBING = ("tenure", "active_days", "active_days_ever", "problem_ever", "video_ever", "access_ever")
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def score_learners(scene: Scene, model: Model, explained: bool) -> Scored | None
         "name": activity.learners.name[learner],
         "rank": ranks(2 * moments.course + (moments.days_absent >= WEEK), scores, moments.days_absent),
         "score": scores,
-        "risk": model.risk(scores),
+        "risk": model.risk(scores, activity.courses, moments.course),
         "days_absent": moments.days_absent,
         "finished": has_finished(moments),
     }
@@ -106,7 +106,7 @@ def score_past(scene: Scene, models: Mapping[int, Model]) -> Table | None:
     for day, model in models.items():
         rows = np.flatnonzero(moments.day == day)
         scores[rows] = model.scores(features.rows(rows))
-        risk[rows] = model.risk(scores[rows])
+        risk[rows] = model.risk(scores[rows], activity.courses, moments.course[rows])
     return {
         "course_id": activity.courses[moments.course],
         "learner_id": activity.learners.id[moments.learner],
