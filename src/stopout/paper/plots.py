@@ -1,6 +1,7 @@
 """The paper's figures, as the plain dicts that the page draws."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ def by_week(series: Series, column: str, title: str) -> Figure:
             "mode": "lines+markers",
             "marker": {"symbol": marker, "size": 7},
         }
-        for (name, (results, names)), marker in zip(series.items(), MARKERS, strict=False)
+        for (name, (results, names)), marker in zip(series.items(), cycle(MARKERS))
     ]
     weeks = max((results.weeks for results, _ in series.values()), key=len)
     return {"data": lines, "layout": _weeks(weeks, title) | {"hovermode": "x unified"}}

@@ -35,7 +35,6 @@ def _context(study: Study) -> dict[str, Any]:
     by_size: plots.Series = {
         f"{group.title()} courses": (results.where(group=group), DT_ELM) for group in ("large", "small")
     }
-    families: plots.Series = {"traditional (mean)": (results, TRADITIONAL)}
     return {
         "results": results,
         "claims": study.claims,
@@ -47,8 +46,7 @@ def _context(study: Study) -> dict[str, Any]:
         "seeds": table["seed"].nunique(),
         "unit": "courses" if courses.ngroups >= FEWEST_MEANS else "seeds",
         "reference": "dt-elm" if results.has(DT_ELM) else results.algorithms[0],
-        "overall": _run(_singly(results, "dt-elm", "lstm", "ga-elm", "dt-elm-plus", "days-absent") | families)
-        or _singly(results, *results.algorithms),
+        "overall": _overall(results),
         "selection": _run(_singly(results, "dt-elm", "elm", "ga-elm")),
         "ablations": _run(_singly(results, "dt-elm", "without-fe", "without-ic")),
         "sizes": _run(by_size),
@@ -58,6 +56,14 @@ def _context(study: Study) -> dict[str, Any]:
         "folds": FOLDS,
         "test_share": TEST_SHARE,
     }
+
+
+def _overall(results: Results) -> plots.Series:
+    """The paper's families and ours, or every algorithm of a narrowed run."""
+    if len(results.algorithms) < len(ALGORITHMS):
+        return _singly(results, *results.algorithms)
+    one_each = _singly(results, "dt-elm", "lstm", "ga-elm", "dt-elm-plus", "days-absent")
+    return one_each | {"traditional (mean)": (results, TRADITIONAL)}
 
 
 def _singly(results: Results, *names: str) -> plots.Series:
