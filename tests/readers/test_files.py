@@ -76,7 +76,7 @@ REFUSED = {
     "over 100 levels": '{"user": "a", "time": ' + "[" * 5000 + "]" * 5000 + "}\n",
     "more than 3 deep": zipped(a=zipped(a=zipped(a=zipped(a=LOG)))),
     "2 of the log's 3 rows .*impossible time.*1970": "user,time\na,2024-01-01\nb,1970-01-01\nc,2024-02-30\n",
-    "20,001 of .*broken line": b'user,time,note\na,2024-01-01,x\nb,"2024-01-01\n' + b"c,2024,x\n" * 20_000,
+    "2,001 of .*broken line": gzip.compress(b'user,time,note\na,2024-01-01,x\nb,"2024\n' + b"c,2024,x\n" * 2000),
 }
 
 
@@ -109,8 +109,14 @@ def test_a_few_broken_lines_are_skipped_and_counted(read, write):
     assert result.left_out == {"broken line": 1, "missing or impossible time": 1, "blank learner": 1}
 
 
-def test_a_quote_left_open_in_the_last_column_does_not_swallow_rows_unseen(read, write):
-    rows = ["user,time,note", 'a,2024-01-01,"open', *["b,2024-01-02,x"] * 30, 'c,2024-01-03,"shut"']
+def test_a_quote_that_is_never_closed_costs_one_line(read, write):
+    rows = ["user,time,note", 'a,2024-01-01,"open', *["b,2024-01-02,x"] * 30, 'c,2024-01-03,"two\nlines"', 'd,"2024']
+    result = read(write([*rows, "e,2024-01-04,x"]))
+    assert (result.learners, len(result.events), result.left_out) == (["b", "c", "e"], 32, {"broken line": 2})
+
+
+def test_rows_between_two_stray_quotes_are_not_swallowed_unseen(read, write):
+    rows = ["user,time,note", 'a,2024-01-01,"open', *["b,2024-01-02,x"] * 30, 'c,2024-01-03,shut"']
     with pytest.raises(StopoutError, match="quote is opened and not closed before open"):
         read(write(rows))
 

@@ -38,9 +38,12 @@ def check(tally: Tally, log: Log) -> None:
         raise StopoutError("The log has a header but no rows. Check the filters of the export.")
     if not kept:
         causes = ", ".join(f"{group.reason} ({group.rows:,})" for group in tally.left_out[:4])
+        fix = "Pass a log of learners at work in a course"
+        if tally.left_out[0].reason == REASONS[Verdict.NO_COURSE] and {"xapi", "caliper"} & set(log.formats):
+            fix = "Pass --column course_id= to read it as one course"
         raise StopoutError(
             f"The log ({', '.join(log.formats)}) holds no learner activity. Every row was left out: {causes}. "
-            "Pass a log of learners at work in a course; stopout inspect shows examples of these rows."
+            f"{fix}; stopout inspect shows examples of these rows."
         )
 
 

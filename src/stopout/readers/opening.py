@@ -1,5 +1,6 @@
 """From a file or frame to the sources that it could be."""
 
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,9 +15,13 @@ from stopout.readers import delimited, documents, limits, text
 from stopout.readers.archives import DAMAGED, GZIP
 from stopout.readers.files import File
 from stopout.readers.layouts import Typed, file_list
+from stopout.readers.quotes import without_stray_quotes
 from stopout.readers.sources import SAMPLE_ROWS, Source, unique_names
 from stopout.readers.sql import literal
 from stopout.workspace import Workspace
+
+JSON_FURTHER_ON = re.compile(r' - \{"|\n\{"')
+"""Shows lines of JSON after a logger's prefix or below comments, which would be slow to try as a table first."""
 
 UNREADABLE = {
     b"7z\xbc\xaf": "is a 7z archive. Unpack it and pass the folder",
@@ -58,16 +63,19 @@ def readings(file: File, workspace: Workspace, notes: list[str]) -> Iterator[Sou
     if not start.strip():
         raise Empty(f"{file.label} is empty.")
     file, compression = File(path, file.label), "gzip" if _magic(path).startswith(GZIP) else "none"
-    if not documents.OPENING.match(start):
-        if not whole and not start.endswith(("\n", "\r")):
-            raise NotATable(f"{file.label} has a line of over {limits.LINE_BYTES // 10**6} MB, which no log does.")
-        # Lines of JSON after a logger's prefix are no table, and trying them as one would be slow.
-        if ' - {"' not in start:
-            yield from delimited.tables(file, start, compression)
-    if source := documents.records(file, start, compression, workspace, notes):
+    is_json = documents.OPENING.match(start)
+    if not (is_json or whole or start.endswith(("\n", "\r"))):
+        raise NotATable(f"{file.label} has a line of over {limits.LINE_BYTES // 10**6} MB, which no log does.")
+    if (is_json or JSON_FURTHER_ON.search(start)) and (
+        source := documents.records(file, start, compression, workspace, notes)
+    ):
         yield source
-    elif ' - {"' in start:
+    if not is_json:
+        if compression == "none" and (mended := without_stray_quotes(path, workspace.scratch)) != path:
+            file, start = File(mended, file.label), text.head(mended)[0]
         yield from delimited.tables(file, start, compression)
+        if "{" in start and (source := documents.records(file, start, compression, workspace, notes)):
+            yield source
 
 
 def _magic(path: Path) -> bytes:

@@ -50,7 +50,7 @@ def _by_position(source: Source) -> dict[str, str | None] | None:
         names = source.fields[at - DESCRIPTION_AT : at + 2]
         if any(map(SENTENCE.match, source.values(source.fields[at])[:20])):
             times = source.values(names[0])[:1]
-            dated = all(spellings.parts(text) for text in times) and not spellings.parts(names[0])
+            dated = all(spellings.parts(text) for text in times) and not SENTENCE.match(source.fields[at])
             return dict(zip(HEADINGS, names, strict=True)) if dated else None
     return None
 

@@ -94,8 +94,8 @@ EVENT_NAMES = {
         r"submission has been graded|calificado el envio|losung wurde bewertet|devoir evalue|submissao foi avaliada",
         r"valutata una consegna|submissions are being downloaded|logged in as",
         r"preview started|vista previa del intento|vorschau des test|^previsualisation de|^pre visualizacao da",
-        r"anteprima tentativo|^log report viewed|^informe de registros|^logbericht|^journal consulte",
-        r"^relatorio de registos|^visualizzato report log$|^grader report viewed",
+        r"anteprima tentativo|^log report viewed|^informe de registros visto|^logbericht angezeigt|^journal consulte",
+        r"^relatorio de registos de atividade visualizado|^visualizzato report log$|^grader report viewed",
     ),
     Verdict.MARKING: (
         r"^(usuario calificado|nutzer in bewertet|utilisateur evalue|utilizador avaliado|valutato utente)$",

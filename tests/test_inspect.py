@@ -1,0 +1,42 @@
+from datetime import date
+
+import pytest
+
+import stopout
+from stopout.cli import main
+from stopout.commands.inspect import Course
+
+LOG = """course,user,time,event,role
+c,a,2024-01-01,video,
+c,a,2024-01-01,video,
+c,b,2024-01-09,problem,
+c,b,never,problem,
+c,t,2024-01-02,wiki,teacher
+c,t,2024-01-03,wiki,
+c,r,2024-01-20,wiki,
+"""
+
+
+def test_every_row_is_either_an_event_or_left_out_for_a_reason(tmp_path):
+    for name, content in {"a.csv": LOG, "b.csv": LOG, "roster.csv": "user,role\nr,Tutor\n"}.items():
+        (tmp_path / name).write_text(content)
+    found = stopout.inspect(tmp_path, roster=tmp_path / "roster.csv")
+    assert found.courses == (Course("c", date(2024, 1, 1), date(2024, 1, 9), learners=2, events=3),)
+    assert (found.kinds, found.problem) == ({"video": 2, "problem": 1}, None)
+    assert [(each.learner_id, each.since) for each in found.staff] == [("r", None), ("t", date(2024, 1, 2))]
+    assert {group.reason: group.rows for group in found.left_out} == {
+        "also in another file": 5,
+        "missing or impossible time": 2,
+        "other activity of staff": 2,
+        "staff role": 2,
+    }
+    assert found.rows == 14
+
+
+def test_a_log_too_broken_to_use_is_still_described(tmp_path, capsys):
+    (tmp_path / "log.csv").write_text("user,time\na,\x1b[2Jnever\n" + "b,never\n" * 50)
+    with pytest.raises(SystemExit, match="cannot be used"):
+        main(["inspect", str(tmp_path / "log.csv")])
+    printed = capsys.readouterr().out
+    assert "missing or impossible time" in printed
+    assert "a, [2Jnever" in printed
