@@ -19,7 +19,9 @@ EVENTS_PER_BLOCK = 1 << 16
 
 _LEARNERS = f"""
     create or replace temp table learners as
-    with seen as (select course_id, learner_id, arg_min(name, (time, name)) filter (name is not null) as name, count(*) as events from events group by all)
+    with seen as (
+        select course_id, learner_id, count(*) as events, min(name) as name from events group by all
+    )
     select course_id, learner_id, coalesce(name, '') as name, events,
            coalesce(since::date - date '1970-01-01', {NEVER})::integer as staff_since,
            (row_number() over (order by course_id, learner_id) - 1)::integer as learner

@@ -20,6 +20,8 @@ class Calendar:
     """For each course, the first day of its latest term."""
     end: np.ndarray
     """For each course, the last day of its latest term that the log shows."""
+    declared_start: np.ndarray
+    """For each course, the start in its schedule, or -NEVER."""
     running: np.ndarray
     """For each course, whether it is running on the as-of day."""
     cut_short: np.ndarray
@@ -33,34 +35,34 @@ class Calendar:
 
 
 def infer_calendar(timeline: Timeline, schedules: Mapping[str, Schedule]) -> Calendar:
-    course, day, as_of = timeline.course, timeline.day, timeline.as_of
+    course, day, as_of, last_slot = timeline.course, timeline.day, timeline.as_of, timeline.last_slot
+    declared_start, declared_end = _declared_dates(timeline.activity.courses, schedules)
     begins, ends = _terms(timeline)
-    begins, ends, declared = _with_declared_dates(timeline, begins, ends, schedules)
+    ends = _with_declared_ends(timeline, begins, ends, declared_end)
 
     # The last day of an export is usually partial. A small class may just have had a quiet day or two.
-    today = timeline.slot(course[ends], timeline.last_day[course[ends]])
-    missed = timeline.so_far(lagged(timeline.present, WEEK))
-    quiet = (as_of - day[ends] < WEEK) & (missed[today] - missed[ends] <= CROWD)
-    known_through = np.where(quiet, today, ends - 1)
-    known_through = np.minimum(known_through, ends + declared[course[ends], 1] - day[ends])
+    today = last_slot[course[ends]]
+    expected = timeline.so_far(lagged(timeline.present, WEEK))
+    quiet = (as_of - day[ends] < WEEK) & (expected[today] - expected[ends] <= CROWD)
+    over = declared_end[course[ends]] - day[ends]
+    known_through = np.minimum(np.where(quiet, today, ends - (over > 0)), ends + over)
 
-    term = np.searchsorted(begins, np.arange(len(day)), "right") - 1
+    slots = np.arange(len(day))
+    term = np.searchsorted(begins, slots, "right") - 1
     begun = (term >= 0) & (course[begins[term]] == course)
-    covered = begun & (np.arange(len(day)) + WEEK <= known_through[term])
     # A week in which none of a crowd came is a hole in the export, or a closure: it says nothing of any one learner.
     holes = np.cumsum((timeline.active == 0) & begun & (timeline.peak >= CROWD))
-    last_slot = np.append(timeline.first_slot[1:], len(day)) - 1
-    covered &= holes[np.minimum(np.arange(len(day)) + 2 * WEEK - 1, last_slot[course])] == holes
+    horizon = np.minimum(slots + 2 * WEEK - 1, known_through[term]).clip(0)
+    outcome_known = begun & (slots + WEEK <= known_through[term]) & (holes[horizon] == holes)
 
     latest = term[last_slot]
     start, end = day[begins[latest]], day[ends[latest]]
     seen_now = np.where(timeline.last_day == as_of, timeline.active[last_slot], 0)
-    running = (seen_now >= CROWD) | ((seen_now > 0) & (as_of - end <= LONGEST_BREAK))
-    running |= (declared[:, 1] < NEVER) & (seen_now > 0)
-    running &= (declared[:, 0] <= as_of) & (as_of <= declared[:, 1])
+    running = (seen_now >= CROWD) | ((seen_now > 0) & ((as_of - end <= LONGEST_BREAK) | (declared_end < NEVER)))
+    running &= (declared_start <= as_of) & (as_of <= declared_end)
     cut_short = running & ~quiet[latest] & (timeline.trailing(timeline.present, 2)[last_slot] == 0)
     age = np.where(begun, day - day[begins[term]], 0)
-    return Calendar(start, end, running, cut_short, age, begun & (np.arange(len(day)) <= ends[term]), covered)
+    return Calendar(start, end, declared_start, running, cut_short, age, begun & (slots <= ends[term]), outcome_known)
 
 
 def _terms(timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:
@@ -81,16 +83,19 @@ def _terms(timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:
     return seen[np.searchsorted(seen, begins - WEEK, "right")], busy[np.searchsorted(busy, ends, "right") - 1]
 
 
-def _with_declared_dates(
-    timeline: Timeline, begins: np.ndarray, ends: np.ndarray, schedules: Mapping[str, Schedule]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Terms moved inside their declared dates, and those dates as [course, start or end]."""
-    declared = np.tile([-NEVER, NEVER], (len(timeline.first_slot), 1))
-    for number, name in enumerate(timeline.activity.courses if schedules else ()):
-        schedule = schedules.get(name, Schedule())
-        for side, stated in enumerate((schedule.start, schedule.end)):
-            if stated:
-                declared[number, side] = day_number(stated)
+def _declared_dates(courses: np.ndarray, schedules: Mapping[str, Schedule]) -> tuple[np.ndarray, np.ndarray]:
+    plans = [schedules.get(name, Schedule()) for name in courses]
+    return (
+        np.array([day_number(plan.start) if plan.start else -NEVER for plan in plans]),
+        np.array([day_number(plan.end) if plan.end else NEVER for plan in plans]),
+    )
+
+
+def _with_declared_ends(timeline: Timeline, begins: np.ndarray, ends: np.ndarray, declared: np.ndarray) -> np.ndarray:
+    """No term outlasts its course's declared end, and the last one goes on for as long as anyone comes before it."""
     course = timeline.course[begins]
-    start, end = timeline.slot(course, declared[course, 0]), timeline.slot(course, declared[course, 1])
-    return np.maximum(begins, np.minimum(start, ends)), np.minimum(ends, np.maximum(end, begins)), declared
+    limit = np.minimum(timeline.slot(course, declared[course]), timeline.last_slot[course])
+    seen = np.flatnonzero(timeline.present > 0)
+    last_seen = seen[(np.searchsorted(seen, limit, "right") - 1).clip(0)]
+    extended = (np.diff(course, append=-1) != 0) & (declared[course] < NEVER)
+    return np.where(extended, last_seen, np.minimum(ends, limit)).clip(begins)

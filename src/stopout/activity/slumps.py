@@ -18,7 +18,7 @@ def find_slumps(timeline: Timeline) -> np.ndarray:
     active, present = timeline.active, timeline.present
     slump, busiest = np.zeros(len(active), bool), active
     slots = np.arange(len(active))
-    last_slot = np.append(timeline.first_slot[1:], len(active))[timeline.course] - 1
+    last_slot = timeline.last_slot[timeline.course]
     for weeks in range(1, LONGEST_SLUMP_WEEKS + 1):
         before = np.minimum(lagged(active, weeks * WEEK), lagged(active, (weeks + 1) * WEEK))
         low = (busiest < SLUMP_SHARE * before) & (before >= SMALLEST_CLASS)

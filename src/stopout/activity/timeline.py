@@ -21,6 +21,7 @@ class Timeline:
         self.last_day = np.minimum(np.maximum.reduceat(activity.visits.day, first_of_course) + MARGIN, as_of)
         lengths = self.last_day - first + 1
         self.first_slot = np.cumsum(lengths) - lengths
+        self.last_slot = self.first_slot + lengths - 1
         self._shift = self.first_slot - first
         self.course = np.repeat(np.arange(len(lengths)), lengths)
         self.day = np.arange(lengths.sum()) - self._shift[self.course]

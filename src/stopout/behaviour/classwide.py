@@ -32,10 +32,9 @@ def schedule(moments: Moments) -> Features:
     """All zero where no schedule is known."""
     timeline = moments.scene.timeline
     due, just_due, off, ending = np.zeros((4, len(timeline.day)), np.float32)
-    bounds = np.append(timeline.first_slot, len(timeline.day))
     for number, course in enumerate(moments.activity.courses):
         if plan := moments.scene.schedules.get(course):
-            slots = slice(bounds[number], bounds[number + 1])
+            slots = slice(timeline.first_slot[number], timeline.last_slot[number] + 1)
             day = timeline.day[slots]
             for deadline in map(day_number, set(plan.deadlines)):
                 due[slots] = np.maximum(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.activity.days import WEEK
+from stopout.activity.days import NEVER, WEEK
 from stopout.activity.scene import Scene
 from stopout.behaviour.moments import Moments
 from stopout.kinds import KINDS
@@ -43,9 +43,11 @@ def weekly_table(scene: Scene, splits: Mapping[str, np.ndarray]) -> Weeks:
     `splits` holds further counts for each visit, which are summed like the kinds.
     """
     timeline, activity = scene.timeline, scene.activity
-    slots = np.flatnonzero(scene.calendar.in_term)
+    declared = scene.calendar.declared_start
+    slots = np.flatnonzero(scene.calendar.in_term & (timeline.day >= declared[timeline.course]))
     course, day = timeline.course[slots], timeline.day[slots]
-    opening = day[np.searchsorted(course, np.arange(len(activity.courses)))]
+    first_in_term = np.append(day, 0)[np.searchsorted(course, np.arange(len(activity.courses)))]
+    opening = np.where(declared > -NEVER, declared, first_in_term)
     week = (day - opening[course]) // WEEK
     closes_week = (np.diff(week, append=-1) != 0) | (np.diff(course, append=-1) != 0)
     slots, course, day, week = (values[closes_week] for values in (slots, course, day, week))

@@ -307,7 +307,7 @@ class DTELMPlusClassifier(_Classifier):
     """
 
     def __init__(
-        self, *, n_trees: int = 4, max_leaves: int = 12, caution: float = 0.0, random_state: Seed = None
+        self, *, n_trees: int = 4, max_leaves: int = 24, caution: float = 0.0, random_state: Seed = None
     ) -> None:
         self.n_trees = n_trees
         self.max_leaves = max_leaves

@@ -90,7 +90,7 @@ def _weeks(scene: Scene) -> Table:
 
 
 def score_past(scene: Scene, models: Mapping[int, Model]) -> Table | None:
-    """The learners who were active on each earlier day in `models`, as that day's model scores them, and what they did."""
+    """Those who were active on each earlier day in `models`, as that day's model scores them, and what they did."""
     activity, timeline, calendar = scene.activity, scene.timeline, scene.calendar
     found = []
     for day in models:
