@@ -77,3 +77,11 @@ def write_csv(path: Path, table: Mapping[str, np.ndarray]) -> None:
         for start in range(0, rows, ROWS_PER_WRITE):
             cells = [_cells(column[start : start + ROWS_PER_WRITE]) for column in table.values()]
             file.write("\n".join(map(",".join, zip(*cells, strict=True))) + "\n")
+
+
+def remove(path: Path) -> None:
+    """Take away an earlier run's file, if it is there."""
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise StopoutError(f"Cannot remove {path}, which is out of date: {error.strerror}.") from error

@@ -1,5 +1,7 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, printable, progress_bar
 
@@ -15,6 +17,10 @@ def predict(
     *,
     as_of: str | None = None,
     out: Path = Path("stopout-results"),
+    top: int | None = None,
+    next_steps: Path | None = None,
+    split_by: str | None = None,
+    anonymize: Annotated[bool, Parameter(negative=())] = False,
     model: Path | None = None,
     starter: bool = True,
     options: Shared = DEFAULTS,
@@ -27,6 +33,14 @@ def predict(
         The last day known, as 2024-01-28 (default: the log's last complete day).
     out
         The folder for at_risk.csv, report.html and model.json.
+    top
+        How many to put forward for contact in each course (default: about as many as will be absent, up to 50).
+    next_steps
+        A table of kind and next_step, to suggest in your own words.
+    split_by
+        Also write a report for each course, tutor, group or other column of the roster.
+    anonymize
+        Keep ids, names, emails, tutors and groups out of the reports.
     model
         Use an earlier model.json instead of learning from this log.
     starter
@@ -36,7 +50,17 @@ def predict(
 
     with progress_bar() as progress:
         prediction = predict(
-            log, as_of=as_of, out=out, model=model, starter=starter, progress=progress, **vars(options)
+            log,
+            as_of=as_of,
+            out=out,
+            top=top,
+            next_steps=next_steps,
+            split_by=split_by,
+            anonymize=anonymize,
+            model=model,
+            starter=starter,
+            progress=progress,
+            **vars(options),
         )
     print_prediction(prediction, out)
 
@@ -47,17 +71,26 @@ def print_prediction(prediction: "Prediction", out: Path) -> None:
     table = prediction.table
     for note in prediction.notes:
         print(printable(note))
-    open_to_contact = np.flatnonzero((table["status"] == "active") & ~table["finished"] & ~table["withdrawn"])
-    order = np.lexsort((-np.nan_to_num(table["risk"][open_to_contact]), table["rank"][open_to_contact]))
-    names = table.get("name", table["learner_id"])
+    flagged = np.flatnonzero(table["flagged"])
+    order = np.lexsort((table["rank"][flagged], -np.nan_to_num(table["risk"][flagged])))
+    names = table.get("alias", table.get("name", table["learner_id"]))
     rows = [
         (
             table["course_id"][row],
             names[row] or table["learner_id"][row],
-            "" if np.isnan(table["risk"][row]) else f"{table['risk'][row]:.0%}",
+            "" if np.isnan(table["risk"][row]) else f"{min(max(table['risk'][row] + 1e-6, 0.01), 0.99):.0%}",
             table["reasons"][row],
         )
-        for row in open_to_contact[order[:ROWS_SHOWN]]
+        for row in flagged[order[:ROWS_SHOWN]]
     ]
-    print_table(f"Most at risk in the week after {prediction.as_of}", ("Course", "Learner", "Risk", "Why"), rows)
+    if rows:
+        title = f"To contact in the week after {prediction.as_of}: {len(rows)} of {len(flagged):,} shown"
+        print_table(title, ("Course", "Learner", "Risk", "Why"), rows)
+    else:
+        print(f"Nobody stands out in the week after {prediction.as_of}. --top N puts the first N forward anyway.")
     print(f"Listed {len(names):,} learners in {printable(out / 'at_risk.csv')}")
+    if "alias" in table:
+        print("That file still names them: its column alias is the key to the report.")
+    if "report" in table:
+        print(f"Split the report into {len(set(table['report'])):,} in {printable(out / 'reports')}")
+    print(f"Open {printable(out / 'report.html')} in a browser.")

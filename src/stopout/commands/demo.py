@@ -23,6 +23,5 @@ def demo(*, out: Path | str | None = None, progress: Progress = silent) -> Predi
         log_file, roster_file = Path(name, "simulated_log.csv"), Path(name, "simulated_roster.csv")
         write_csv(log_file, events)
         write_csv(roster_file, roster)
-        prediction = predict(log_file, as_of=simulation.last_day(), out=name, roster=roster_file, progress=progress)
-    prediction.notes.insert(0, NOTICE)
-    return prediction
+        day = simulation.last_day()
+        return predict(log_file, as_of=day, out=out, roster=roster_file, notice=NOTICE, progress=progress)

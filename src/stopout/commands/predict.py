@@ -1,6 +1,6 @@
 """From a log to next week's list."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,13 +11,22 @@ from stopout.activity.days import day_number, parse_day
 from stopout.activity.source import open_activity
 from stopout.forecast.forecast import Forecast, forecast
 from stopout.forecast.model_file import model_json, read_model
+from stopout.forecast.next_steps import read_next_steps
 from stopout.forecast.notes import notes_on, what_was_read
+from stopout.forecast.shortlist import check_top
+from stopout.forecast.triage import Triage, triage
 from stopout.options import Options
 from stopout.outputs import Table, replacing, write_csv
 from stopout.progress import Progress, silent
+from stopout.report.splitting import FOLDER, Part, files_by_row, remove_stale, split
+from stopout.report.summary import summarise
+from stopout.report.teacher import write_report
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MOST_REPORTS_WITH_CHARTS = 100
+"""Each copy of the chart library takes about 5 MB."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,11 @@ def predict(
     *,
     as_of: date | str | None = None,
     out: Path | str | None = None,
+    top: int | None = None,
+    next_steps: Any = None,
+    split_by: str | None = None,
+    anonymize: bool = False,
+    notice: str | None = None,
     model: Path | str | None = None,
     starter: bool = True,
     progress: Progress = silent,
@@ -47,27 +61,79 @@ def predict(
     """Say who will be absent in the seven days after `as_of`, which is by default the log's last complete day.
 
     `log` is a file, folder, archive, glob or data frame, or a list of them. With `out`, the results are also
-    written to that folder. `model` reuses an earlier model.json. Other keywords are the fields of `Options`.
+    written to that folder. `top` is how many to put forward for contact in each course, and `next_steps` a table or
+    mapping of what to suggest for each kind of learner. `split_by` adds a report for each value of a column.
+    `anonymize` keeps identities out of the reports, and `notice` is a sentence to show at their top. `model` reuses
+    an earlier model.json. Other keywords are the fields of `Options`.
     """
+    check_top(top)
     day = None if as_of is None else parse_day(as_of, "--as-of")
     saved = None if model is None else read_model(Path(model))
+    steps = read_next_steps(next_steps)
     with open_activity(log, Options(**options), day, progress) as source:
         last_day = source.last_complete_day() if day is None else day_number(day)
-        result = forecast(source, last_day, model=saved, progress=progress)
-    notes = [what_was_read(source.log, source.tally), *source.log.notes]
-    notes += notes_on(result, day_was_chosen=day is None, model_was_given=saved is not None)
-    prediction = Prediction(result.as_of, at_risk_table(result), notes, result)
+        result = forecast(source, last_day, model=saved, starter=starter, progress=progress)
+    advice = triage(result, top, steps)
+    table = at_risk_table(result, advice)
+    parts = [] if split_by is None else split({"course_id": table["course_id"]} | result.about, split_by, anonymize)
+    if anonymize:
+        table["alias"] = np.array([f"Learner {row + 1}" for row in range(len(table["rank"]))], object)
+    if parts:
+        table["report"] = files_by_row(parts)
+
+    notices, reading = [notice] if notice else [], [what_was_read(source.log, source.tally), *source.log.notes]
+    notes = [*notices, *reading, *notes_on(result, day_was_chosen=day is None, model_was_given=saved is not None)]
     if out is not None:
         progress("Writing the results", None)
         with replacing(Path(out)) as folder:
-            write_csv(folder / "at_risk.csv", prediction.table)
+            write_csv(folder / "at_risk.csv", table)
             (folder / "model.json").write_text(model_json(result.model))
-    return prediction
+            aliases = table["alias"] if anonymize else None
+            _write_reports(folder, result, advice, parts, aliases, notices, reading, saved is not None, progress)
+        remove_stale(Path(out), parts)
+    return Prediction(result.as_of, table, notes, result)
 
 
-def at_risk_table(result: Forecast) -> Table:
+def at_risk_table(result: Forecast, advice: Triage) -> Table:
     learners = result.learners
     table = {name: learners[name] for name in ("course_id", "learner_id", "status", "rank", "risk", "days_absent")}
-    table["reasons"] = np.array([" | ".join(filter(None, texts)) for texts in learners["reason_text"].tolist()], object)
+    joined = map(" | ".join, zip(*learners["reason_text"].T.tolist(), strict=True))
+    table["reasons"] = np.array([text.rstrip(" |") for text in joined], object)
     table["last_seen"] = np.datetime64(result.as_of) - learners["days_absent"].astype("timedelta64[D]")
-    return table | {name: learners[name] for name in ("finished", "withdrawn")} | result.about
+    return table | {name: learners[name] for name in ("finished", "withdrawn")} | advice.columns() | result.about
+
+
+def _write_reports(
+    folder: Path,
+    result: Forecast,
+    advice: Triage,
+    parts: list[Part],
+    aliases: np.ndarray | None,
+    notices: list[str],
+    reading: list[str],
+    model_was_given: bool,
+    progress: Progress,
+) -> None:
+    """The notes on `reading` can quote file names and cells, so they go only where every identity may be seen."""
+
+    def warnings(courses: Table) -> list[str]:
+        theirs = replace(result, courses=courses)
+        return notices + notes_on(theirs, day_was_chosen=False, model_was_given=model_was_given)
+
+    whole = summarise(result, advice)
+    if aliases is not None:
+        whole, reading = whole.under(aliases), []
+    write_report(folder / "report.html", whole, advice, result.as_of, warnings=warnings(whole.courses), notes=reading)
+    (folder / FOLDER).mkdir()
+    for done, part in enumerate(parts):
+        progress("Writing each report", done / len(parts))
+        summary = whole.only(part.rows)
+        write_report(
+            folder / part.file,
+            summary,
+            advice,
+            result.as_of,
+            warnings=warnings(summary.courses),
+            audience=part.label,
+            charts=len(parts) <= MOST_REPORTS_WITH_CHARTS,
+        )

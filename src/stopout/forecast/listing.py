@@ -10,7 +10,10 @@ from stopout.roster import Roster
 from stopout.tables import stack, take
 
 STATUSES = np.array(["active", "lapsed", "not_started"], object)
-RESERVED = ("status", "rank", "risk", "days_absent", "reasons", "last_seen", "finished", "withdrawn")
+RESERVED = (
+    *("status", "rank", "risk", "days_absent", "reasons", "last_seen", "finished", "withdrawn"),
+    *("band", "flagged", "newly_at_risk", "came_back", "kind", "next_step", "alias", "report"),
+)
 
 
 def list_learners(scored: Table, courses: np.ndarray, roster: Roster | None, as_of: date) -> tuple[Table, Table]:

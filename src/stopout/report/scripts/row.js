@@ -1,0 +1,58 @@
+// One learner's row of the list.
+function learnerRow(data, learners, row, { showCourse, markFlagged }) {
+  const { table } = learners;
+  const cell = (className, ...children) => make("td", { className, role: "cell" }, ...children);
+  const tag = (holds, className, text) => holds && styled("span", `tag ${className}`, text);
+  const line = (text) => text && styled("div", "quiet", text);
+
+  function who() {
+    const [name, id, email] = [learners.name(row), table.learner_id[row], table.email?.[row]];
+    const address = email && `mailto:${email.split("@").map(encodeURIComponent).join("@")}`;
+    return cell(
+      "who",
+      styled("bdi", "name", name),
+      " ",
+      tag(markFlagged && table.flagged[row], "contact", "Contact"),
+      tag(table.newly_at_risk[row], "new", "New"),
+      tag(table.finished[row], "", "Finished"),
+      tag(table.withdrawn[row], "", "Withdrawn"),
+      line(showCourse && data.courses[table.course[row]]),
+      line([id !== name && id !== email && id, table.tutor?.[row], table.group?.[row]].filter(Boolean).join(" · ")),
+      line(email && make("a", { href: address }, email)),
+    );
+  }
+
+  function risk() {
+    const [chance, band] = [table.risk[row], data.bands[table.band[row]]];
+    if (learners.status(row) === "not_started") return cell("risk");
+    if (!band) return cell("risk", styled("b", "", `No. ${whole(table.rank[row])}`), line(`of the ${learners.status(row)}`));
+    // The nudge undoes the loss of digits in packing, so that the figure agrees with its band.
+    const figure = chance < 0.005 ? "<1%" : chance >= 0.995 ? ">99%" : percent(chance + 1e-6);
+    return cell("risk", styled("b", "", figure), styled("span", `band ${band}`, band));
+  }
+
+  function seen() {
+    const [days, weeks] = [table.days_absent[row], learners.weeks(row)];
+    if (Number.isNaN(days)) return cell("seen", line("never"));
+    const when = days < 7 ? weekdayFormat.format(Date.parse(data.asOf) - days * DAY_MS) : `${counted(days, "day")} ago`;
+    return cell("seen", bars(weeks, 7, `Days active in each week, oldest first: ${weeks.join(", ")}`), line(when));
+  }
+
+  function reason(text) {
+    const [, claim, comparison] = text.match(/^(.*?)( \(.*\))?$/);
+    const className = claim.startsWith(data.goodSign) ? "good" : "";
+    return styled("li", className, claim, comparison && " ", comparison && styled("span", "quiet", comparison.trim()));
+  }
+
+  const kind = data.kinds[table.kind[row]];
+  const why = cell("why", make("ul", {}, ...learners.reasons(row).map(reason)));
+  const step = cell("step", styled("b", "", kind.label), styled("div", "", kind.step));
+  return make("tr", { role: "row" }, who(), risk(), seen(), why, step);
+}
+
+const weekdayFormat = new Intl.DateTimeFormat("en-GB", {
+  weekday: "short",
+  day: "numeric",
+  month: "short",
+  timeZone: "UTC",
+});

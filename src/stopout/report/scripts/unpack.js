@@ -1,0 +1,44 @@
+// Reads back the columns that packing.py wrote.
+const ARRAYS = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  uint64: BigUint64Array,
+  float32: Float32Array,
+};
+
+function inflate(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
+}
+
+async function unpackColumn(column) {
+  const words = column.words && (await inflate(column.words).json());
+  if (!column.numbers) return words;
+  const numbers = new ARRAYS[column.type](await inflate(column.numbers).arrayBuffer());
+  if (!words) return column.type === "uint64" ? Float64Array.from(numbers, Number) : numbers;
+  const cells = new Array(numbers.length);
+  for (let at = 0; at < cells.length; at++) cells[at] = words[numbers[at]];
+  return cells;
+}
+
+async function mapValues(object, change) {
+  const changed = Object.entries(object).map(async ([name, value]) => [name, await change(value)]);
+  return Object.fromEntries(await Promise.all(changed));
+}
+
+const unpack = (tables) => mapValues(tables, (table) => mapValues(table, unpackColumn));
+
+// Sums the `names` columns over the rows of a course (or all, for null) that share a value of `key`, in its order.
+function totals(table, course, key, names) {
+  const sums = new Map();
+  table[key].forEach((value, row) => {
+    if (course !== null && table.course[row] !== course) return;
+    if (!sums.has(value)) sums.set(value, { [key]: value, ...Object.fromEntries(names.map((name) => [name, 0])) });
+    const sum = sums.get(value);
+    for (const name of names) sum[name] += table[name][row];
+  });
+  return [...sums.values()].sort((a, b) => a[key] - b[key]);
+}

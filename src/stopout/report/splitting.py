@@ -1,0 +1,71 @@
+"""One report for each tutor, group or course: who goes into which, and what the files are called."""
+
+import hashlib
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from stopout.errors import StopoutError
+from stopout.outputs import Table, remove
+from stopout.readers.sources import plain
+from stopout.tables import coded
+
+FOLDER = "reports"
+OUR_FILES = re.compile(r"report-[\w-]*-[0-9a-f]{10}\.html")
+
+
+@dataclass(frozen=True)
+class Part:
+    label: str
+    file: str
+    """Within the output folder."""
+    rows: np.ndarray
+
+
+def split(columns: Table, wanted: str, anonymize: bool) -> list[Part]:
+    """`columns` holds `course_id` and the roster's. With `anonymize`, parts other than courses go by a number."""
+    spellings = {"course": "course_id"} | {plain(name): name for name in columns}
+    column = wanted if wanted in columns else spellings.get(plain(wanted))
+    if column is None:
+        raise StopoutError(
+            f"--split-by {wanted}: there is no such column. Choose from {', '.join(columns)}, "
+            "or pass a --roster that has it."
+        )
+    values, codes = coded(columns[column])
+    members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    if anonymize and column != "course_id":
+        values = [value and f"{column} {number}" for number, value in enumerate(values, 1)]
+    return [
+        Part(value or f"No {column}", f"{FOLDER}/{file_name(value)}", rows)
+        for value, rows in zip(values, members, strict=True)
+    ]
+
+
+def file_name(value: str | None) -> str:
+    """Letters and digits only, with a digest that keeps like names apart and stays the same from week to week.
+
+    >>> file_name("../Tutor A"), file_name(None)
+    ('report-tutor-a-980906f9c8.html', 'report-unassigned-e3b0c44298.html')
+    """
+    words = "-".join(re.findall(r"[^\W_]+", (value or "unassigned").lower()))
+    return f"report-{words[:40]}-{hashlib.sha256((value or '').encode()).hexdigest()[:10]}.html"
+
+
+def files_by_row(parts: list[Part]) -> np.ndarray:
+    files = np.empty(sum(len(part.rows) for part in parts), object)
+    for part in parts:
+        files[part.rows] = part.file
+    return files
+
+
+def remove_stale(out: Path, parts: list[Part]) -> None:
+    """An earlier run's report for a tutor who has none now would pass for this week's."""
+    current = {out / part.file for part in parts}
+    for path in (out / FOLDER).glob("*.html"):
+        if OUR_FILES.fullmatch(path.name) and path not in current:
+            remove(path)
+    with suppress(OSError):  # it is not there, or not empty
+        (out / FOLDER).rmdir()

@@ -1,0 +1,71 @@
+"""What the teacher's page holds of a forecast."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from stopout.activity.days import WEEK
+from stopout.forecast.forecast import Forecast
+from stopout.forecast.shortlist import put_forward_by_rule
+from stopout.forecast.triage import Triage
+from stopout.outputs import Table
+from stopout.tables import positions, take
+
+SHOWN_FROM_ROSTER = ("name", "email", "tutor", "group")
+"""A roster's other columns may be sensitive, and a page gets passed around, so they stay in at_risk.csv."""
+RECORD = ("course", "as_of", "active", "absent", "flagged", "caught", "caught_by_rule")
+
+
+@dataclass(frozen=True)
+class Summary:
+    """In each table, `course` is a position in `courses`."""
+
+    courses: Table
+    learners: Table
+    weeks: Table
+    record: Table
+    """How each course's last lists turned out."""
+
+    def only(self, rows: np.ndarray) -> "Summary":
+        """Those learners, and the whole-class figures of their courses."""
+        learners = take(self.learners, rows)
+        kept = np.zeros(len(self.courses["course_id"]), bool)
+        kept[learners["course"]] = True
+        weeks, record = (take(table, np.flatnonzero(kept[table["course"]])) for table in (self.weeks, self.record))
+        number = np.cumsum(kept) - 1
+        tables = (table | {"course": number[table["course"]]} for table in (learners, weeks, record))
+        return Summary(take(self.courses, kept), *tables)
+
+    def under(self, aliases: np.ndarray) -> "Summary":
+        """With nothing left that names a person."""
+        nameless = {name: cells for name, cells in self.learners.items() if name not in SHOWN_FROM_ROSTER}
+        return replace(self, learners=nameless | {"learner_id": aliases})
+
+
+def summarise(forecast: Forecast, triage: Triage) -> Summary:
+    learners, weeks = forecast.learners, forecast.weeks
+    shown = ("learner_id", "rank", "risk", "days_absent", "finished", "withdrawn", "recent_weeks", "reason_text")
+    about = {name: forecast.about[name] for name in SHOWN_FROM_ROSTER if name in forecast.about}
+    by_week = {name: weeks[name] for name in ("last_day", "active", "active_week_before", "stayed", "actions")}
+    by_week["course"] = positions(weeks["course_id"], forecast.courses["course_id"])
+    table = {name: learners[name] for name in shown} | triage.learners | about
+    return Summary(forecast.courses, table, by_week, _record(triage.past))
+
+
+def _record(past: Table | None) -> Table:
+    if past is None:
+        return dict.fromkeys(RECORD, np.zeros(0, np.int64))
+    group, absent, flagged = past["list"], past["absent"], past["flagged"]
+    size = np.bincount(group)
+    lists = np.flatnonzero(size)
+    member = np.empty(len(size), np.intp)
+    member[group] = np.arange(len(group))
+    by_rule = put_forward_by_rule(group, past, flagged)
+    counts = (np.bincount(group, each)[lists] for each in (absent, flagged, absent * flagged, absent * by_rule))
+    columns = (past["course"][member[lists]], past["as_of"][member[lists]], size[lists], *counts)
+    return dict(zip(RECORD, columns, strict=True))
+
+
+def headline(learners: Table) -> dict[str, int]:
+    marks = {"active": learners["days_absent"] < WEEK, "flagged": learners["flagged"], "new": learners["newly_at_risk"]}
+    return {name: int(mark.sum()) for name, mark in marks.items()}

@@ -1,0 +1,69 @@
+"""report.html: whom to contact this week. The browser draws its rows and charts from packed columns."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from pathlib import Path
+
+from stopout.activity.days import WEEK
+from stopout.forecast.learner_kinds import LEARNER_KINDS, RECENTLY_LAPSED_DAYS
+from stopout.forecast.reasons import GOOD_SIGN
+from stopout.forecast.triage import BANDS, Triage
+from stopout.outputs import FORMULA_STARTS
+from stopout.report.packing import pack
+from stopout.report.page import HERE, write_page
+from stopout.report.summary import Summary, headline
+
+SCRIPTS = ("unpack", "elements", "download", "learners", "row", "list", "overview", "trends", "record", "teacher")
+ASSETS = (HERE / "styles/teacher.css", *(HERE / f"scripts/{name}.js" for name in SCRIPTS))
+
+
+def write_report(
+    path: Path,
+    summary: Summary,
+    triage: Triage,
+    as_of: date,
+    *,
+    warnings: Sequence[str],
+    notes: Sequence[str] = (),
+    audience: str = "",
+    charts: bool = True,
+) -> None:
+    """`warnings` stand above the list and `notes` below it. `audience` names the part of a split report."""
+    kinds = [
+        {"name": name, "label": kind.label, "step": triage.next_steps[name]} for name, kind in LEARNER_KINDS.items()
+    ]
+    courses = summary.courses["course_id"]
+    tables = {"learners": summary.learners, "weeks": summary.weeks, "record": summary.record}
+    data = {
+        "asOf": as_of,
+        "courses": courses,
+        "kinds": kinds,
+        "bands": BANDS,
+        "goodSign": GOOD_SIGN,
+        "recentlyLapsedDays": RECENTLY_LAPSED_DAYS,
+        "formulaStarts": FORMULA_STARTS,
+        "charts": charts,
+        "tables": {name: pack(table) for name, table in tables.items()},
+    }
+    write_page(
+        path,
+        HERE / "templates/teacher.html",
+        assets=ASSETS,
+        data=data,
+        charts=charts,
+        **headline(summary.learners),
+        place=courses[0] if len(courses) == 1 else f"{len(courses):,} courses",
+        week=_span(as_of + timedelta(1), as_of + timedelta(WEEK)),
+        top=triage.top,
+        warnings=warnings,
+        notes=notes,
+        audience=audience,
+    )
+
+
+def _span(first: date, last: date) -> str:
+    """
+    >>> _span(date(2024, 1, 29), date(2024, 2, 4)), _span(date(2024, 2, 5), date(2024, 2, 11))
+    ('29 January to 4 February 2024', '5 to 11 February 2024')
+    """
+    return f"{first.day}{f' {first:%B}' * (first.month != last.month)} to {last.day} {last:%B %Y}"
