@@ -103,7 +103,7 @@ class Joined:
     @property
     def columns(self) -> Table:
         """The roster's columns for each learner, with None for one who is not on it."""
-        return {name: np.append(cells, None)[self.rows] for name, cells in self.roster.columns.items()}
+        return {name: np.append(cells, np.array([None]))[self.rows] for name, cells in self.roster.columns.items()}
 
     def never_came(self, courses: Iterable[str]) -> Table:
         """`course_id`, `learner_id` and the roster's columns for the learners enrolled in `courses` who have no match.

@@ -133,6 +133,7 @@ CONTAINERS = {
         ]
     ),
     "an unknown language": lambda rows: report(rows, "時間,氏名,対象,文脈,部品,名,説明,起点,住所"),
+    "spaces after commas": lambda rows: report(rows).replace("08:05", "@").replace(",", ", ").replace(" @", "08:05"),
     "no header": lambda rows: report(rows, None),
     "columns in reverse": lambda rows: report(rows, keep=range(8, -1, -1)),
 }

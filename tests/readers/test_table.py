@@ -113,6 +113,10 @@ def test_counts_may_group_their_thousands(read, write):
     assert (len(result.events), result.left_out) == (1202, {"count of zero": 1, "unreadable count": 1})
 
 
+def test_ids_that_went_through_floats_meet_their_whole_selves(read, write):
+    assert read([write("user,time\n12.0,2024-01-01\n"), write("user,time\n12,2024-01-02\n")]).learners == ["12"]
+
+
 def test_ids_that_a_spreadsheet_rounded_are_refused(read, write):
     with pytest.raises(StopoutError, match="rounded the ids"):
         read(write("user,time\n2.107E+16,2024-01-01\n"))

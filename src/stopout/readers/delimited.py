@@ -21,16 +21,18 @@ Rows = list[tuple[int, list[str]]]
 def tables(file: File, text: str, compression: str) -> Iterator[Source]:
     """The likeliest reading comes first: the widest table, under the first row that could be its header."""
     splits = [(mark, _rows(text, mark)) for mark in DELIMITERS if mark in text or mark == ","]
+    last_line = text.rstrip()[-2000:].splitlines()[-1]
     for delimiter, rows in sorted(splits, key=lambda split: -_usual_width(split[1])):
         width = _usual_width(rows)
+        padded = 0 < width - 1 <= last_line.count(delimiter + " ")
         for position, (line, header) in enumerate(rows[:ROWS_ABOVE_HEADER]):
             below = rows[position + 1 :]
             # A header may end in a separator that its rows lack.
             while len(header) > width and not header[-1].strip():
                 header = header[:-1]
             if len(header) >= width or position == 0:
-                yield _source(file, Delimited(unique_names(header), delimiter, line, compression), below, True)
-        yield _source(file, Delimited(unique_names([""] * width), delimiter, 0, compression), rows, False)
+                yield _source(file, Delimited(unique_names(header), delimiter, line, compression, padded), below, True)
+        yield _source(file, Delimited(unique_names([""] * width), delimiter, 0, compression, padded), rows, False)
 
 
 def _rows(text: str, delimiter: str) -> Rows:

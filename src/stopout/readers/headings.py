@@ -8,9 +8,10 @@ def _names(listed: str) -> tuple[str, ...]:
 COURSE = _names("""course id, course, course key, course code, course run, course name, course title, class id,
     curso, id curso, kurs, kurs id, cours, corso""")
 LEARNER_ID = _names("""learner id, student id, user id, id student, id user, participant id, person id, member id,
-    student number, student no, anon student id, anonymous id, uid, learner, student, user, participant,
-    actor, actor id, estudiante, alumno, usuario, aluno, utilizador, nutzer, benutzer, teilnehmer, matrikelnummer,
-    etudiant, utilisateur, studente, utente""")
+    student number, student no, anon student id, anonymous id, uid, actor id, matrikelnummer""")
+LEARNER = _names("""learner, student, user, participant, actor, estudiante, alumno, usuario, aluno, utilizador, nutzer,
+    benutzer, teilnehmer, etudiant, utilisateur, studente, utente""")
+"""These may hold ids or names."""
 USERNAME = _names("username, login, login id, sis login id, user login, nombre de usuario, anmeldename")
 EMAIL = _names("""email, email address, mail, student email, user email, learner email, correo, correo electronico,
     direccion de correo, e-mail-adresse, courriel, adresse de courriel, endereco de email, indirizzo email""")

@@ -58,6 +58,8 @@ class Delimited:
     delimiter: str
     skip: int
     compression: str
+    padded: bool = False
+    """Whether a space follows each separator."""
 
     def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
         cells = {name: f"c{position}" for position, name in enumerate(self.names)}
@@ -69,6 +71,8 @@ class Delimited:
         is_header = " and ".join(f"{cells[name]} is not distinct from {literal(name)}" for name in self.names[-2:])
         free_text = [cell for name, cell in cells.items() if name not in wanted.values() or name == self.names[-1]]
         refusals = " ".join(map(self._refuse_swallowed_rows, free_text))
+        if self.padded:
+            cells = {name: f"nullif(trim({cell}), '')" for name, cell in cells.items()}
         return f"""
             select *, file_index, false as broken {_aliased(cells, wanted)} from {source}
             where case when {is_header} then false {refusals} else true end"""

@@ -34,12 +34,12 @@ def without_stray_quotes(path: Path, scratch: Path) -> Path:
     if not strays:
         return path
     copy = shutil.copyfile(path, scratch_file(scratch))
-    with copy.open("rb+") as stream:
+    with copy.open("rb+") as mending:
         for position in strays:
-            start = stream.seek(max(position - BLOCK_BYTES, 0))
-            before, after = re.split(rb"[\r\n]", stream.read(position - start))[-1], stream.readline(BLOCK_BYTES)
-            stream.seek(position - len(before))
-            stream.write((before + after.splitlines()[0]).translate(_HARMLESS))
+            start = mending.seek(max(position - BLOCK_BYTES, 0))
+            before, after = re.split(rb"[\r\n]", mending.read(position - start))[-1], mending.readline(BLOCK_BYTES)
+            mending.seek(position - len(before))
+            mending.write((before + after.splitlines()[0]).translate(_HARMLESS))
     return copy
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Protocol
@@ -52,8 +52,8 @@ class Reading:
                 f"A spreadsheet has rounded the ids in {self.sources[0].file.label}, as in {rounded}. "
                 "Use the file as it was exported, or import that column as text."
             )
-        if sample and all(re.fullmatch(r"\d+\.0", text) for text in sample):
-            return rf"regexp_replace({tidy(alias)}, '\.0$', '')"
+        if any(re.fullmatch(r"\d+\.0", text) for text in sample):
+            return rf"regexp_replace({tidy(alias)}, '^(\d+)\.0$', '\1')"
         return tidy(f"{alias}::varchar")
 
     def time(self, alias: str, clock_alias: str | None = None, utc: bool = False, newest_first: bool = False) -> str:
@@ -104,6 +104,9 @@ class Platform(Protocol):
     """A module that reads one format."""
 
     NAME: str
-    match: Callable[[Source, Options], Wanted | None]
-    """The fields to read, if the source is of this format."""
-    plan: Callable[[Reading], Query]
+
+    def match(self, source: Source, options: Options) -> Wanted | None:
+        """The fields to read, if the source is of this format."""
+
+    def plan(self, reading: Reading) -> Query:
+        """The query for all the sources of one shape. It may also add to the log what other files say."""

@@ -15,7 +15,7 @@ from stopout.readers.sources import Source, plain
 from stopout.roster import Roster
 from stopout.workspace import Workspace
 
-IDS = (*headings.LEARNER_ID, "id", "id number", "sis user id")
+IDS = (*headings.LEARNER_ID, "id", "id number", "sis user id", *headings.LEARNER)
 FIRST_NAME = ("first name", "given name", "forename", "nombre", "vorname", "prenom", "nome")
 LAST_NAME = (
     "last name",
@@ -43,7 +43,7 @@ WITHDRAWN = (
     *("date withdrawn", "withdrew", "withdrew on", "date unregistration", "unenrolled", "unenrolled on", "left"),
     *("left on", "dropped", "drop date"),
 )
-STATUS = ("status", "enrolment status", "enrollment status", "enrollment state", "state")
+STATUS = ("status", "enrolment status", "enrollment status", "enrollment state")
 GONE = re.compile(r"withdr|dropped|unenrol|unregist|suspend|inactive|deleted|cancel|left|baja", re.IGNORECASE)
 YES = {"yes", "y", "true", "1", "x", "si", "ja", "oui", "sim"}
 NO = {"no", "n", "false", "0", "", "na", "none", "nein", "non", "nao", "active", "enrolled", "never"}
@@ -70,8 +70,9 @@ def read_roster(log: Log, options: Options, workspace: Workspace) -> Roster:
     if shown["name"] is blank and source.field(*FIRST_NAME, *LAST_NAME):
         pairs = zip(take(FIRST_NAME), take(LAST_NAME), strict=True)
         shown["name"] = [" ".join(filter(None, pair)) or None for pair in pairs]
-    # Both columns tell of the future, so neither is shown.
-    withdrawals, statuses = take(WITHDRAWN), take(STATUS)
+    # A dated withdrawal may lie in the future, so neither it nor the status that goes with it is shown.
+    withdrawals = take(WITHDRAWN)
+    statuses = read(STATUS) if withdrawals is blank else take(STATUS)
     enrolments = read(ENROLLED)
     dated = [
         cell for cell in (*withdrawals, *enrolments) if cell and plain(cell) not in YES | NO and not GONE.match(cell)

@@ -4,7 +4,7 @@ from stopout.options import Options
 from stopout.readers.batches import Query
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
-from stopout.readers.sql import any_of, lookup, tidy
+from stopout.readers.sql import any_of, lookup
 from stopout.readers.verdicts import Verdict, declare
 
 NAME = "canvas-logs"
@@ -63,7 +63,7 @@ def plan(reading: Reading) -> Query:
         repeated = "request is not null and row_number() over (partition by file, request order by time) > 1"
     sql = f"""
         with requests as (
-            select *, {tidy("course")} as course_id, {tidy("learner")} as learner_id,
+            select *, {reading.id("course")} as course_id, {reading.id("learner")} as learner_id,
                 {reading.time("moment", utc=True)} as time, rtrim(split_part(url, '?', 1), '/') as path,
                 string_split(split_part(path, '/courses/', 2), '/') as steps
             from fields
@@ -89,7 +89,7 @@ def plan(reading: Reading) -> Query:
             case
                 when change = 'D' then {Verdict.NOT_AN_EVENT}
                 when learner_id is null then {Verdict.GUEST}
-                when real_user <> learner_id and real_user <> '' then {Verdict.IMPERSONATION}
+                when real_user <> learner and real_user <> '' then {Verdict.IMPERSONATION}
                 when course_id is null then {Verdict.NO_COURSE}
                 when try_cast(status as int) >= 400 then {Verdict.FAILED}
                 when {repeated} then {Verdict.DUPLICATE}

@@ -36,7 +36,7 @@ def plan(reading: Reading) -> Query:
     joined = "" if reading.has("course") else f"left join ({_enrolments(reading)}) using (learner_id)"
     kind = f"coalesce({lookup('action', EVENTS)}, {lookup('lower(trim(action))', EVENTS)}, {Verdict.OTHER})"
     return Query(f"""
-        with learners as (select *, {tidy("enrolment")} as learner_id from fields)
+        with learners as (select *, {reading.id("enrolment")} as learner_id from fields)
         select learners.*, {courses} as course_id, {reading.time("moment")} as time, item as object,
             {tidy("origin")} as source,
             case when course_id is null and learner_id is not null then {Verdict.NOT_ENROLLED} else {kind} end

@@ -35,7 +35,7 @@ def match(source: Source, options: Options) -> Wanted | None:
     chosen = chosen_fields(source, options) or {}
     fields |= {
         "moment": chosen.get("time", fields["moment"]),
-        "learner": chosen.get("learner_id", source.field(*headings.LEARNER_ID[:3])),
+        "learner": chosen.get("learner_id", source.field(*headings.LEARNER_ID)),
         "course": chosen.get("course_id", source.field(*headings.COURSE)),
     }
     described = any(map(SENTENCE.match, source.values(fields["description"])))

@@ -6,7 +6,6 @@ from stopout.readers.platforms import moodle_events
 from stopout.readers.platforms.moodle_roles import STAFF_ROLES
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
-from stopout.readers.sql import tidy
 from stopout.readers.verdicts import Verdict
 
 NAME = "moodle-table"
@@ -18,8 +17,8 @@ USED = (
 )
 GUEST_ID = "1"
 FRONT_PAGE_ID = "1"
-COURSE_CONTEXT = "50"
-ACTIVITY_CONTEXT = "70"
+COURSE_CONTEXT = 50
+ACTIVITY_CONTEXT = 70
 
 
 def match(source: Source, options: Options) -> Wanted | None:
@@ -37,14 +36,15 @@ def match(source: Source, options: Options) -> Wanted | None:
 def plan(reading: Reading) -> Query:
     sql = f"""
         with ids as (
-            select *, {tidy("courseid")} as course_id,
-                suffix(eventname, 'role_assigned') and contextlevel = '{COURSE_CONTEXT}' and objectid in {STAFF_ROLES}
-                    as appoints,
-                {tidy("if(appoints, relateduserid, userid)")} as learner_id
+            select *, {reading.id("courseid")} as course_id, try_cast(contextlevel as int) as level,
+                suffix(eventname, 'role_assigned') and level = {COURSE_CONTEXT}
+                    and try_cast(objectid as int)::varchar in {STAFF_ROLES} as appoints,
+                if(appoints, {reading.id("relateduserid")}, {reading.id("userid")}) as learner_id,
+                try_cast(relateduserid as bigint) <> try_cast(userid as bigint) as for_another
             from fields
         )
         select *, {reading.time("timecreated", utc=True)} as time,
-            case when contextlevel = '{ACTIVITY_CONTEXT}' or contextlevel is null and contains(eventname, 'mod_')
+            case when level = {ACTIVITY_CONTEXT} or level is null and contains(eventname, 'mod_')
                 then contextinstanceid end as object,
             hash(eventname) as detail,
             case
@@ -54,11 +54,11 @@ def plan(reading: Reading) -> Query:
                 when learner_id in ('0', '{GUEST_ID}') then {Verdict.GUEST}
                 when try_cast(realuserid as bigint) > 0 then {Verdict.IMPERSONATION}
                 when course_id is null or course_id in ('0', '{FRONT_PAGE_ID}') then {Verdict.NO_COURSE}
-                when anonymous = '1' then {Verdict.ANONYMOUS}
-                when suffix(eventname, 'user_enrolment_created') and relateduserid <> userid
+                when try_cast(anonymous as int) = 1 then {Verdict.ANONYMOUS}
+                when suffix(eventname, 'user_enrolment_created') and for_another
                     and contains(other, 'manual') then {Verdict.STAFF_ACTION}
-                when suffix(eventname, 'attempt_reviewed') and relateduserid <> userid then {Verdict.MARKING}
-                else {moodle_events.verdict("eventname", teaching="edulevel = '1'")}
+                when suffix(eventname, 'attempt_reviewed') and for_another then {Verdict.MARKING}
+                else {moodle_events.verdict("eventname", teaching="try_cast(edulevel as int) = 1")}
             end as verdict
         from ids
     """

@@ -132,10 +132,11 @@ def plan(reading: Reading) -> Query:
         when kind = {Verdict.PROBLEM} and contains(payload, '"problem_id"') then try(payload ->> 'problem_id')
         else try(payload ->> 'id')
         end"""
+    learner = reading.id("user_id") if reading.has("user_id") else tidy("user_id")
     either = "".join(f", coalesce({alias}_here, {alias}_there) as {alias}" for alias in ON_DISK)
     sql = f"""
         with shapes as (select * {"" if reading.has("action") else either} from fields), courses as (
-            select *, prefix(action, '/') as is_request, nullif(user_id, '') as learner_id,
+            select *, prefix(action, '/') as is_request, {learner} as learner_id,
                 case when username = 'anonymous' then null
                     when suffix(username, chr(10)) then rtrim(username, chr(10)) else {tidy("username")} end as name,
                 case when course <> '' then course else {course_in_url} end as course_id,

@@ -58,9 +58,9 @@ def plan(reading: Reading) -> Query:
             select {tidy("id")} as object, min({lookup("lower(trim(activity))", ACTIVITY_TYPES)}) as kind
             from ({types}) group by all
         ), clicks as (
-            select *, {tidy("presentation")} as run, {tidy("site")} as object from fields
+            select *, {tidy("presentation")} as run, {reading.id("site")} as object from fields
         )
-        select clicks.*, {tidy("module")} || '-' || run as course_id, {tidy("student")} as learner_id,
+        select clicks.*, {tidy("module")} || '-' || run as course_id, {reading.id("student")} as learner_id,
             try(make_date(left(run, 4)::int, ascii(right(run, 1)) % 32, 1) + try_cast(day as int))::timestamp as time,
             {whole_number("clicks")} as count, coalesce(kind, {Verdict.OTHER}) as verdict
         from clicks left join sites using (object)

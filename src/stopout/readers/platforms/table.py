@@ -21,7 +21,10 @@ NAME = "table"
 
 COLUMNS = {
     "course_id": ("course", headings.COURSE),
-    "learner_id": ("learner", (*headings.LEARNER_ID, *headings.USERNAME, *headings.EMAIL, *headings.NAME)),
+    "learner_id": (
+        "learner",
+        (*headings.LEARNER_ID, *headings.LEARNER, *headings.USERNAME, *headings.EMAIL, *headings.NAME),
+    ),
     "time": ("moment", headings.TIME),
     "event": ("action", headings.EVENT),
     "count": ("times", headings.COUNT),
