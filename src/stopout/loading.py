@@ -1,15 +1,26 @@
-"""From the files that a user names to the plain event table."""
+"""From the files that a user names to the plain event table: whole, or in parts that each hold whole courses."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from datetime import date
+from pathlib import Path
 from typing import Any
 
-from stopout import events, readers
+from stopout import cluster, events, readers
+from stopout.buckets import Bucket, Written, estimate_rows, frame_of, write_buckets
+from stopout.errors import StopoutError
 from stopout.options import Options
 from stopout.progress import Progress, silent
-from stopout.workspace import Workspace, open_workspace
+from stopout.shards import Local, Shards
+from stopout.workspace import Limits, Workspace, open_workspace
+
+BYTES_PER_ROW = 200
+"""What an event costs in memory, from reading it to counting it."""
+BYTES_PER_ROW_COUNTED = 40
+MEMORY_PER_TASK = 10**9
+ROWS_PER_BUCKET = 3_000_000
+MOST_BUCKETS = 400
 
 
 @dataclass(frozen=True)
@@ -20,19 +31,90 @@ class Loaded:
     log: readers.Log
     tally: events.Tally
 
+    def open(self) -> AbstractContextManager[Workspace]:
+        return nullcontext(self.workspace)
+
+
+Part = Loaded | Bucket
+
+
+@dataclass(frozen=True)
+class Parted:
+    workspace: Workspace
+    log: readers.Log
+    tally: events.Tally
+    parts: Shards[Part]
+    in_one_piece: bool = False
+
 
 @contextmanager
 def open_events(
     source: Any, options: Options, as_of: date | None = None, progress: Progress = silent, check: bool = True
 ) -> Iterator[Loaded]:
-    """Read `source` up to `as_of`. With `check`, refuse a log that is too broken to use."""
-    with open_workspace(options.memory, options.threads) as workspace:
+    """Read `source` up to `as_of` into one database. With `check`, refuse a log that is too broken to use."""
+    if options.scheduler:
+        raise StopoutError("Only predict, backtest and convert run on a cluster: leave out --scheduler.")
+    with open_workspace(**vars(Limits.of(options))) as workspace:
+        progress("Reading the log", None)
+        yield _load(workspace, readers.open_log(source, options, workspace, as_of), as_of, True, check)
+
+
+@contextmanager
+def open_parts(
+    source: Any, options: Options, as_of: date | None = None, progress: Progress = silent, item_text: bool = False
+) -> Iterator[Parted]:
+    """One part if the log fits in memory, else buckets on disk. Without `item_text`, `object` is a hash."""
+    with (
+        open_workspace(**vars(Limits.of(options))) as workspace,
+        cluster.connect(options.scheduler) if options.scheduler else nullcontext() as client,
+    ):
         progress("Reading the log", None)
         log = readers.open_log(source, options, workspace, as_of)
         with readers.explaining_failures():
-            events.store(workspace.db, (rows for batch in log.batches for rows in batch.rows(workspace.db)))
-        tally = events.tally(workspace.db)
-        if check:
-            readers.check(tally, log)
-        events.settle(workspace.db, tally.files > 1, as_of)
-        yield Loaded(workspace, log, tally)
+            rows = sum(map(estimate_rows, log.batches))
+        limits = replace(workspace.limits, scratch=workspace.scratch)
+        if client is None and rows * BYTES_PER_ROW <= limits.memory:
+            loaded = _load(workspace, log, as_of, item_text, True)
+            yield Parted(workspace, log, loaded.tally, Local([loaded]), in_one_piece=True)
+            return
+
+        if client is None:
+            tasks = max(1, min(limits.threads, limits.memory // MEMORY_PER_TASK))
+            each = replace(limits, memory=limits.memory // tasks, threads=limits.threads // tasks)
+            count = _bucket_count(rows, each, tasks)
+            written: list[Written] = []
+            for batch in log.batches:
+                progress("Reading the log", len(written) / len(log.batches) or None)
+                written.append(write_buckets(batch, workspace.scratch, count, item_text, limits))
+        else:
+            if any(frame_of(scan) is not None for batch in log.batches for scan in batch.scans):
+                raise StopoutError("A cluster reads files, not data frames: write the frame to shared storage first.")
+            inputs = [Path(scan.parts[0].path) for batch in log.batches for scan in batch.scans]
+            cluster.check_workers(client, [workspace.scratch, *inputs])
+            tasks, each = cluster.task_slots(client), replace(limits, threads=options.threads or 1)
+            count = _bucket_count(rows, each, tasks)
+            shares = [share for batch in log.batches for share in batch.split(2 * tasks)]
+            written = cluster.OnCluster(client, shares).gather(write_buckets, workspace.scratch, count, item_text, each)
+
+        tally = events.combined([part.tally for part in written])
+        readers.check(tally, log)
+        files = ([path for part in written for path in part.files.get(bucket, ())] for bucket in range(count))
+        buckets = [Bucket(paths, as_of, each) for paths in files if paths]
+        spill = workspace.scratch if tally.rows * BYTES_PER_ROW_COUNTED > limits.memory else None
+        yield Parted(
+            workspace, log, tally, cluster.OnCluster(client, buckets) if client else Local(buckets, tasks, spill)
+        )
+
+
+def _bucket_count(rows: int, limits: Limits, tasks: int) -> int:
+    return min(max(-(-rows // min(ROWS_PER_BUCKET, limits.memory // (2 * BYTES_PER_ROW))), tasks), MOST_BUCKETS)
+
+
+def _load(workspace: Workspace, log: readers.Log, as_of: date | None, item_text: bool, check: bool) -> Loaded:
+    with readers.explaining_failures():
+        events.store(workspace.db, (rows for batch in log.batches for rows in batch.rows(workspace.db)), item_text)
+    tally = events.tally(workspace.db)
+    if check:
+        readers.check(tally, log)
+    events.settle(workspace.db, as_of)
+    return Loaded(workspace, log, tally)

@@ -29,3 +29,7 @@ class Options:
     """The most memory to use, such as 2GB. Beyond it, work spills to a scratch folder."""
     threads: int | None = None
     """The most processor threads to use (default: all)."""
+    scratch: Path | None = None
+    """Where to make the private scratch folder (default: the system's temporary folder; on a cluster, this one)."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler whose workers share storage with this machine."""

@@ -12,19 +12,46 @@ from pathlib import Path
 import duckdb
 
 from stopout.errors import StopoutError
+from stopout.options import Options
 
-DEFAULT_MEMORY = "4GB"
+DEFAULT_MEMORY = 4 * 10**9
 LEAST_MEMORY = 500 * 10**6
 # The rest is for NumPy's arrays and for the buffers that DuckDB does not count.
 DATABASE_SHARE = 0.5
+MEMORY_PER_THREAD = 400 * 10**6
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a job, or one task of it, may use."""
+
+    memory: int
+    threads: int
+    scratch: Path | None
+    """Where its own scratch folder is made."""
+
+    @classmethod
+    def of(cls, options: Options) -> "Limits":
+        if options.threads is not None and options.threads < 1:
+            raise StopoutError(f"--threads must be at least 1, not {options.threads}.")
+        # A cluster's workers do not share the system's temporary folder.
+        scratch = options.scratch or (Path.cwd() if options.scheduler else None)
+        if scratch and not Path(scratch).is_dir():
+            raise StopoutError(f"--scratch {scratch} is not a folder.")
+        memory = parse_memory(options.memory) if options.memory else DEFAULT_MEMORY
+        return cls(memory, options.threads or processors(), Path(scratch).absolute() if scratch else None)
 
 
 @dataclass(frozen=True)
 class Workspace:
     db: duckdb.DuckDBPyConnection
     scratch: Path
-    memory: int
-    threads: int
+    limits: Limits
+
+
+def processors() -> int:
+    """Those that this process may use, which under a job scheduler are fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def parse_memory(text: str) -> int:
@@ -43,32 +70,34 @@ def parse_memory(text: str) -> int:
 
 
 @contextmanager
-def open_workspace(
-    memory: str | None = None, threads: int | None = None, parent: Path | None = None
-) -> Iterator[Workspace]:
+def open_workspace(memory: int = DEFAULT_MEMORY, threads: int = 1, scratch: Path | None = None) -> Iterator[Workspace]:
     """A connection that spills to a folder which only its owner can read and which is removed on the way out."""
-    size = parse_memory(memory or DEFAULT_MEMORY)
-    if threads is not None and threads < 1:
-        raise StopoutError(f"--threads must be at least 1, not {threads}.")
     try:
-        with tempfile.TemporaryDirectory(prefix="stopout-", dir=parent) as scratch:
+        with tempfile.TemporaryDirectory(prefix="stopout-", dir=scratch) as folder:
             config: dict = {
-                "temp_directory": str(Path(scratch, "spill")),
-                "memory_limit": f"{int(size * DATABASE_SHARE)}B",
+                "temp_directory": str(Path(folder, "spill")),
+                "memory_limit": f"{int(memory * DATABASE_SHARE)}B",
+                "threads": max(1, min(threads, memory // MEMORY_PER_THREAD)),
                 "preserve_insertion_order": False,
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
             }
-            if threads:
-                config["threads"] = threads
             with closing(duckdb.connect(config=config)) as db:
                 db.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
-                yield Workspace(db, Path(scratch), size, threads or os.cpu_count() or 1)
-    except (OSError, duckdb.IOException) as error:
-        if os.strerror(errno.ENOSPC) not in str(error):
-            raise
-        where = parent or tempfile.gettempdir()
-        raise StopoutError(f"The disk that holds {where} is full. Free some space, or set TMPDIR.") from error
-    except (MemoryError, duckdb.OutOfMemoryException) as error:
-        raise StopoutError("The job ran out of memory or scratch space. Raise --memory, or lower --threads.") from error
+                yield Workspace(db, Path(folder), Limits(memory, threads, scratch))
+    except (OSError, duckdb.Error, MemoryError) as error:
+        where = scratch or tempfile.gettempdir()
+        if is_disk_full(error):
+            raise StopoutError(f"The disk that holds {where} is full. Free some space, or pass --scratch.") from error
+        if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
+            raise StopoutError("The job ran out of memory. Raise --memory, or lower --threads.") from error
+        if isinstance(error, PermissionError) and str(error.filename).startswith(str(where)):
+            raise StopoutError(f"Cannot write to {where}: pass another folder as --scratch.") from error
+        raise
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """DuckDB gives the cause only in words."""
+    causes = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "max_temp_directory_size")
+    return any(cause in str(error) for cause in causes)

@@ -4,17 +4,19 @@ DuckDB numbers the learners. Their events then come over as whole numbers, a bou
 those in NumPy is several times quicker than grouping them in SQL.
 """
 
-from dataclasses import replace
+from functools import partial
 
-import duckdb
 import numpy as np
 
 from stopout.activity.daily import NO_ITEM, Activity, Learners, Touches, Visits, concatenated
 from stopout.activity.days import NEVER, SECONDS_A_DAY
 from stopout.kinds import KINDS
+from stopout.shards import in_threads
+from stopout.workspace import Workspace
 
 IDLE_SECONDS = 1800
-EVENTS_AT_ONCE = 8_000_000
+BYTES_PER_EVENT = 250
+"""Of the memory limit, which leaves most of it to the database."""
 EVENTS_PER_BLOCK = 1 << 16
 
 _LEARNERS = f"""
@@ -35,27 +37,30 @@ _EVENTS = f"""
 """
 
 
-def aggregate(
-    db: duckdb.DuckDBPyConnection, idle_seconds: int = IDLE_SECONDS, events_at_once: int = EVENTS_AT_ONCE
-) -> Activity:
+def aggregate(workspace: Workspace, idle_seconds: int = IDLE_SECONDS) -> Activity:
     """Daily activity from the views `events` and `staff_signs`."""
+    db, limits = workspace.db, workspace.limits
     db.execute(_LEARNERS)
     courses = db.execute("select course_id, count(*) as size from learners group by all order by 1").fetchnumpy()
     people = db.execute("select learner_id, name, events, staff_since from learners order by learner").fetchnumpy()
     course = np.repeat(np.arange(len(courses["size"])), courses["size"])
     learners = Learners(course, people["learner_id"], people["name"], people["staff_since"])
 
-    visits, touches, visits_so_far = [], [], 0
-    for first, stop in _ranges(people["events"], events_at_once):
+    blocks: list[tuple[Visits, Touches]] = []
+    for first, stop in _ranges(people["events"], limits.memory // BYTES_PER_EVENT):
         rows = db.execute(_EVENTS.format(first=first, stop=stop)).fetchnumpy()
-        order, ends = _by_learner_and_time(rows, first), np.cumsum(np.append(0, people["events"][first:stop]))
-        for low, high in _ranges(people["events"][first:stop], EVENTS_PER_BLOCK):
-            block = order[ends[low] : ends[high]]
-            some_visits, some_touches = _days(idle_seconds, **{name: rows[name].take(block) for name in rows})
-            visits.append(some_visits)
-            touches.append(replace(some_touches, visit=some_touches.visit + np.int32(visits_so_far)))
-            visits_so_far += len(some_visits.day)
+        order, sizes = _by_learner_and_time(rows, first), people["events"][first:stop]
+        cuts = (np.cumsum(sizes) - sizes)[[low for low, _ in _ranges(sizes, EVENTS_PER_BLOCK)[1:]]]
+        blocks += in_threads(partial(_block, rows, idle_seconds), np.split(order, cuts), limits.threads)
+    visits_before = np.cumsum([0] + [len(visits.day) for visits, _ in blocks], dtype=np.int32)
+    for (_, touches), before in zip(blocks, visits_before, strict=False):
+        touches.visit[:] += before
+    visits, touches = zip(*blocks, strict=True)
     return Activity(courses["course_id"], learners, concatenated(visits), concatenated(touches))
+
+
+def _block(rows: dict[str, np.ndarray], idle_seconds: int, order: np.ndarray) -> tuple[Visits, Touches]:
+    return _days(idle_seconds, **{name: column.take(order) for name, column in rows.items()})
 
 
 def _ranges(sizes: np.ndarray, most: int) -> list[tuple[int, int]]:
@@ -107,7 +112,8 @@ def _days(
     is_first = (np.diff(pair_item, prepend=np.int32(NO_ITEM)) != 0) | (
         np.diff(learner[first][pair_visit], prepend=np.int32(-1)) != 0
     )
-    touches = Touches(pair_visit[is_first], pair_item[is_first])
+    firsts = np.sort(pair_visit[is_first].astype(np.int64) << 32 | pair_item[is_first])
+    touches = Touches((firsts >> 32).astype(np.int32), firsts.astype(np.int32))
 
     columns = {
         "learner": learner[first],

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from stopout.activity.days import NEVER
 
 NO_ITEM = 0
+VISITS_PER_SHARD = 40_000
 Columns = TypeVar("Columns", "Learners", "Visits", "Touches")
 
 
@@ -49,7 +51,7 @@ class Visits:
 
 @dataclass(frozen=True)
 class Touches:
-    """An entry for each item that a learner opened, with the visit in which they first did."""
+    """An entry for each item that a learner opened, with the visit in which they first did, sorted by visit."""
 
     visit: np.ndarray
     item: np.ndarray
@@ -71,15 +73,39 @@ class Activity:
         if known.all():
             return self
         seen = np.bincount(visits.learner[known], minlength=len(self.learners.id)) > 0
-        learners, new_number = _where(self.learners, seen), np.cumsum(seen) - 1
+        learners, new_number = _rows(self.learners, seen), np.cumsum(seen) - 1
         courses, course = np.unique(learners.course, return_inverse=True)
-        visits, touches = _where(visits, known), _where(touches, known[touches.visit])
+        visits, touches = _rows(visits, np.flatnonzero(known)), _rows(touches, known[touches.visit])
         return Activity(
             self.courses[courses],
             replace(learners, course=course),
             replace(visits, learner=new_number[visits.learner]),
             replace(touches, visit=(np.cumsum(known, dtype=np.int32) - 1)[touches.visit]),
         )
+
+    def split(self, most: int) -> list["Activity"]:
+        """At most so many shards of whole courses, about equal in size. A small log stays whole."""
+        count = min(most, len(self.visits.day) // VISITS_PER_SHARD)
+        if count < 2:
+            return [self]
+        middles = self.visit_course[np.arange(count) * len(self.visits.day) // count]
+        course_at = np.unique(np.append(middles, len(self.courses)))
+        learner_at = np.searchsorted(self.learners.course, course_at)
+        visit_at = np.searchsorted(self.visits.learner, learner_at.astype(self.visits.learner.dtype))
+        touch_at = np.searchsorted(self.touches.visit, visit_at.astype(self.touches.visit.dtype))
+        shards = []
+        for spans in zip(*map(pairwise, (course_at, learner_at, visit_at, touch_at)), strict=True):
+            c, l, v, t = (slice(int(low), int(high)) for low, high in spans)  # noqa: E741
+            learners, visits, touches = _rows(self.learners, l), _rows(self.visits, v), _rows(self.touches, t)
+            shards.append(
+                Activity(
+                    self.courses[c],
+                    replace(learners, course=learners.course - c.start),
+                    replace(visits, learner=visits.learner - l.start),
+                    replace(touches, visit=touches.visit - v.start),
+                )
+            )
+        return shards
 
     @cached_property
     def first_visit(self) -> np.ndarray:
@@ -116,6 +142,6 @@ def concatenated(parts: Sequence[Columns]) -> Columns:
     return replace(parts[0], **joined)
 
 
-def _where(columns: Columns, keep: np.ndarray) -> Columns:
-    kept: dict[str, Any] = {name: column.compress(keep, axis=0) for name, column in vars(columns).items()}
+def _rows(columns: Columns, which: slice | np.ndarray) -> Columns:
+    kept: dict[str, Any] = {name: column[which] for name, column in vars(columns).items()}
     return replace(columns, **kept)

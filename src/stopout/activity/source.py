@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from stopout.activity.aggregate import aggregate
 from stopout.activity.daily import Activity
@@ -15,12 +16,12 @@ from stopout.activity.last_day import ending, last_complete_day
 from stopout.activity.scene import Scene, scene_at
 from stopout.errors import StopoutError
 from stopout.events import Tally
-from stopout.loading import open_events
+from stopout.loading import Part, open_parts
 from stopout.options import Options
 from stopout.progress import Progress, silent
 from stopout.readers import Log
 from stopout.roster import Roster
-from stopout.shards import InMemory, Shards
+from stopout.shards import Local, Shards
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Source:
     log: Log
     tally: Tally
     activity: Shards[Activity]
+    threads: int = 1
 
     def scenes(self, as_of: int) -> Shards[Scene]:
         return self.activity.map(scene_at, as_of, self.log.schedules)
@@ -43,10 +45,19 @@ class Source:
 def open_activity(
     log: Any, options: Options, as_of: date | None = None, progress: Progress = silent
 ) -> Iterator[Source]:
-    with open_events(log, options, as_of, progress) as loaded:
+    # Threads go to the shards. BLAS's own would only fight them, and would make sums depend on their number.
+    with threadpool_limits(1, "blas"), open_parts(log, options, as_of, progress) as parted:
         progress("Counting each learner's days", None)
-        activity = without_staff(aggregate(loaded.workspace.db), loaded.log.roster)
-        yield Source(loaded.log, loaded.tally, InMemory([activity]))
+        activity, threads = parted.parts.map(_counted, parted.log.roster), parted.workspace.limits.threads
+        if parted.in_one_piece:
+            (shards,) = activity.gather(Activity.split, threads)
+            activity = Local(shards, threads)
+        yield Source(parted.log, parted.tally, activity, threads)
+
+
+def _counted(part: Part, roster: Roster | None) -> Activity:
+    with part.open() as workspace:
+        return without_staff(aggregate(workspace), roster)
 
 
 def without_staff(activity: Activity, roster: Roster | None) -> Activity:

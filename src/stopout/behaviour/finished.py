@@ -35,7 +35,6 @@ def _finishing_days(scene: Scene) -> np.ndarray:
     running = np.cumsum(visits.new_items)
     opened = running - (running - visits.new_items)[activity.first_visit][visits.learner]
     kept = np.flatnonzero(self_paced[activity.visit_course[activity.touches.visit]])
-    kept = kept[np.argsort(activity.touches.visit[kept], kind="stable")]
     visit, item = activity.touches.visit[kept], activity.touches.item[kept]
     for rows in np.split(np.arange(len(kept)), np.flatnonzero(np.diff(activity.visit_course[visit])) + 1):
         at = visit[rows]

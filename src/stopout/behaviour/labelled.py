@@ -14,7 +14,7 @@ from stopout.behaviour.weekly import Weeks, weekly_table
 from stopout.loading import open_events
 from stopout.options import Options
 from stopout.progress import Progress, silent
-from stopout.shards import InMemory
+from stopout.shards import Local
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ def labelled_weeks(
     with open_events(log, options, progress=progress) as loaded:
         progress("Counting each learner's weeks", None)
         db, schedules = loaded.workspace.db, loaded.log.schedules
-        activity = without_staff(aggregate(db, idle_seconds), loaded.log.roster).until(NEVER - 1)
-        complete = Source(loaded.log, loaded.tally, InMemory([activity])).last_complete_day()
+        activity = without_staff(aggregate(loaded.workspace, idle_seconds), loaded.log.roster).until(NEVER - 1)
+        complete = Source(loaded.log, loaded.tally, Local([activity])).last_complete_day()
         scene = scene_at(activity, int(activity.visits.day.max()), schedules)
         assert scene is not None
         weeks = weekly_table(scene, split_counts(db, activity, loaded.log.categories))

@@ -18,7 +18,7 @@ from stopout.estimators.scaling import Scaler, fit_scaler
 from stopout.estimators.tree import Tree
 
 ROWS_FOR_TREES = 16_000
-ROWS_PER_BLOCK = 2048
+ROWS_PER_BLOCK = 1024
 BINS = 32
 FEATURE_SHARE = 0.6
 STEEPNESS = (1.5, 25.0)
@@ -60,25 +60,31 @@ class Network:
         np.tanh(sums, out=hidden)
         return out
 
-    def _blocks(self, Z: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        for start in range(0, len(Z), ROWS_PER_BLOCK):
-            rows = slice(start, start + ROWS_PER_BLOCK)
-            yield rows, self._fire(Z[rows], np.empty((sum(self.sizes), len(Z[rows])), Z.dtype))
+    def _blocks(self, X: np.ndarray, dtype: type) -> Iterator[tuple[slice, np.ndarray]]:
+        """The neurons of a few rows at a time, in a buffer that is reused.
+
+        The last block is filled up with leftovers. BLAS rounds differently for other shapes, and a row's result must
+        not depend on which rows come with it.
+        """
+        block = np.zeros((ROWS_PER_BLOCK, X.shape[1]), X.dtype, "F")
+        H = np.empty((sum(self.sizes), ROWS_PER_BLOCK), dtype)
+        for start in range(0, len(X), ROWS_PER_BLOCK):
+            block[: len(X) - start] = X[start : start + ROWS_PER_BLOCK]
+            yield slice(start, start + ROWS_PER_BLOCK), self._fire(self.scaler(block, dtype), H)
 
     def neurons(self, X: np.ndarray, dtype: type) -> np.ndarray:
         """[neuron, row]"""
-        H = np.empty((sum(self.sizes), len(X)), dtype)
-        for start in range(0, len(X), ROWS_PER_BLOCK):
-            rows = slice(start, start + ROWS_PER_BLOCK)
-            self._fire(self.scaler(X[rows], dtype), H[:, rows])
-        return H
+        result = np.empty((sum(self.sizes), _padded(len(X))), dtype)
+        for rows, H in self._blocks(X, dtype):
+            result[:, rows] = H
+        return result[:, : len(X)]
 
     def logits(self, X: np.ndarray, dtype: type = np.float64) -> np.ndarray:
         """[row, output]"""
-        result, beta = np.empty((len(X), len(self.beta))), self.beta.astype(dtype)
-        for rows, H in self._blocks(self.scaler(X, dtype)):
+        result, beta = np.empty((_padded(len(X)), len(self.beta))), self.beta.astype(dtype)
+        for rows, H in self._blocks(X, dtype):
             result[rows] = (beta @ H).T
-        return result
+        return result[: len(X)]
 
     def attributions(self, X: np.ndarray, references: np.ndarray, which: np.ndarray) -> np.ndarray:
         """[row, feature]: shares of the first output's difference from that of `references[which]`, adding up to it.
@@ -89,8 +95,8 @@ class Network:
         _, direct_beta, input_beta, hidden_beta = self._layers(self.beta[0, :, None].astype(single))
         weights, at_rest = self.weights.astype(single), self.neurons(references, single)
         to_feature = (np.arange(X.shape[1])[:, None] == self.features).astype(single)
-        shares = np.empty(X.shape[::-1], single)
-        for rows, H in self._blocks(self.scaler(X, single)):
+        shares, which = np.empty((X.shape[1], _padded(len(X))), single), np.resize(which, _padded(len(X)))
+        for rows, H in self._blocks(X, single):
             H -= at_rest.take(which[rows], axis=1)
             _, direct, inputs, hidden = self._layers(H)
             sums = weights @ inputs
@@ -98,7 +104,11 @@ class Network:
             shares[:, rows] = direct * direct_beta + to_feature @ (
                 inputs * (input_beta + weights.T @ (slopes * hidden_beta))
             )
-        return shares.T
+        return shares[:, : len(X)].T
+
+
+def _padded(rows: int) -> int:
+    return -(-rows // ROWS_PER_BLOCK) * ROWS_PER_BLOCK
 
 
 def fit_plus(

@@ -74,7 +74,7 @@ def merge_examples(parts: Sequence[Examples], most: int = MOST_EXAMPLES) -> Exam
     )
     merged = Examples(features, *columns)
     # Equal tickets are told apart by content, never by the order in which the shards came.
-    order = np.lexsort((merged.absent, features["class_active_days"], features["actions_ever"], merged.ticket))
+    order = np.lexsort((merged.course, features["class_active_days"], features["actions_ever"], merged.ticket))
     return merged.rows(order[:most])
 
 

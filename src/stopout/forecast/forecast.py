@@ -16,7 +16,7 @@ from stopout.forecast.scoring import score_learners, score_past
 from stopout.forecast.starter import starter_model
 from stopout.outputs import Table
 from stopout.progress import Progress, silent
-from stopout.shards import Shards
+from stopout.shards import Shards, in_threads
 from stopout.tables import stack, take
 
 PAST_WEEKS = 4
@@ -58,8 +58,9 @@ def forecast(
         progress("Learning from past weeks", None)
         examples = merge_examples(scenes.gather(draw_examples))
         start = starter_model() if starter else None
-        model = learn(examples, as_of, start)
-        past_models = {day: learn(examples.known_by(day, EXAMPLES_FOR_PAST_WEEKS), day, start) for day in past_days}
+        lessons = [(examples, as_of)] + [(examples.known_by(day, EXAMPLES_FOR_PAST_WEEKS), day) for day in past_days]
+        model, *earlier = in_threads(lambda lesson: learn(*lesson, start), lessons, source.threads)
+        past_models = dict(zip(past_days, earlier, strict=True))
     else:
         past_models = {day: model for day in past_days if day >= model.learned_through}
 

@@ -24,8 +24,8 @@ class Part:
     features: tuple[str, ...]
     network: Network
 
-    def logits(self, features: Matrix, dtype: type = np.float64) -> np.ndarray:
-        return self.network.logits(features.select(self.features), dtype)[:, 0]
+    def logits(self, features: Matrix) -> np.ndarray:
+        return self.network.logits(features.select(self.features), np.float32)[:, 0]
 
     def scaled(self, share: float) -> "Part":
         return Part(self.features, replace(self.network, beta=self.network.beta * share))
@@ -84,7 +84,7 @@ def learn(examples: Examples, as_of: int, starter: Part | None = None, without: 
     doubt = 1 / (1 + weights.sum() / EVEN_EVIDENCE)
     share = (doubt - LEAST_DOUBT) / (1 - LEAST_DOUBT)
     parts = (starter.scaled(share),) if starter and share > 0 else ()
-    offset = parts[0].logits(features, np.float32) if parts else np.zeros(len(y))
+    offset = parts[0].logits(features) if parts else np.zeros(len(y))
     varies = features.values.max(1) > features.values.min(1)
     names = tuple(
         name for name, kept in zip(features.names, varies | ~varies.any(), strict=True) if kept and name not in without
@@ -101,7 +101,7 @@ def learn(examples: Examples, as_of: int, starter: Part | None = None, without: 
         clusters=course_weeks,
     )
     own = Part(names, network)
-    shifts = _course_shifts(examples, np.flatnonzero(active), sigmoid(offset + own.logits(features, np.float32)))
+    shifts = _course_shifts(examples, np.flatnonzero(active), sigmoid(offset + own.logits(features)))
     return Model((*parts, own), True, as_of, len(y), shifts)
 
 

@@ -56,8 +56,7 @@ def score_learners(scene: Scene, model: Model, explained: bool) -> Scored | None
 
 def ranks(group: np.ndarray, scores: np.ndarray, days_absent: np.ndarray) -> np.ndarray:
     """From 1 within each group, the highest score first. Ties go to the longer absent, then to the earlier row."""
-    # Rounding hides the last bits, which depend on where in a block of rows the arithmetic was done.
-    order = np.lexsort((-days_absent, -scores.round(9), group))
+    order = np.lexsort((-days_absent, -scores, group))
     rank = np.empty(len(order), np.int64)
     rank[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order]) + 1
     return rank

@@ -1,7 +1,5 @@
 """Refusing a log that would give a wrong list, and putting DuckDB's failures into words."""
 
-import errno
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +11,7 @@ from stopout.events import Tally
 from stopout.readers import limits
 from stopout.readers.log import Log
 from stopout.readers.verdicts import FAULTS, REASONS, Verdict
+from stopout.workspace import is_disk_full
 
 MOST_DAMAGED_SHARE = 0.1
 FEW_DAMAGED_ROWS = 5
@@ -53,7 +52,7 @@ def explaining_failures() -> Iterator[None]:
     try:
         yield
     except (OSError, duckdb.IOException, duckdb.InvalidInputException, duckdb.ConversionException) as error:
-        if os.strerror(errno.ENOSPC) in str(error):
+        if is_disk_full(error):
             raise
         if isinstance(error, OSError):
             raise StopoutError(f"Cannot read {error.filename or 'the log'}: {error.strerror or error}.") from error
