@@ -61,6 +61,14 @@ def test_a_folders_other_files_are_skipped_with_a_note(read, write, tmp_path):
     assert (result.learners, result.log.files, len(result.log.notes)) == (["a"], 1, 3)
 
 
+def test_many_files_of_one_shape_are_one_batch_and_an_odd_one_is_noticed(read, write, tmp_path):
+    for number in range(30):
+        write(gzip.compress(b"user,time\n%d,2024-01-01\n" % number), f"{number:02}.gz")
+    write(gzip.compress(b"time,user\n2024-01-01,odd\n"), "25-odd.gz")
+    result = read(tmp_path)
+    assert (len(result.learners), len(result.log.batches), result.left_out) == (31, 2, {})
+
+
 REFUSED = {
     "is empty": " \n",
     "header but no rows": "user,time\n",

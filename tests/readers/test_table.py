@@ -46,6 +46,12 @@ def test_a_table_as_people_save_it_reads_like_the_clean_one(way, read, write):
     assert (result.events, result.left_out) == (EVENTS, {})
 
 
+@pytest.mark.parametrize("name", ["Éloïse Côté", "Muñoz", "O\u2019Neil", "Åström"])
+def test_one_accented_name_far_down_a_windows_file_survives(name, read, write):
+    content = "user,time\n" + "a,2024-01-01\n" * 6000 + f"{name},2024-01-01\n"
+    assert set(read(write(content.encode("cp1252"))).learners) == {"a", name}
+
+
 def test_a_workbook_is_read_from_whichever_sheets_hold_the_log(read, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes on this export"])

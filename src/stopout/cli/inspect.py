@@ -1,4 +1,7 @@
 from collections.abc import Sequence
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, printable, progress_bar
 from stopout.errors import StopoutError
@@ -6,7 +9,7 @@ from stopout.errors import StopoutError
 ROWS_SHOWN = 50
 
 
-def inspect(log: Logs, /, *, full: bool = False, options: Shared = DEFAULTS) -> None:
+def inspect(log: Logs, /, *, full: Annotated[bool, Parameter(negative=())] = False, options: Shared = DEFAULTS) -> None:
     """Show what was read, what was left out, and why.
 
     Parameters

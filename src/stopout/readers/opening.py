@@ -40,8 +40,8 @@ class Empty(NotATable):
     """The file holds nothing, as a rotated log does after a quiet hour."""
 
 
-def readings(file: File, workspace: Workspace, notes: list[str]) -> Iterator[Source]:
-    """Each way to read a file that is not an archive, the likeliest first."""
+def readings(file: File, workspace: Workspace, notes: list[str], look: int = text.HEAD_BYTES) -> Iterator[Source]:
+    """Each way to read a file that is not an archive, the likeliest first, judged from its first `look` bytes."""
     magic = _magic(file.path)
     if magic.startswith(b"PAR1"):
         yield _parquet(file, workspace.db)
@@ -55,7 +55,7 @@ def readings(file: File, workspace: Workspace, notes: list[str]) -> Iterator[Sou
             raise NotATable(
                 f"{file.label} is not text, Parquet or a spreadsheet. If it is encrypted, decrypt it first."
             )
-        start, whole = text.head(path)
+        start, whole = text.head(path, look)
         if not whole and start.count("\n") + start.count("\r") < 3:
             start, whole = text.head(path, limits.LINE_BYTES)
     except DAMAGED as error:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,13 @@ from stopout.readers import files, opening
 from stopout.readers.archives import unpack
 from stopout.readers.beside import COMPANIONS
 from stopout.readers.files import File
+from stopout.readers.layouts import Delimited
 from stopout.readers.platforms import PLATFORMS, table
-from stopout.readers.reading import Platform, Wanted
+from stopout.readers.reading import FILES_SAMPLED, Platform, Wanted
 from stopout.readers.sources import Source
 from stopout.workspace import Workspace
+
+GLANCE_BYTES = 3000
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,8 @@ def recognise(
         here = []
         for file in _without_copies(members):
             try:
-                here.append(_match(opening.readings(file, workspace, notes), file.label, platforms, options))
+                alike = _like(here[-1], file, options, workspace, notes) if len(here) >= FILES_SAMPLED else None
+                here.append(alike or _match(opening.readings(file, workspace, notes), file.label, platforms, options))
             except opening.NotATable as error:
                 if not COMPANIONS.fullmatch(file.name):
                     if named and not isinstance(error, opening.Empty):
@@ -75,6 +79,16 @@ def recognise(
         raise passed_over[0] if passed_over else StopoutError(f"There is no log in {', '.join(map(str, arguments))}.")
     notes += [f"Skipped: {error}" for error in passed_over]
     return matches, every_file
+
+
+def _like(last: Match, file: File, options: Options, workspace: Workspace, notes: list[str]) -> Match | None:
+    """Among thousands of files, a glance is enough to see that one is like the one before."""
+    source = next(opening.readings(file, workspace, notes, GLANCE_BYTES), None)
+    if source is None or source.layout != last.source.layout:
+        return None
+    # A table's layout includes its header, but JSON must show its fields.
+    alike = isinstance(source.layout, Delimited) or last.platform.match(source, options) == last.wanted
+    return replace(last, source=source) if alike else None
 
 
 def _is_companion(match: Match) -> bool:

@@ -12,17 +12,15 @@ from stopout.readers.files import scratch_file
 HEAD_BYTES = 1 << 16
 # Accents can come late in a table, and a plain file is cheap to look far into.
 FAR_BYTES = 1 << 23
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "gb18030", "cp932", "cp949"),
-)
+# A log has too few words to tell one code page from another: with more on offer, French is taken for Japanese.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def as_utf8(path: Path, scratch: Path) -> Path | None:
     """The file itself or a copy of it in UTF-8, or None if it is not text."""
     with open_bytes(path) as stream:
         start = stream.read(FAR_BYTES if isinstance(stream, io.BufferedReader) else HEAD_BYTES)
-    found = chardet.detect(start, max_bytes=FAR_BYTES, include_encodings=ENCODINGS, prefer_superset=False)["encoding"]
+    found = chardet.detect(start, max_bytes=FAR_BYTES, include_encodings=ENCODINGS)["encoding"]
     if found is None or found.lower() in ("ascii", "utf-8", "utf-8-sig"):
         return path if found else None
     copy = scratch_file(scratch)

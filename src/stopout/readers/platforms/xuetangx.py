@@ -45,7 +45,8 @@ def plan(reading: Reading) -> Query:
     return Query(f"""
         select *, {tidy("course")} as course_id, {reading.id("learner")} as learner_id, {reading.time("moment")} as time,
             item as object, hash(action) as detail,
-            coalesce({lookup("action", ACTIONS)}, {lookup("lower(trim(action))", ACTIONS)}, {Verdict.OTHER}) as verdict
+            coalesce({lookup("action", ACTIONS)}, {lookup("lower(trim(action))", ACTIONS)}, {Verdict.OTHER})
+                as verdict
         from fields
     """)
 
