@@ -1,0 +1,104 @@
+"""Whether the lists serve some groups of active learners worse than others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stopout.forecast.shortlist import ahead_and_level
+from stopout.outputs import Table
+from stopout.tables import positions, take
+
+FEWEST_LEARNERS = 20
+FEWEST_WITH_EACH_OUTCOME = 10
+MEASURES = ("missed_rate", "calibration_gap", "abroca")
+STEPS = 200
+"""ROC curves are drawn through this many places of a list."""
+MOST_SHUFFLES, FEWEST_SHUFFLES, ROWS_TO_SHUFFLE = 999, 199, 10**8
+_FALSE_ALARM_RATES = (np.arange(STEPS) + 0.5) / STEPS
+
+
+@dataclass(frozen=True)
+class Fairness:
+    column: str
+    table: Table
+    """A row for each group that is large enough to show. It has none unless two are."""
+    hidden: int
+
+
+def compare_groups(rows: Table, group_of_learner: np.ndarray, column: str) -> Fairness:
+    """`rows` are scored rows. Hidden groups play no part in the figures of the others.
+
+    A p-value is the share of shuffles in which any group stood out as far on any measure, so it already allows for the
+    number of comparisons. Whole learners are shuffled, and only within their course, so the expected figure is
+    what the group's size and mix of courses alone would give.
+    """
+    names = sorted(set(group_of_learner[rows["learner"]].tolist()))
+    rows = rows | {"group": positions(group_of_learner[rows["learner"]], names), "step": _steps(rows)}
+    learners, absentees, stayers = (_heads(rows, which, len(names)) for which in ((0, 1), 1, 0))
+    large = (learners >= FEWEST_LEARNERS) & (np.minimum(absentees, stayers) >= FEWEST_WITH_EACH_OUTCOME)
+    shown = np.flatnonzero(large & (large.sum() > 1))
+    # Exact counts would let a reader work out a hidden group's figures from the overall ones.
+    table = {"group": np.array(names, object)[shown], "learners": learners[shown].round(-1)}
+    results = np.zeros((3, len(MEASURES), 0))
+    if len(shown):
+        rows = take(rows, np.flatnonzero(large[rows["group"]]))
+        results = _tested(rows | {"group": np.searchsorted(shown, rows["group"])}, len(shown))
+    for name, value, expected, p in zip(MEASURES, *results.round(3) + 0, strict=True):
+        table |= {name: value, f"{name}_expected": expected, f"{name}_p": p}
+    return Fairness(column, {"column": np.full(len(shown), column, object)} | table, int((~large).sum()))
+
+
+def abroca(counts: np.ndarray, others: np.ndarray) -> float:
+    """The area between two ROC curves, each from counts as [step from the top of the list, stayed or absent].
+
+    >>> perfect, blind = np.array([[0, 5], [5, 0]]), np.array([[5, 5], [5, 5]])
+    >>> round(abroca(perfect, blind), 3)
+    0.5
+    """
+    return float(abs(_roc(counts) - _roc(others)).mean())
+
+
+def _roc(counts: np.ndarray) -> np.ndarray:
+    rates = np.vstack([(0, 0), counts.cumsum(0) / counts.sum(0).clip(1)])
+    return np.interp(_FALSE_ALARM_RATES, *rates.T)
+
+
+def _steps(rows: Table) -> np.ndarray:
+    """How far down its own list each row is. Staff act on that, and it means the same in every course and week."""
+    ahead, level = ahead_and_level(rows["list"], rows["order"])
+    return (STEPS * (ahead + level / 2) / np.bincount(rows["list"])[rows["list"]]).astype(np.int64)
+
+
+def _heads(rows: Table, outcomes: int | tuple[int, ...], groups: int) -> np.ndarray:
+    """How many different learners of each group ever had one of `outcomes`."""
+    having = np.isin(rows["absent"], outcomes)
+    first = np.unique(rows["learner"][having], return_index=True)[1]
+    return np.bincount(rows["group"][having][first], minlength=groups)
+
+
+def _tested(rows: Table, groups: int) -> np.ndarray:
+    """[the figure, its mean over shuffles, or its p-value; measure; group]"""
+    # In the order of course and id, so that the shuffles do not depend on how the log was divided into parts.
+    _, first, learner = np.unique((rows["course"] << 32) + rows["learner"], return_index=True, return_inverse=True)
+    group, course, absent = rows["group"][first], rows["course"][first], rows["absent"]
+    cell = 2 * rows["step"] + absent.astype(np.int64)
+    error = rows["risk"] - absent
+    ratios = ((absent * ~rows["flagged"], absent), (np.nan_to_num(error), ~np.isnan(error)))
+    sums = [[np.bincount(learner, each) for each in ratio] for ratio in ratios]
+
+    def measured(labels: np.ndarray) -> np.ndarray:
+        rates = [np.bincount(labels, above) / np.bincount(labels, below).clip(1) for above, below in sums]
+        counts = np.bincount((labels * 2 * STEPS)[learner] + cell, minlength=groups * 2 * STEPS).reshape(groups, -1, 2)
+        everyone = counts.sum(0)
+        return np.array([*rates, [abroca(own, everyone - own) for own in counts]])
+
+    random = np.random.default_rng(0)
+    shuffles = np.clip(ROWS_TO_SHUFFLE // len(cell), FEWEST_SHUFFLES, MOST_SHUFFLES)
+    shuffled = (group[np.argsort(course + random.random(len(group)))] for _ in range(shuffles))
+    figures = np.array([measured(group), *map(measured, shuffled)])
+    standard = ((figures - figures.mean(0)) / figures.std(0).clip(1e-6)).round(6)
+    standard[:, :-1] = abs(standard[:, :-1])  # a rate stands out in either direction, and an area only by being large
+    p_values = (standard.max((1, 2))[:, None, None] >= standard[0]).mean(0)
+    results = np.array([figures[0], figures.mean(0), p_values])
+    results[:, MEASURES.index("calibration_gap"), np.bincount(group, sums[1][1]) == 0] = np.nan
+    return results

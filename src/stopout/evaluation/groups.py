@@ -1,0 +1,28 @@
+"""Which group each learner is in, by a column of the roster or of a data set's demographics."""
+
+from datetime import date
+
+import numpy as np
+
+from stopout.errors import StopoutError
+from stopout.outputs import Table
+from stopout.readers import Log
+from stopout.readers.sources import plain
+from stopout.roster import Roster
+
+NOT_STATED = "not stated"
+
+
+def find_column(log: Log, wanted: str) -> tuple[Roster, str]:
+    tables = [table for table in (log.roster, log.demographics) if table]
+    known = [(table, name) for table in tables for name in table.columns]
+    for table, name in known:
+        if plain(name) == plain(wanted):
+            return table, name
+    choices = f"Choose from {', '.join(name for _, name in known)}, or pass" if known else "Pass"
+    raise StopoutError(f"--fairness {wanted}: there is no such column. {choices} a --roster that has it.")
+
+
+def groups_of(learners: Table, roster: Roster, column: str, day: date) -> np.ndarray:
+    cells = roster.join(learners["course_id"], learners["learner_id"], learners["name"], day).columns[column]
+    return np.where(cells.astype(bool), cells, NOT_STATED)

@@ -1,0 +1,130 @@
+"""The measures of a backtest, for the model and for the days-absent rule."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stopout.activity.days import WEEK
+from stopout.evaluation.intervals import Ratio, Scopes, compare
+from stopout.evaluation.replay import Replay
+from stopout.forecast.shortlist import ahead_and_level, open_to_contact, put_forward_by_rule, quotas, share_in_top
+from stopout.outputs import Table
+from stopout.tables import coded, stack, take
+
+POPULATIONS = ("active", "all")
+LONGEST_TOLD_APART = 4 * WEEK
+CALIBRATION_BINS = 10
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """What one way of ranking said of each row."""
+
+    order: np.ndarray
+    """Whole numbers, the lowest for the most at risk."""
+    risk: np.ndarray
+    in_top: np.ndarray
+
+
+def scored_rows(replayed: Replay, population: str) -> Table:
+    """The predictions whose outcome is known, with numbers for their `learner`, `course`, `week` and `list`."""
+    table = replayed.predictions | {"learner": replayed.learner}
+    kept = ~np.isnan(table["absent"]) & ((table["days_absent"] < WEEK) | (population == "all"))
+    rows = take(table, np.flatnonzero(kept))
+    course, week = coded(rows["course_id"])[1], np.unique(rows["as_of"], return_inverse=True)[1]
+    lists = np.unique((course << 32) + week, return_inverse=True)[1]
+    order = np.unique(-rows["score"], return_inverse=True)[1]
+    return rows | {"course": course, "week": week, "list": lists, "order": order}
+
+
+def measure(replayed: Replay, top: int | None) -> Table:
+    """The rows of metrics.csv: each measure overall, by course, by week and by both, for each population."""
+    tables = []
+    for population in POPULATIONS:
+        rows = scored_rows(replayed, population)
+        if not len(rows["list"]):
+            continue
+        model = _model(rows, population, top)
+        ours, theirs = _ratios(rows, model), _ratios(rows, _rule(rows, model))
+        divisions = {"overall": rows["list"] * 0, "course": rows["course"], "week": rows["week"]}
+        for division, scope in (divisions | {"course_week": rows["list"]}).items():
+            scopes, labels = Scopes.of(scope, rows["learner"]), _labels(rows, population, division, scope)
+            for name in ours:
+                table = labels | {"metric": np.full(len(labels["scope"]), name, object)}
+                estimates = compare(ours[name], theirs[name], scopes)
+                for prefix, estimate in zip(("model", "rule", "difference"), estimates, strict=True):
+                    figures = {prefix: estimate.value, f"{prefix}_low": estimate.low, f"{prefix}_high": estimate.high}
+                    table |= {column: values.round(4) + 0 for column, values in figures.items()}
+                tables.append(table)
+    return stack(tables)
+
+
+def calibration(rows: Table) -> Table:
+    """For each tenth of the scale of risk that was used: the mean risk, and the share who were absent."""
+    rows = take(rows, np.flatnonzero(~np.isnan(rows["risk"])))
+    tenth = np.unique((rows["risk"] * CALIBRATION_BINS).astype(np.int64), return_inverse=True)[1]
+    ones = np.ones(len(tenth))
+    said, happened, _ = compare(
+        Ratio(rows["risk"], ones), Ratio(rows["absent"], ones), Scopes.of(tenth, rows["learner"])
+    )
+    figures = {"risk": said.value, "absent": happened.value, "low": happened.low, "high": happened.high}
+    return figures | {"predictions": np.bincount(tenth)}
+
+
+def _model(rows: Table, population: str, top: int | None) -> Ranker:
+    in_top = rows["flagged"].astype(float)
+    if population == "all":
+        eligible = open_to_contact(rows)
+        quota = quotas(rows["list"][eligible], rows["risk"][eligible], top)
+        in_top = share_in_top(rows["list"], rows["order"], quota, eligible)
+    return Ranker(rows["order"], rows["risk"], in_top)
+
+
+def _rule(rows: Table, model: Ranker) -> Ranker:
+    """The rule has no risk of its own. It is lent the true rate for each number of days absent, which flatters it."""
+    days, judged = rows["days_absent"].astype(np.int64), ~np.isnan(model.risk)
+    alike = days.clip(max=LONGEST_TOLD_APART)
+    rate = np.bincount(alike, rows["absent"] * judged) / np.bincount(alike, judged).clip(1)
+    in_top = put_forward_by_rule(rows["list"], rows, model.in_top)
+    return Ranker(-days, np.where(judged, rate[alike], np.nan), in_top)
+
+
+def _ratios(rows: Table, ranker: Ranker) -> dict[str, Ratio]:
+    absent, judged = rows["absent"], ~np.isnan(ranker.risk)
+    said = ranker.risk >= 0.5
+    return {
+        "auc": auc(rows["list"], ranker.order, absent),
+        "precision": Ratio(absent * ranker.in_top, ranker.in_top),
+        "recall": Ratio(absent * ranker.in_top, absent),
+        "accuracy": Ratio((said == absent) & judged, judged),
+        "f1": Ratio(2 * said * absent, said + absent * judged),
+        "brier": Ratio(np.nan_to_num(ranker.risk - absent) ** 2, judged),
+    }
+
+
+def auc(group: np.ndarray, order: np.ndarray, absent: np.ndarray) -> Ratio:
+    """The mean over lists of the chance that an absentee is ranked above one who stayed, with half for a tie.
+
+    Each row brings the share of its pairs that are in the right order. A list with one outcome only counts for nothing.
+    """
+    absentees, stayers = np.bincount(group, absent)[group], np.bincount(group, 1 - absent)[group]
+    absentees_ahead, absentees_level = ahead_and_level(group, order, absent)
+    stayers_ahead, stayers_level = ahead_and_level(group, order, 1 - absent)
+    right = np.where(absent, stayers - stayers_ahead - stayers_level / 2, absentees_ahead + absentees_level / 2)
+    pairs = absentees * stayers
+    weight = (pairs > 0) / pairs.clip(1)
+    own_pairs = np.where(absent, stayers, absentees)
+    rarer = np.where(absentees <= stayers, absent, 1 - absent)
+    return Ratio(right * weight, own_pairs * weight, rarer, sides=2)
+
+
+def _labels(rows: Table, population: str, division: str, scope: np.ndarray) -> Table:
+    member = np.unique(scope, return_index=True)[1]
+    return {
+        "population": np.full(len(member), population, object),
+        "scope": np.full(len(member), division, object),
+        "course_id": rows["course_id"][member] if "course" in division else np.full(len(member), None),
+        "as_of": rows["as_of"][member] if "week" in division else np.full(len(member), "NaT", "datetime64[D]"),
+        "predictions": np.bincount(scope),
+        "absences": np.bincount(scope, rows["absent"]).astype(np.int64),
+    }

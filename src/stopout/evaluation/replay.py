@@ -1,0 +1,91 @@
+"""What `predict` would have said in each week of a log, beside what then happened."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from stopout.activity.days import day_date
+from stopout.activity.source import Source
+from stopout.errors import StopoutError
+from stopout.evaluation.outcomes import UNKNOWN, days_with_outcomes, outcomes
+from stopout.forecast.forecast import NothingRunning, forecast
+from stopout.forecast.triage import flag
+from stopout.outputs import Table
+from stopout.progress import Progress, silent
+from stopout.tables import coded, stack
+
+LISTED = ("course_id", "learner_id", "status", "rank", "risk", "days_absent", "finished", "withdrawn")
+
+
+@dataclass(frozen=True)
+class Replay:
+    predictions: Table
+    """Each week's whole list, the oldest first. `absent` is NaN where the outcome is unknown."""
+    learner: np.ndarray
+    """For each prediction whose outcome is known, its row in `learners`."""
+    learners: Table
+
+
+def replay(
+    source: Source,
+    last_day: int,
+    *,
+    weeks: int | None = None,
+    top: int | None = None,
+    starter: bool = True,
+    threads: int = 1,
+    progress: Progress = silent,
+) -> Replay:
+    """A forecast every seven days back from `last_day`, or only for the last `weeks` that have an outcome."""
+    days, learners = _what_happened(source, last_day, weeks)
+    row_of = {key: row for row, key in enumerate(zip(learners["course_id"], learners["learner_id"], strict=True))}
+    # The extra row is for those who never came, or who later turned out to be staff.
+    absent = np.vstack([learners.pop("absent"), np.full(len(days), UNKNOWN, np.int8)])
+
+    def listed(place: int) -> Table | None:
+        try:
+            said = forecast(source, days[place], starter=starter, explained=False).learners
+        except NothingRunning:
+            return None
+        keys = zip(said["course_id"].tolist(), said["learner_id"].tolist(), strict=True)
+        learner = np.fromiter(map(row_of.get, keys, repeat(-1)), np.int64)
+        return {
+            "as_of": np.full(len(learner), days[place], "datetime64[D]"),
+            **{name: said[name] for name in LISTED},
+            "score": said["score"].astype(float).round(6),
+            "flagged": flag(said, coded(said["course_id"])[1], top),
+            "absent": np.where(absent[learner, place] == UNKNOWN, np.nan, absent[learner, place]),
+            "learner": learner,
+        }
+
+    lists = []
+    # Weeks side by side use the processor better than threads within one week's small matrices do.
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+        try:
+            for done, table in enumerate(pool.map(listed, range(len(days))), 1):
+                progress("Replaying each week", done / len(days))
+                lists += [table] if table else []
+        finally:
+            pool.shutdown(cancel_futures=True)
+    if all(np.isnan(table["absent"]).all() for table in lists):
+        raise _nothing_to_score(last_day)
+    predictions = stack(lists)
+    return Replay(predictions, predictions.pop("learner"), learners)
+
+
+def _what_happened(source: Source, last_day: int, weeks: int | None) -> tuple[list[int], Table]:
+    scenes = source.scenes(last_day)
+    days = sorted({day for part in scenes.gather(days_with_outcomes) for day in part})[-(weeks or 0) :]
+    if not days:
+        raise _nothing_to_score(last_day)
+    return days, stack(scenes.gather(outcomes, days))
+
+
+def _nothing_to_score(last_day: int) -> StopoutError:
+    return StopoutError(
+        f"There is nothing to score up to {day_date(last_day)}: a backtest needs a day on which a course was running, "
+        "and all of the week after it. Pass a longer log, or a later --as-of."
+    )

@@ -1,0 +1,49 @@
+"""backtest.html: how far to trust the lists."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from stopout.evaluation.fairness import FEWEST_LEARNERS, FEWEST_WITH_EACH_OUTCOME, Fairness
+from stopout.evaluation.metrics import POPULATIONS, calibration, scored_rows
+from stopout.evaluation.replay import Replay
+from stopout.outputs import Table
+from stopout.report import backtest_summary as summary
+from stopout.report.backtest_plots import auc_by_week, calibration_plot
+from stopout.report.page import HERE, write_page
+from stopout.tables import take
+
+MOST_ROWS = 300
+
+
+def write_backtest_report(
+    path: Path, replayed: Replay, metrics: Table, fairness: Sequence[Fairness], warnings: list[str], notes: list[str]
+) -> None:
+    write_page(
+        path,
+        HERE / "templates/backtest.html",
+        assets=[HERE / "styles/backtest.css"],
+        verdict=summary.verdict(metrics),
+        days=np.unique(replayed.predictions["as_of"]).tolist(),
+        populations=[_population(replayed, metrics, name) for name in POPULATIONS if name in metrics["population"]],
+        metrics=summary.METRICS,
+        fairness=[(each.column, summary.fairness_verdict(each), summary.records(each.table)) for each in fairness],
+        significant=summary.SIGNIFICANT,
+        fewest=(FEWEST_LEARNERS, FEWEST_WITH_EACH_OUTCOME),
+        most_rows=MOST_ROWS,
+        warnings=warnings,
+        notes=notes,
+    )
+
+
+def _population(replayed: Replay, metrics: Table, name: str) -> dict:
+    bins = calibration(scored_rows(replayed, name))
+    bins = take(bins, ~np.isnan(bins["low"]))
+    return {
+        "name": name,
+        "overall": summary.overall(metrics, name),
+        "by_week": auc_by_week(summary.select(metrics, name, "week", "auc")),
+        "calibration": calibration_plot(bins) if len(bins["risk"]) else None,
+        "breakdowns": {scope: summary.breakdown(metrics, name, scope, MOST_ROWS) for scope in ("course", "week")},
+    }
