@@ -4,7 +4,6 @@ import pytest
 
 import stopout
 from stopout.cli import main
-from stopout.commands.inspect import Course
 
 LOG = """course,user,time,event,role
 c,a,2024-01-01,video,
@@ -21,7 +20,13 @@ def test_every_row_is_either_an_event_or_left_out_for_a_reason(tmp_path):
     for name, content in {"a.csv": LOG, "b.csv": LOG, "roster.csv": "user,role\nr,Tutor\n"}.items():
         (tmp_path / name).write_text(content)
     found = stopout.inspect(tmp_path, roster=tmp_path / "roster.csv")
-    assert found.courses == (Course("c", date(2024, 1, 1), date(2024, 1, 9), learners=2, events=3),)
+    (course,) = found.courses
+    assert (course.first_day, course.last_day, course.learners, course.events) == (
+        date(2024, 1, 1),
+        date(2024, 1, 9),
+        2,
+        3,
+    )
     assert (found.kinds, found.problem) == ({"video": 2, "problem": 1}, None)
     assert [(each.learner_id, each.since) for each in found.staff] == [("r", None), ("t", date(2024, 1, 2))]
     assert {group.reason: group.rows for group in found.left_out} == {
@@ -31,6 +36,13 @@ def test_every_row_is_either_an_event_or_left_out_for_a_reason(tmp_path):
         "staff role": 2,
     }
     assert found.rows == 14
+
+
+def test_a_stray_visit_is_activity_but_no_part_of_the_term(tmp_path):
+    visits = [f"{learner},2024-01-{day:02}" for learner in range(20) for day in range(1, 29)]
+    (tmp_path / "log.csv").write_text("\n".join(["user,time", *visits, "0,2025-03-01"]))
+    (course,) = stopout.inspect(tmp_path / "log.csv").courses
+    assert (course.term, course.last_day) == ((date(2024, 1, 1), date(2024, 1, 28)), date(2025, 3, 1))
 
 
 def test_a_log_too_broken_to_use_is_still_described(tmp_path, capsys):

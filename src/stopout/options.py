@@ -10,7 +10,8 @@ class Options:
     """How to read the log, and what the job may use of the machine."""
 
     format: str | None = None
-    """The log's format, where it is not recognised from the content."""
+    """The log's format, where it is not recognised from the content: moodle, openedx, canvas, xapi, caliper,
+    kdd2015, oulad, xuetangx or table."""
     column: dict[str, str] | list[str] | None = None
     """Which column holds what, as in learner_id=Student. Repeat for each."""
     kinds: dict[str, str] | Path | None = None

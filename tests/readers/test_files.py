@@ -79,6 +79,10 @@ REFUSED = {
     "damaged or cut short": gzip.compress(LONG_LOG)[:-2000],
     "damaged or cut Parquet": b"PAR1\0\0\0",
     "damaged or locked spreadsheet": zipped(**{"xl/workbook.xml": "<"}),
+    "reaches to cell XFD99999": zipped(
+        **{"xl/workbook.xml": "", "xl/worksheets/sheet1.xml": '<dimension ref="A1:XFD99999"/>'}
+    ),
+    "mixes line endings": gzip.compress(LONG_LOG + b"a,2024-01-01\r\n" * 2),
     "not valid JSON": '[{"user": "a", "time": "2024-01-01"}, {"user": ',
     "line of over 2 MB": "x" * (limits.LINE_BYTES + 1),
     "over 100 levels": '{"user": "a", "time": ' + "[" * 5000 + "]" * 5000 + "}\n",
@@ -111,10 +115,16 @@ def test_missing_things_are_named(read, write, tmp_path):
         read(write(LOG), format="moodle")
 
 
+@pytest.mark.parametrize("endings", [(b"\n", b"\r\n"), (b"\r\n", b"\n")])
+def test_line_endings_may_change_far_down_a_file(endings, read, write):
+    result = read(write(LONG_LOG.replace(b"\n", endings[0]) + (b"a,2024-01-01" + endings[1]) * 2))
+    assert (len(result.events), result.left_out) == (20_002, {})
+
+
 def test_a_few_broken_lines_are_skipped_and_counted(read, write):
-    result = read(write(LONG_LOG + b"cut\nz,0000-00-00\n,2024-01-01\nuser,time\n"))
+    result = read(write(LONG_LOG + b"cut\ny,2024-01-01,extra\nz,0000-00-00\n,2024-01-01\nuser,time\n"))
     assert len(result.events) == 20_000
-    assert result.left_out == {"broken line": 1, "missing or impossible time": 1, "blank learner": 1}
+    assert result.left_out == {"broken line": 2, "missing or impossible time": 1, "blank learner": 1}
 
 
 def test_a_quote_that_is_never_closed_costs_one_line(read, write):

@@ -171,6 +171,12 @@ def dumped(name, user, course=9, level=2, related="NULL", real="NULL", origin="w
     return ",".join(map(str, [*cells, origin, "192.0.2.1", real]))
 
 
+def test_a_dump_that_escapes_quotes_with_backslashes(read, write):
+    name, other = r"\\mod_wiki\\event\\page_viewed", r'"{\"a\":\"x\",\"b\":1}"'
+    line = dumped(f'"{name}"', 5).replace("N;", other)
+    assert read(write([line, line])).kinds == ["wiki", "wiki"]
+
+
 def test_the_log_table_without_a_header(read, write):
     page = r"\mod_page\event\course_module_viewed"
     rows = [

@@ -9,6 +9,10 @@ from stopout.errors import StopoutError
 ROWS_SHOWN = 50
 
 
+def _span(*days: object) -> str:
+    return " to ".join(map(str, days))
+
+
 def inspect(log: Logs, /, *, full: Annotated[bool, Parameter(negative=())] = False, options: Shared = DEFAULTS) -> None:
     """Show what was read, what was left out, and why.
 
@@ -32,8 +36,11 @@ def inspect(log: Logs, /, *, full: Annotated[bool, Parameter(negative=())] = Fal
     print(f"Courses: {len(found.courses):,}. Learners: {learners:,}. Presumed staff: {len(found.staff):,}.\n")
     show(
         "Courses",
-        ("Course", "First activity", "Last activity", "Learners", "Events"),
-        [(c.course_id, c.first_day, c.last_day, f"{c.learners:,}", f"{c.events:,}") for c in found.courses],
+        ("Course", "Latest term", "All activity", "Learners", "Events"),
+        [
+            (c.course_id, _span(*c.term or ()), _span(c.first_day, c.last_day), f"{c.learners:,}", f"{c.events:,}")
+            for c in found.courses
+        ],
     )
     show("Kinds of event", ("Kind", "Events"), [(kind, f"{count:,}") for kind, count in found.kinds.items()])
     show(

@@ -5,10 +5,14 @@ from datetime import date
 from typing import Any
 
 from stopout import readers
+from stopout.activity.aggregate import aggregate
+from stopout.activity.days import NEVER, day_date
+from stopout.activity.scene import scene_at
+from stopout.activity.source import without_staff
 from stopout.errors import StopoutError
 from stopout.events import LeftOut
 from stopout.kinds import KINDS
-from stopout.loading import open_events
+from stopout.loading import Loaded, open_events
 from stopout.options import Options
 from stopout.progress import Progress, silent
 from stopout.staff import set_staff_apart
@@ -22,6 +26,8 @@ class Course:
     last_day: date
     learners: int
     events: int
+    term: tuple[date, date] | None
+    """The first and last day of its latest term, as far as the log shows it."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,7 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
             from staff left join names using (course_id, learner_id) order by course_id, learner_id
         """).fetchall()
         later = [LeftOut(*group) for group in db.execute(_LEFT_OUT_AFTER_READING).fetchall() if group[1]]
+        terms = _terms(loaded) if courses else {}
         try:
             readers.check(tally, loaded.log)
             problem = None if courses else "The log holds no learner activity: everyone in it is staff."
@@ -76,13 +83,25 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
         formats=loaded.log.formats,
         files=loaded.log.files,
         rows=tally.rows,
-        courses=tuple(Course(*row) for row in courses),
+        courses=tuple(
+            Course(name, first, last, learners, events, terms.get(name))
+            for name, first, last, learners, events in courses
+        ),
         staff=tuple(Staff(*row) for row in staff),
         kinds={kind: kinds[kind] for kind in KINDS if kind in kinds},
         left_out=tuple(sorted([*tally.left_out, *later], key=lambda group: (-group.rows, group.reason))),
         notes=tuple(loaded.log.notes),
         problem=problem,
     )
+
+
+def _terms(loaded: Loaded) -> dict[str, tuple[date, date]]:
+    activity = without_staff(aggregate(loaded.workspace), loaded.log.roster)
+    scene = scene_at(activity, NEVER - 1, loaded.log.schedules)
+    if scene is None:
+        return {}
+    spans = zip(scene.activity.courses, scene.calendar.start, scene.calendar.end, strict=True)
+    return {course: (day_date(start), day_date(end)) for course, start, end in spans}
 
 
 _LEFT_OUT_AFTER_READING = """

@@ -49,6 +49,8 @@ def open_log(log: Any, options: Options, workspace: Workspace, as_of: date | Non
             opened.schedules |= read_courses(opened, options, workspace)
         if options.roster is not None:
             opened.roster = read_roster(opened, options, workspace)
+    if options.kinds is not None and "table" not in opened.formats:
+        opened.notes.append("--kinds has no effect here: it is for tables that are not a known platform's export.")
     opened.notes = list(dict.fromkeys(opened.notes))
     return opened
 

@@ -13,7 +13,7 @@ from typing import IO
 from stopout.errors import StopoutError
 from stopout.readers import limits
 from stopout.readers.files import NEVER_LOGS, File, scratch_file
-from stopout.readers.sheets import sheets_as_csv
+from stopout.readers.sheets import refuse_vast_sheets, sheets_as_csv
 from stopout.workspace import Workspace
 
 DAMAGED = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
@@ -83,6 +83,7 @@ class _Unpacking:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
             self._spend(sum(entry.file_size for entry in entries), len(entries))
             if WORKBOOK_PARTS.intersection(archive.namelist()):
+                refuse_vast_sheets(archive, file)
                 return sheets_as_csv(file, self.workspace)
             try:
                 return [

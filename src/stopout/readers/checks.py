@@ -58,6 +58,8 @@ def explaining_failures() -> Iterator[None]:
             raise StopoutError(f"Cannot read {error.filename or 'the log'}: {error.strerror or error}.") from error
         if re.search(r"line size|line_size", str(error), re.IGNORECASE):
             problem = f"it has a line of over {limits.LINE_BYTES // 10**6} MB, or a quote that is never closed"
+        elif "state machine" in str(error):
+            problem = "a gzipped table mixes line endings, which is readable only if you unpack it"
         else:
             problem = str(error).splitlines()[0].partition("Error: ")[2][:300].rstrip(".")
         raise StopoutError(f"The log is damaged or cut short ({problem}). Export it again.") from error

@@ -24,7 +24,7 @@ Parts = tuple[str, str, str]
 def check_options(options: Options, db: duckdb.DuckDBPyConnection) -> None:
     if options.date_order not in (None, *ORDERS):
         raise StopoutError(f"--date-order must be dmy, mdy or ymd, not {options.date_order}.")
-    if options.year is not None and not 1990 <= options.year < 2100:
+    if options.year is not None and options.year not in range(1990, 2100):
         raise StopoutError(f"--year {options.year} is not a year of four digits, from 1990 on.")
     if options.timezone is not None:
         try:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +11,7 @@ from itertools import islice
 from stopout.readers.files import File
 from stopout.readers.layouts import NULLS, Delimited
 from stopout.readers.sources import SAMPLE_ROWS, Source, unique_names
+from stopout.readers.text import has_one_line_ending
 
 DELIMITERS = ",;\t|"
 ROWS_ABOVE_HEADER = 30
@@ -20,6 +22,9 @@ Rows = list[tuple[int, list[str]]]
 
 def tables(file: File, text: str, compression: str) -> Iterator[Source]:
     """The likeliest reading comes first: the widest table, under the first row that could be its header."""
+    escape = _escape(text)
+    text = text.replace(escape + '"', '""')
+    regular = escape == '"' and has_one_line_ending(file.path)
     splits = [(mark, _rows(text, mark)) for mark in DELIMITERS if mark in text or mark == ","]
     last_line = text.rstrip()[-2000:].splitlines()[-1]
     for delimiter, rows in sorted(splits, key=lambda split: -_usual_width(split[1])):
@@ -31,8 +36,19 @@ def tables(file: File, text: str, compression: str) -> Iterator[Source]:
             while len(header) > width and not header[-1].strip():
                 header = header[:-1]
             if len(header) >= width or position == 0:
-                yield _source(file, Delimited(unique_names(header), delimiter, line, compression, padded), below, True)
-        yield _source(file, Delimited(unique_names([""] * width), delimiter, 0, compression, padded), rows, False)
+                # Strict mode also minds the quotes in the lines that it skips.
+                strict = regular and '"' not in "".join(text.splitlines()[: line - 1] if line > 1 else ())
+                layout = Delimited(unique_names(header), delimiter, line, compression, padded, escape, strict)
+                yield _source(file, layout, below, True)
+        yield _source(
+            file, Delimited(unique_names([""] * width), delimiter, 0, compression, padded, escape, regular), rows, False
+        )
+
+
+def _escape(text: str) -> str:
+    """MySQL's exports put a backslash before each quote and backslash in a cell, where CSV doubles the quote."""
+    singles = text.replace("\\\\", "")
+    return "\\" if re.search(r'\\"[^,;\t|\r\n"]', singles) and not re.search(r"\\[a-z]{2}", singles) else '"'
 
 
 def _rows(text: str, delimiter: str) -> Rows:

@@ -44,7 +44,7 @@ def _read_csv(paths: Sequence[str], columns: Sequence[str], compression: str, re
         kept += f"rejects_line_size_limit = {limits.LINE_BYTES}"
     return f"""read_csv(
         {file_list(paths)}, columns = {{{", ".join(f"{name}: 'varchar'" for name in columns)}}}, {dialect},
-        auto_detect = false, header = false, strict_mode = false, compression = '{compression}',
+        auto_detect = false, header = false, compression = '{compression}',
         max_line_size = {limits.LINE_BYTES}, {kept})"""
 
 
@@ -60,10 +60,14 @@ class Delimited:
     compression: str
     padded: bool = False
     """Whether a space follows each separator."""
+    escape: str = '"'
+    strict: bool = False
+    """Only DuckDB's strict mode rejects a row with too many cells, but it cannot read mixed line endings."""
 
     def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
         cells = {name: f"c{position}" for position, name in enumerate(self.names)}
-        dialect = f"""delim = {literal(self.delimiter)}, quote = '"', escape = '"', skip = {self.skip}"""
+        dialect = f"""delim = {literal(self.delimiter)}, quote = '"', escape = '{self.escape}', skip = {self.skip},
+            strict_mode = {self.strict}"""
         source = _read_csv(
             paths, [*cells.values()], self.compression, rejects, f"{dialect}, nullstr = {literal(NULLS)}"
         )
@@ -106,7 +110,9 @@ class JsonLines:
         names = list(dict.fromkeys(name for name in wanted.values() if name and name != WHOLE_RECORD))
         cells = {name: f"record[{position}]" for position, name in enumerate(names, 1)} | {WHOLE_RECORD: "body"}
         pointers = ["/" + name.replace("~", "~0").replace("/", "~1").replace(PATH_STEP, "/") for name in names]
-        source = _read_csv(paths, ["line"], self.compression, rejects, "delim = '\x01', quote = '', escape = ''")
+        source = _read_csv(
+            paths, ["line"], self.compression, rejects, "delim = '\x01', quote = '', escape = '', strict_mode = false"
+        )
         record = f"try(json_extract_string(body, {literal(pointers)}))" if names else "true"
         # One failure makes `try` repeat a whole block row by row, so lines that are plainly cut do not reach it.
         return f"""

@@ -19,6 +19,7 @@ from stopout.readers.sources import Source
 from stopout.workspace import Workspace
 
 GLANCE_BYTES = 3000
+SKIPS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def recognise(
         seen |= fresh.keys()
         every_file += members
         named = [file.label for file in members] == [str(Path(argument).expanduser())]
-        here = []
+        here: list[Match] = []
         for file in _without_copies(members):
             try:
                 alike = _like(here[-1], file, options, workspace, notes) if len(here) >= FILES_SAMPLED else None
@@ -69,7 +70,7 @@ def recognise(
                     if named and not isinstance(error, opening.Empty):
                         raise
                     passed_over.append(error)
-        matches += here if named else _best(here, notes)
+        matches += here if named else _best(here, passed_over)
     if all(_is_companion(match) for match in matches):
         # Alone, a file is whatever it holds, whatever its name.
         matches = matches if len(every_file) <= 1 else []
@@ -77,7 +78,9 @@ def recognise(
         matches = [match for match in matches if not _is_companion(match)]
     if not matches:
         raise passed_over[0] if passed_over else StopoutError(f"There is no log in {', '.join(map(str, arguments))}.")
-    notes += [f"Skipped: {error}" for error in passed_over]
+    notes += [f"Skipped: {error}" for error in passed_over[:SKIPS_NAMED]]
+    if len(passed_over) > SKIPS_NAMED:
+        notes.append(f"Skipped {len(passed_over) - SKIPS_NAMED:,} more files.")
     return matches, every_file
 
 
@@ -126,9 +129,10 @@ def _without_copies(members: list[File]) -> list[File]:
     return [file for file in members if not (file.name.startswith("all.log") and Path(file.label).parent in tracked)]
 
 
-def _best(matches: list[Match], notes: list[str]) -> list[Match]:
+def _best(matches: list[Match], passed_over: list[StopoutError]) -> list[Match]:
     top = max((match.standing for match in matches), default=0)
     for match in matches:
         if match.standing < top and not _is_companion(match):
-            notes.append(f"Skipped: {match.source.file.label} lies beside a fuller log. Name it to have it read too.")
+            label = match.source.file.label
+            passed_over.append(StopoutError(f"{label} lies beside a fuller log. Name it to have it read too."))
     return [match for match in matches if match.standing == top]

@@ -1,9 +1,28 @@
 """Spreadsheets become CSV, so that there is one way to read a table."""
 
+import re
+import zipfile
+
 from stopout.errors import StopoutError
+from stopout.readers import limits
 from stopout.readers.files import File, scratch_file
 from stopout.readers.sql import in_order
 from stopout.workspace import Workspace
+
+
+def refuse_vast_sheets(workbook: zipfile.ZipFile, file: File) -> None:
+    """A sheet is loaded as a full grid, so one stray cell in a far corner would exhaust memory."""
+    for name in workbook.namelist():
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+            with workbook.open(name) as sheet:
+                corner = re.search(r'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096).decode("latin-1"))
+            if corner:
+                width = sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
+                if width * int(corner[2]) > limits.SHEET_CELLS:
+                    raise StopoutError(
+                        f"A sheet of {file.label} reaches to cell {corner[1]}{corner[2]}, which is too large. "
+                        "Delete the stray cells, or save the log as CSV."
+                    )
 
 
 def sheets_as_csv(file: File, workspace: Workspace) -> list[File]:

@@ -33,7 +33,7 @@ PATTERN = (
     rf"^\s*(?:{_WORD}(?:-feira)?[.,\s]+)??"
     rf"(\d{{1,4}}|{_WORD})(?:st|nd|rd|th|er|º)?{_GAP}(\d{{1,2}}|{_WORD})(?:st|nd|rd|th)?(?:{_GAP}(\d{{4}}|\d\d?))?[.日]?"
     r"(?:(?:t|_|[\s,-]+(?:(?:at|às|à|um|a las|alle|om) )?)(\d\d?)[:.h](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?"
-    r"\s*([ap]\.? ?m\.?)?\s*(?:uhr|h)?\s*(z|utc|gmt|(?:utc|gmt)?[+-]\d\d(?::?\d\d)?)?)?\s*$"
+    r"\s*([ap]\.? ?m\.?)?\s*(?:uhr|h)?\s*(z|utc|gmt|(?:utc|gmt)?[+-]\d\d(?::?\d\d)?)?)?(?: \(.*\))?\s*$"
 )
 """Matches lower-case text with ordinary spaces."""
 

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from itertools import chain
 from pathlib import Path
 
 import chardet
@@ -40,3 +41,15 @@ def head(path: Path, size: int = HEAD_BYTES) -> tuple[str, bool]:
     if not whole:
         start = start[: max(start.rfind(b"\n"), start.rfind(b"\r")) + 1] or start
     return start.decode("utf-8-sig", errors="replace"), whole
+
+
+def has_one_line_ending(path: Path) -> bool:
+    """Whether all lines end alike. Gzip, which is costly to look through, is judged by its start."""
+    with open_bytes(path) as stream:
+        start = stream.read(HEAD_BYTES)
+        rest = iter(lambda: stream.read(4 * HEAD_BYTES), b"") if isinstance(stream, io.BufferedReader) else ()
+        if b"\r" not in start or b"\n" not in start:
+            other = b"\n" if b"\r" in start else b"\r"
+            return not any(other in block for block in rest)
+        start += stream.readline(HEAD_BYTES)
+        return sum(block.count(b"\r") - block.count(b"\n") for block in chain([start], rest)) == 0

@@ -202,8 +202,8 @@ def _course_names(reading: Reading, survey: Survey) -> dict[int, str]:
         short_name = download[1] if download else ""
         title = context.partition(":")[2].strip() or short_name or moodle_id or Path(source.file.name).stem
         # Runs of a course often share a title, and a course can be renamed between two downloads.
-        owner = aliases.setdefault(f"id of {title}", moodle_id)
-        if owner != moodle_id and owner.isdigit() and moodle_id.isdigit():
+        known_as = {alias for alias, course in aliases.items() if course == title and alias.isdigit()}
+        if moodle_id.isdigit() and known_as and moodle_id not in known_as:
             title = f"{title} ({short_name or moodle_id})"
         names[part.number] = aliases.setdefault(short_name, title) if short_name else title
         aliases.setdefault(moodle_id or title, names[part.number])

@@ -63,11 +63,9 @@ DESCRIPTIONS = {
         r"viewed the grading (table|form)|has graded the submission|downloaded all the submissions",
         r"granted an extension|manually graded|has marked the essay|viewed the edit page|took attendance",
         r"viewed the (live log|log|grader|course participation) report (for|in) the (course|gradebook)",
-        r"viewed the report '\w+' for the quiz|has logged in as",
+        r"viewed the report '\w+' for the quiz|has logged in as| previewed by the user",
     ),
-    Verdict.MARKING: (
-        r"(updated|deleted) the grade with|(created|updated|deleted) a grade item|regraded|previewed by",
-    ),
+    Verdict.MARKING: (r"(updated|deleted) the grade with|(created|updated|deleted) a grade item|regraded",),
     Verdict.ENROLMENT: (r"enrolled the user|the enrolment|enrolment method|assigned the role|(to|from) the group",),
     Verdict.ECHO: (r"completion state|has posted content in the forum",),
     Verdict.BACKGROUND: (r"auto-?saved",),
@@ -143,8 +141,6 @@ def verdict(component: str, event: str, description: str) -> Verdict:
     # Titles that people typed are quoted, and must not be taken for Moodle's own words.
     description = re.sub(r"(?<= )'[^']* [^']*'(?=[ .)]|$)", "''", description)
     name = _words(event)
-    if "preview" in name or " previewed by " in description:
-        return Verdict.STAFF_ACTION if "preview" in name else Verdict.MARKING
     for text, rules in ((description, DESCRIPTIONS), (name, EVENT_NAMES)):
         for found, patterns in rules.items():
             if re.search("|".join(patterns), text):

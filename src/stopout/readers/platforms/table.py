@@ -100,11 +100,13 @@ def plan(reading: Reading) -> Query:
     course = reading.id("course") if reading.has("course") else literal(ONE_COURSE)
     if not reading.has("course") and len(reading.sources) > 1:
         reading.log.notes.append("The tables name no course, so they are read as one.")
+    if reading.options.kinds is not None and not reading.has("action"):
+        raise StopoutError("--kinds needs a column of events. Name it with --column event=NAME.")
     optional = {
         "times": f"{whole_number('times')} as count",
         "item": f"{tidy('item::varchar')} as object",
         "origin": f"{tidy('origin::varchar')} as source",
-        "full_name": f"{tidy('full_name')} as name",
+        "full_name": f"case when learner is not null then {tidy('full_name')} end as name",
     }
     verdict = _verdict(reading) if reading.has("action") else f"{Verdict.OTHER}"
     if reading.has("role"):

@@ -43,8 +43,8 @@ def plan(reading: Reading) -> Query:
     reading.log.schedules |= {course: Schedule(day.get(start), day.get(end)) for course, start, end in spans}
     reading.log.load_labels = lambda: _labels(reading)
     return Query(f"""
-        select *, {tidy("course")} as course_id, {reading.id("learner")} as learner_id, {reading.time("moment")} as time,
-            item as object, hash(action) as detail,
+        select *, {tidy("course")} as course_id, {reading.id("learner")} as learner_id,
+            {reading.time("moment")} as time, item as object, hash(action) as detail,
             coalesce({lookup("action", ACTIONS)}, {lookup("lower(trim(action))", ACTIONS)}, {Verdict.OTHER})
                 as verdict
         from fields
