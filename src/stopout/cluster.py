@@ -22,16 +22,15 @@ class OnCluster(Generic[Part]):
     """Every part can be made again from the files, so a lost worker costs only time."""
 
     client: "Client"
-    parts: Sequence[Any]
+    parts: Sequence["Part | Future"]
 
     def map(self, function: Callable[..., Result | None], *arguments: Any) -> "OnCluster[Result]":
         call = _Call(function, arguments)
         return OnCluster(self.client, [self.client.submit(call, part, pure=False) for part in self.parts])
 
     def gather(self, function: Callable[..., Result | None], *arguments: Any) -> list[Result]:
-        futures = list(self.map(function, *arguments).parts)
-        _wait(self.client, futures)
-        return [result for result in self.client.gather(futures) if result is not None]
+        results = [_result(self.client, future) for future in self.map(function, *arguments).parts]
+        return [result for result in results if result is not None]
 
     def with_parts(self, parts: Sequence[Item]) -> "OnCluster[Item]":
         return OnCluster(self.client, parts)
@@ -47,16 +46,11 @@ class _Call:
         return None if part is None else self.function(part, *self.arguments)
 
 
-def _wait(client: "Client", futures: list["Future"]) -> None:
-    from distributed import wait
-
+def _result(client: "Client", future: Any) -> Any:
     while True:
         try:
-            wait(futures, timeout=CONNECT_SECONDS)
-            return
+            return future.result(CONNECT_SECONDS)
         except TimeoutError:
-            if any(future.status == "error" for future in futures):
-                client.gather([future for future in futures if future.status == "error"])
             client.wait_for_workers(1, WORKER_SECONDS)
 
 
@@ -74,7 +68,7 @@ def connect(address: str) -> Iterator["Client"]:
             f"Cannot reach a Dask scheduler at {address}. Check the address and that it runs."
         ) from error
     try:
-        with client, client.as_current():
+        with client:
             client.wait_for_workers(1, WORKER_SECONDS)
             yield client
     except distributed.KilledWorker as error:
@@ -97,7 +91,7 @@ def check_workers(client: "Client", paths: Sequence[Path]) -> None:
         from importlib import metadata
 
         found = next(iter(metadata.distributions(name="stopout")), None)
-        return found and found.version, [path for path in paths if not path.exists()]
+        return found.version if found else None, [path for path in paths if not path.exists()]
 
     ours = version("stopout")
     for worker, answer in client.run(look, on_error="ignore").items():

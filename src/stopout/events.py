@@ -125,7 +125,8 @@ def settle(db: duckdb.DuckDBPyConnection, as_of: date | None = None) -> None:
 
 _FILES_OVERLAP = """
     with spans as (
-        select course_id, file, min(time) as first, max(time) as last from rows_known where left_out is null group by all
+        select course_id, file, min(time) as first, max(time) as last
+        from rows_known where left_out is null group by all
     )
     select 1 from spans qualify first <= lag(last) over (partition by course_id order by first, last) limit 1
 """

@@ -43,7 +43,7 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item], thread
 class Local(Generic[Part]):
     """Parts on this machine: in memory, or with `spill`, in that private folder while they are not worked on."""
 
-    parts: Sequence[Any]
+    parts: Sequence["Part | _Spilled"]
     threads: int = 1
     spill: Path | None = None
 

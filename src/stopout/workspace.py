@@ -86,6 +86,10 @@ def open_workspace(memory: int = DEFAULT_MEMORY, threads: int = 1, scratch: Path
             with closing(duckdb.connect(config=config)) as db:
                 db.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
                 yield Workspace(db, Path(folder), Limits(memory, threads, scratch))
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":  # DuckDB's word for Ctrl-C
+            raise KeyboardInterrupt from None
+        raise
     except (OSError, duckdb.Error, MemoryError) as error:
         where = scratch or tempfile.gettempdir()
         if is_disk_full(error):

@@ -55,8 +55,8 @@ def aggregate(workspace: Workspace, idle_seconds: int = IDLE_SECONDS) -> Activit
     visits_before = np.cumsum([0] + [len(visits.day) for visits, _ in blocks], dtype=np.int32)
     for (_, touches), before in zip(blocks, visits_before, strict=False):
         touches.visit[:] += before
-    visits, touches = zip(*blocks, strict=True)
-    return Activity(courses["course_id"], learners, concatenated(visits), concatenated(touches))
+    visits = concatenated([visits for visits, _ in blocks])
+    return Activity(courses["course_id"], learners, visits, concatenated([touches for _, touches in blocks]))
 
 
 def _block(rows: dict[str, np.ndarray], idle_seconds: int, order: np.ndarray) -> tuple[Visits, Touches]:

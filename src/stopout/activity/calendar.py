@@ -51,9 +51,10 @@ def infer_calendar(timeline: Timeline, schedules: Mapping[str, Schedule]) -> Cal
     term = np.searchsorted(begins, slots, "right") - 1
     begun = (term >= 0) & (course[begins[term]] == course)
     # A week in which none of a crowd came is a hole in the export, or a closure: it says nothing of any one learner.
-    holes = np.cumsum((timeline.active == 0) & begun & (timeline.peak >= CROWD))
+    hole = (timeline.active == 0) & begun & (timeline.peak >= CROWD)
+    holes = np.cumsum(hole)
     horizon = np.minimum(slots + 2 * WEEK - 1, known_through[term]).clip(0)
-    outcome_known = begun & (slots + WEEK <= known_through[term]) & (holes[horizon] == holes)
+    outcome_known = begun & (slots + WEEK <= known_through[term]) & (holes[horizon] == holes - hole)
 
     latest = term[last_slot]
     start, end = day[begins[latest]], day[ends[latest]]

@@ -1,6 +1,8 @@
 """Days as whole numbers, counted from 1 January 1970."""
 
-from datetime import date, datetime, timedelta
+import re
+from contextlib import suppress
+from datetime import date, timedelta
 
 from stopout.errors import StopoutError
 
@@ -25,11 +27,10 @@ def parse_day(value: date | str, option: str) -> date:
     datetime.date(2024, 1, 28)
     """
     text = str(value).strip()
-    try:
-        return datetime.fromisoformat(text).date()
-    except ValueError:
-        pass
-    try:
-        return datetime.strptime(text.replace("/", "-").replace(".", "-"), "%Y-%m-%d").date()
-    except ValueError:
-        raise StopoutError(f"{option} {text} is not a date: write year, month and day, as in 2024-01-28.") from None
+    written = re.fullmatch(r"(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))(?:[T ].*)?", text)
+    with suppress(ValueError):
+        if written and (day := date(*map(int, filter(None, written.groups())))).year in range(1970, 2200):
+            return day
+    raise StopoutError(
+        f"{option} {text} is not a date that a log can have: write year, month and day, as in 2024-01-28."
+    )

@@ -6,6 +6,7 @@ import numpy as np
 
 from stopout.behaviour import classwide, history, items, weekly
 from stopout.behaviour.moments import Moments
+from stopout.errors import StopoutError
 
 GROUPS = {
     "this week": weekly.this_week,
@@ -32,6 +33,8 @@ class Matrix:
 
     def select(self, names: tuple[str, ...]) -> np.ndarray:
         """[row, feature], as estimators take it."""
+        if unknown := set(names) - set(self.names):
+            raise StopoutError(f"The model needs the feature {min(unknown)}, which this stopout does not have.")
         return self.values[[self.names.index(name) for name in names]].T
 
     def rows(self, which: np.ndarray) -> "Matrix":

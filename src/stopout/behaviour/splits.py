@@ -23,7 +23,8 @@ def split_counts(
         with described as (
             select learner, time::date - date '1970-01-01' as day, event, count, source, category
             from events join numbered using (course_id, learner_id)
-            left join (select object::varchar as item, category::varchar as category from categories) on item = events.object::varchar
+            left join (select object::varchar as item, category::varchar as category from categories)
+                on item = events.object::varchar
         ),
         parts as (
             select learner, day, event, count, source as part from described where source != ''

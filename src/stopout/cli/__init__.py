@@ -35,7 +35,7 @@ def build_app() -> App:
 
 def main(arguments: list[str] | None = None) -> None:
     # A scheduler's stop signal must unwind like Ctrl-C does, or scratch files would stay behind.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         build_app()(arguments)
         sys.stdout.flush()

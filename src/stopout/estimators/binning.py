@@ -28,7 +28,7 @@ def bin_features(X: np.ndarray, max_bins: int) -> Bins:
         # Vectorised comparisons beat a binary search, whose branches cannot be predicted.
         for start in range(0, len(column), ROWS_PER_BLOCK):
             part = slice(start, start + ROWS_PER_BLOCK)
-            np.add.reduce((column[part] > cuts[:, None]).view(np.uint8), 0, np.uint8, codes[feature, part])
+            (column[part] > cuts[:, None]).view(np.uint8).sum(0, np.uint8, out=codes[feature, part])
     return Bins(thresholds, codes.T)
 
 

@@ -316,7 +316,7 @@ class DTELMPlusClassifier(_Classifier):
 
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> None:
         random = check_random_state(self.random_state)
-        settings = {"n_trees": self.n_trees, "max_leaves": self.max_leaves, "caution": self.caution}
+        settings: dict[str, Any] = {"n_trees": self.n_trees, "max_leaves": self.max_leaves, "caution": self.caution}
         self.network_, self.trees_ = fit_plus(X, y, len(self.classes_), weights, random=random, **settings)
         self.selected_features_ = np.unique(self.network_.features)
 

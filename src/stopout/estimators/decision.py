@@ -121,7 +121,7 @@ def _best_splits(histograms: np.ndarray, min_leaf: float) -> tuple[_Node, ...]:
         ratio = gain[usable] * counts.sum() / (whole - sides[i, best[usable], usable])
         pick = (ratio >= ratio.max() - TIE).argmax()
         feature = int(usable[pick])
-        nodes.append(_Node(counts, feature, best[feature], gain[feature], ratio[pick], np.count_nonzero(allowed[i])))
+        nodes.append(_Node(counts, feature, best[feature], gain[feature], ratio[pick], int(allowed[i].sum())))
     return tuple(nodes)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from stopout.estimators.binning import Bins, bin_features
 from stopout.estimators.decision import decision_layer
@@ -18,7 +19,7 @@ from stopout.estimators.scaling import Scaler, fit_scaler
 from stopout.estimators.tree import Tree
 
 ROWS_FOR_TREES = 16_000
-ROWS_PER_BLOCK = 1024
+ROWS_PER_BLOCK = 2048
 BINS = 32
 FEATURE_SHARE = 0.6
 STEEPNESS = (1.5, 25.0)
@@ -47,44 +48,41 @@ class Network:
     def _layers(self, neurons: np.ndarray) -> list[np.ndarray]:
         return np.split(neurons, np.cumsum(self.sizes[:-1]))
 
-    def _fire(self, Z: np.ndarray, out: np.ndarray) -> np.ndarray:
-        """Fill `out` [neuron, row] from the scaled features Z [row, feature]."""
+    def _fire(self, X: np.ndarray, weights: np.ndarray, out: np.ndarray) -> np.ndarray:
+        """Fill `out` [neuron, row]."""
         constant, direct, inputs, hidden = self._layers(out)
-        constant[:], direct[:] = 1, Z.T
+        constant[:], direct[:] = 1, self.scaler(X, out.dtype).T
         steps = direct[self.features]
-        steps -= self.thresholds.astype(Z.dtype)[:, None]
-        steps *= self.steepness.astype(Z.dtype)[:, None]
+        steps -= self.thresholds.astype(out.dtype)[:, None]
+        steps *= self.steepness.astype(out.dtype)[:, None]
         inputs[:] = np.tanh(steps, out=steps)
-        sums = self.weights.astype(Z.dtype) @ steps
-        sums += self.biases.astype(Z.dtype)[:, None]
+        sums = (weights @ steps).astype(out.dtype, copy=False)
+        sums += self.biases.astype(out.dtype)[:, None]
         np.tanh(sums, out=hidden)
         return out
 
-    def _blocks(self, X: np.ndarray, dtype: type) -> Iterator[tuple[slice, np.ndarray]]:
-        """The neurons of a few rows at a time, in a buffer that is reused.
+    def _blocks(self, X: np.ndarray, dtype: DTypeLike) -> Iterator[tuple[slice, np.ndarray]]:
+        """The neurons of a few rows at a time, which stay in cache.
 
-        The last block is filled up with leftovers. BLAS rounds differently for other shapes, and a row's result must
-        not depend on which rows come with it.
+        When predicting, sums are taken in double precision and then rounded. In single precision BLAS's rounding
+        depends on a row's place in the block, and a list must not depend on how its learners were split into shards.
         """
-        block = np.zeros((ROWS_PER_BLOCK, X.shape[1]), X.dtype, "F")
-        H = np.empty((sum(self.sizes), ROWS_PER_BLOCK), dtype)
-        for start in range(0, len(X), ROWS_PER_BLOCK):
-            block[: len(X) - start] = X[start : start + ROWS_PER_BLOCK]
-            yield slice(start, start + ROWS_PER_BLOCK), self._fire(self.scaler(block, dtype), H)
+        for rows in _row_blocks(len(X)):
+            yield rows, self._fire(X[rows], self.weights, np.empty((sum(self.sizes), len(X[rows])), dtype))
 
-    def neurons(self, X: np.ndarray, dtype: type) -> np.ndarray:
-        """[neuron, row]"""
-        result = np.empty((sum(self.sizes), _padded(len(X))), dtype)
-        for rows, H in self._blocks(X, dtype):
-            result[:, rows] = H
-        return result[:, : len(X)]
+    def neurons(self, X: np.ndarray, dtype: DTypeLike) -> np.ndarray:
+        """[neuron, row], for training."""
+        H, weights = np.empty((sum(self.sizes), len(X)), dtype), self.weights.astype(dtype)
+        for rows in _row_blocks(len(X)):
+            self._fire(X[rows], weights, H[:, rows])
+        return H
 
-    def logits(self, X: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+    def logits(self, X: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
         """[row, output]"""
-        result, beta = np.empty((_padded(len(X)), len(self.beta))), self.beta.astype(dtype)
+        result = np.empty((len(X), len(self.beta)), dtype)
         for rows, H in self._blocks(X, dtype):
-            result[rows] = (beta @ H).T
-        return result[: len(X)]
+            result[rows] = (self.beta @ H).T
+        return result
 
     def attributions(self, X: np.ndarray, references: np.ndarray, which: np.ndarray) -> np.ndarray:
         """[row, feature]: shares of the first output's difference from that of `references[which]`, adding up to it.
@@ -93,22 +91,23 @@ class Network:
         """
         single = np.float32
         _, direct_beta, input_beta, hidden_beta = self._layers(self.beta[0, :, None].astype(single))
-        weights, at_rest = self.weights.astype(single), self.neurons(references, single)
-        to_feature = (np.arange(X.shape[1])[:, None] == self.features).astype(single)
-        shares, which = np.empty((X.shape[1], _padded(len(X))), single), np.resize(which, _padded(len(X)))
+        at_rest = np.hstack([H for _, H in self._blocks(references, single)])
+        shares = np.empty(X.shape[::-1], single)
         for rows, H in self._blocks(X, single):
             H -= at_rest.take(which[rows], axis=1)
             _, direct, inputs, hidden = self._layers(H)
-            sums = weights @ inputs
+            sums = (self.weights @ inputs).astype(single)
             slopes = hidden * sums / (sums * sums + single(1e-10))
-            shares[:, rows] = direct * direct_beta + to_feature @ (
-                inputs * (input_beta + weights.T @ (slopes * hidden_beta))
-            )
-        return shares[:, : len(X)].T
+            inputs *= input_beta + (self.weights.T @ (slopes * hidden_beta)).astype(single)
+            direct *= direct_beta
+            for feature, share in zip(self.features.tolist(), inputs, strict=True):
+                direct[feature] += share
+            shares[:, rows] = direct
+        return shares.T
 
 
-def _padded(rows: int) -> int:
-    return -(-rows // ROWS_PER_BLOCK) * ROWS_PER_BLOCK
+def _row_blocks(rows: int) -> Iterator[slice]:
+    return (slice(start, start + ROWS_PER_BLOCK) for start in range(0, rows, ROWS_PER_BLOCK))
 
 
 def fit_plus(
@@ -179,6 +178,6 @@ def _lay_out(trees: list[Tree], scaler: Scaler, random: np.random.RandomState) -
         turns[node + number : node + number + leaves, node : node + nodes] = layout.turns.T
         node += nodes
     strength = random.uniform(*LEAF_WEIGHT, len(turns))
-    steepness = np.exp(random.uniform(*np.log(STEEPNESS), len(features)))
+    steepness = STEEPNESS[0] * (STEEPNESS[1] / STEEPNESS[0]) ** random.random(len(features))
     biases = -strength * (abs(turns).sum(1) - 1)
     return Network(scaler, features, thresholds, steepness, turns * strength[:, None], biases, np.empty((0, 0)))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 ROWS_FOR_MOMENTS = 8192
 LONG_TAIL_SKEW = 1.0
@@ -22,7 +23,7 @@ class Scaler:
     mean: np.ndarray
     deviation: np.ndarray
 
-    def __call__(self, X: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+    def __call__(self, X: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
         exact = np.result_type(X, dtype)
         Z = np.maximum(X, self.low.astype(exact))
         np.minimum(Z, self.high.astype(exact), out=Z)

@@ -25,7 +25,7 @@ class Part:
     network: Network
 
     def logits(self, features: Matrix) -> np.ndarray:
-        return self.network.logits(features.select(self.features), np.float32)[:, 0]
+        return self.network.logits(features.select(self.features), np.float32)[:, 0].astype(float)
 
     def scaled(self, share: float) -> "Part":
         return Part(self.features, replace(self.network, beta=self.network.beta * share))

@@ -1,6 +1,7 @@
 """Why a learner's score differs from that of a typical active classmate, in the model's own terms."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -42,8 +43,7 @@ def typical_learners(features: Matrix, course: np.ndarray) -> Matrix:
 def behaviour_effects(model: Model, features: Matrix, typical: Matrix, course: np.ndarray) -> np.ndarray:
     """[behaviour, learner]. They add up to the learner's score less the typical learner's."""
     shares = model.attributions(features, typical, course)
-    member = np.array([[name in behaviour.features for name in shares.names] for behaviour in BEHAVIOURS], np.float32)
-    return member @ shares.values
+    return np.array([reduce(np.add, map(shares.__getitem__, behaviour.features)) for behaviour in BEHAVIOURS])
 
 
 def explain(model: Model, features: Matrix, course: np.ndarray) -> Reasons:

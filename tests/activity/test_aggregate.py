@@ -1,0 +1,48 @@
+import pandas as pd
+from hypothesis import given
+from hypothesis import strategies as st
+from logs import DAY_0, START, activity_of
+
+from stopout.activity import aggregate
+from stopout.activity.daily import NO_ITEM
+
+CLICKS = st.lists(
+    st.tuples(st.sampled_from("ab"), st.sampled_from("xyz"), st.integers(1, 4 * 86_400), st.sampled_from("pqr")),
+    min_size=1,
+    max_size=60,
+)
+
+
+def frame(clicks):
+    log = pd.DataFrame(clicks, columns=["course_id", "learner_id", "second", "object"]).assign(event="video")
+    return log.assign(time=START + pd.to_timedelta(log.pop("second"), "s"))
+
+
+@given(clicks=CLICKS)
+def test_days_match_a_plain_group_by(clicks):
+    log = frame(clicks).sort_values(["course_id", "learner_id", "time"])
+    log["day"] = (log.time - START).dt.days + DAY_0
+    log["new"] = ~log.duplicated(["course_id", "learner_id", "object"])
+    days = log.groupby(["course_id", "learner_id", "day"])
+    log["gap"] = days.time.diff().dt.total_seconds().clip(upper=1800)
+    visits = activity_of(frame(clicks)).visits
+    assert visits.day.tolist() == days.day.first().tolist()
+    assert visits.counts[:, 0].tolist() == days.size().tolist()
+    assert visits.seconds.tolist() == days.gap.sum().tolist()
+    assert visits.new_items.tolist() == days.new.sum().tolist()
+
+
+def test_small_chunks_and_blocks_change_nothing(monkeypatch):
+    log = frame([(c, who, n * 7001 + 5, "pqr"[n % 3]) for c in "ab" for who in "xyz" for n in range(30)])
+    whole = activity_of(log)
+    monkeypatch.setattr(aggregate, "EVENTS_PER_BLOCK", 20)
+    monkeypatch.setattr(aggregate, "BYTES_PER_EVENT", 4 * 10**9 // 70)
+    pieces = activity_of(log)
+    for part in ("visits", "touches"):
+        for name, column in vars(getattr(whole, part)).items():
+            assert (getattr(getattr(pieces, part), name) == column).all()
+
+
+def test_a_day_that_ends_at_two_items_at_once_has_no_last_item():
+    visits = activity_of(frame([("a", "x", 9, "p"), ("a", "x", 9, "q"), ("a", "y", 9, "p"), ("a", "y", 8, "q")])).visits
+    assert (visits.last_item == NO_ITEM).tolist() == [True, False]
