@@ -19,6 +19,7 @@ from stopout.activity.scene import Scene, scene_at
 from stopout.activity.source import open_activity
 from stopout.behaviour.matrix import GROUPS, Matrix, feature_matrix
 from stopout.behaviour.moments import Moments
+from stopout.forecast.earlier_runs import with_earlier_runs
 from stopout.forecast.examples import Examples, draw_examples, merge_examples
 from stopout.forecast.model import learn
 from stopout.forecast.starter import starter_model
@@ -40,7 +41,7 @@ Scorer = Callable[[Cut], tuple[np.ndarray, np.ndarray]]
 
 
 def load(path: Path) -> tuple[Activity, dict]:
-    with open_activity(path, Options()) as source:
+    with open_activity(path, Options(threads=1)) as source:
         (activity,) = source.activity.gather(Activity.until, NEVER - 1)
         return activity, source.log.schedules
 
@@ -75,6 +76,7 @@ def stopout(starter: bool, without: str | None = None) -> Scorer:
     def score(cut: Cut) -> tuple[np.ndarray, np.ndarray]:
         names = [name for name, _ in GROUPS[without](cut.moments)] if without else []
         model = learn(cut.examples, cut.scene.as_of, starter_model() if starter else None, names)
+        model = with_earlier_runs(model, cut.examples, cut.scene.schedules)
         scores = model.scores(cut.features)
         return scores, model.risk(scores, cut.scene.activity.courses, cut.moments.course)
 
@@ -103,8 +105,9 @@ def trials(data: Path) -> Iterator[tuple[str, bool, list[Cut]]]:
     for name, file, every in (
         ("KDD", "kdd2015-daily/events.csv.gz", 7),
         ("OULAD", "oulad/events.csv.gz", 28),
-        ("OULAD with deadlines", "oulad/oulad.zip", 28),
+        ("OULAD with its schedule", "oulad/oulad.zip", 28),
         ("Stepik", "stepik/events.csv.gz", 42),
+        ("Stepik, every week", "stepik/events.csv.gz", 7),
     ):
         activity, schedules = load(data / file)
         days = range(activity.visits.day.min() + 2 * WEEK, activity.visits.day.max() + 1, every)
@@ -141,7 +144,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for position, (name, starter, some) in enumerate(trials(arguments.data)):
         if arguments.ablation:
-            if "alone" in name:
+            if "," in name:
                 continue
             scorers = {"all": stopout(False)} | {f"without {group}": stopout(False, group) for group in GROUPS}
         else:

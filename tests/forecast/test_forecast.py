@@ -103,3 +103,15 @@ def test_on_real_logs_it_is_far_ahead_of_the_rule_and_calibrated(data, name, as_
     truth = absent(log, table, number)
     assert roc_auc_score(truth, table.risk) > roc_auc_score(truth, table.days_absent) + 0.1
     assert table.risk.mean() == pytest.approx(truth.mean(), abs=0.08)
+
+
+def test_a_quiet_week_in_the_last_run_raises_this_runs_risk_and_leaves_the_order(tmp_path):
+    old, new = school([300], 8).assign(course_id="old"), school([100], 8, seed=1).assign(course_id="new")
+    old = old[~((old.learner_id < "sim-0100") & (old.time >= day(35)) & (old.time < day(42)))]
+    log = pd.concat([old.assign(time=old.time - pd.Timedelta(days=364)), new])
+    lists = []
+    for series in ("same", "other"):
+        (tmp_path / "courses.csv").write_text(f"course_id,start,series\nold,{day(-364)},same\nnew,{day(0)},{series}\n")
+        lists.append(listed(log, 34, courses=tmp_path / "courses.csv").query("status == 'active'"))
+    assert lists[0].learner_id.tolist() == lists[1].learner_id.tolist()
+    assert lists[0].risk.mean() > lists[1].risk.mean() + 0.1

@@ -1,6 +1,6 @@
 """What the model learns from: learners on past days whose next week the log covers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -78,7 +78,7 @@ def merge_examples(parts: Sequence[Examples], most: int = MOST_EXAMPLES) -> Exam
     return merged.rows(order[:most])
 
 
-def checksums(courses: np.ndarray) -> np.ndarray:
+def checksums(courses: Iterable[str]) -> np.ndarray:
     """A number for each course that is the same in every shard and every run."""
     return np.array([crc32(name.encode()) for name in courses], np.int64)
 

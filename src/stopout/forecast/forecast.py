@@ -9,6 +9,7 @@ from stopout.activity.days import WEEK, day_date
 from stopout.activity.scene import Scene
 from stopout.activity.source import Source
 from stopout.errors import StopoutError
+from stopout.forecast.earlier_runs import with_earlier_runs
 from stopout.forecast.examples import draw_examples, merge_examples
 from stopout.forecast.listing import list_learners
 from stopout.forecast.model import Model, learn
@@ -60,9 +61,11 @@ def forecast(
         start = starter_model() if starter else None
         lessons = [(examples, as_of)] + [(examples.known_by(day, EXAMPLES_FOR_PAST_WEEKS), day) for day in past_days]
         model, *earlier = in_threads(lambda lesson: learn(*lesson, start), lessons, source.threads)
+        model = with_earlier_runs(model, examples, source.log.schedules)
         past_models = dict(zip(past_days, earlier, strict=True))
     else:
-        past_models = {day: model for day in past_days if day >= model.learned_through}
+        past_models = {day: model.on(day) for day in past_days if day >= model.learned_through}
+        model = model.on(as_of)
 
     progress("Scoring learners", None)
     scored = scenes.gather(score_learners, model, explained)

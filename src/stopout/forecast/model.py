@@ -42,6 +42,11 @@ class Model:
     examples: int
     course_shifts: dict[int, float] = field(default_factory=dict)
     """What each course, by the checksum of its id, adds to the log-odds. It changes risk and never rank."""
+    week_shifts: dict[int, float] = field(default_factory=dict)
+    """The same, but for the week after `learned_through` alone."""
+
+    def on(self, day: int) -> "Model":
+        return self if day == self.learned_through else replace(self, week_shifts={})
 
     def scores(self, features: Matrix) -> np.ndarray:
         """Higher is more at risk. Log-odds of absence where the model gives risk."""
@@ -53,7 +58,9 @@ class Model:
         """For learners of the courses `courses[which]`."""
         if not self.gives_risk:
             return np.full(len(scores), np.nan)
-        shifts = np.array([self.course_shifts.get(course, 0.0) for course in checksums(courses).tolist()])
+        shifts = np.array(
+            [self.course_shifts.get(n, 0) + self.week_shifts.get(n, 0) for n in checksums(courses).tolist()]
+        )
         return sigmoid(scores + shifts[which]).clip(0.001, 0.999).round(4)
 
     def attributions(self, features: Matrix, references: Matrix, which: np.ndarray) -> Matrix:
@@ -106,11 +113,18 @@ def learn(examples: Examples, as_of: int, starter: Part | None = None, without: 
 
 
 def _course_shifts(examples: Examples, rows: np.ndarray, risk: np.ndarray) -> dict[int, float]:
-    """How far each course's log-odds have run above the model's, shrunk by how few learners and weeks show it."""
     courses, course = np.unique(examples.course[rows], return_inverse=True)
-    information = np.bincount(course, (risk * (1 - risk))[rows]) + 1e-9
-    excess = np.bincount(course, (examples.absent - risk)[rows]) / information
     weeks = np.bincount(np.unique(course << 20 | examples.day[rows]) >> 20) / WEEK
-    noise = 1 / (information * examples.weight) + WEEK_VARIANCE / np.maximum(weeks, 1)
-    shifts = excess * COURSE_VARIANCE / (COURSE_VARIANCE + noise)
-    return dict(zip(courses.tolist(), shifts.clip(-3, 3).round(4).tolist(), strict=True))
+    luck = WEEK_VARIANCE / np.maximum(weeks, 1)
+    shifts = shrunk_excess(examples.absent[rows], risk[rows], course, examples.weight, luck)
+    return dict(zip(courses.tolist(), shifts, strict=True))
+
+
+def shrunk_excess(
+    absent: np.ndarray, risk: np.ndarray, group: np.ndarray, weight: float, luck: np.ndarray | float
+) -> list[float]:
+    """How far each group's log-odds ran above `risk`, shrunk by how few rows show it and by the variance of `luck`."""
+    information = np.bincount(group, risk * (1 - risk)) + 1e-9
+    excess = np.bincount(group, absent - risk) / information
+    noise = 1 / (information * weight) + luck
+    return (excess * COURSE_VARIANCE / (COURSE_VARIANCE + noise)).clip(-3, 3).round(4).tolist()

@@ -26,6 +26,7 @@ def model_json(model: Model, **remarks: str) -> str:
         "examples": model.examples,
         "gives_risk": model.gives_risk,
         "course_shifts": model.course_shifts,
+        "week_shifts": model.week_shifts,
         "parts": [{"features": part.features, "network": part.network} for part in model.parts],
     }
     return json.dumps(document, default=lambda it: it.tolist() if isinstance(it, np.ndarray) else vars(it)) + "\n"
@@ -42,8 +43,11 @@ def read_model(path: Path) -> Model:
             raise StopoutError(f"{path} was written by a newer stopout: upgrade, or leave out --model.")
         parts = tuple(map(_part, document["parts"]))
         day = day_number(date.fromisoformat(document["learned_through"]))
-        shifts = {int(course): _numbers(shift).item() for course, shift in document["course_shifts"].items()}
-        return Model(parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), shifts)
+        shifts = (
+            {int(course): _numbers(shift).item() for course, shift in document[name].items()}
+            for name in ("course_shifts", "week_shifts")
+        )
+        return Model(parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), *shifts)
     except OSError as error:
         raise StopoutError(f"Cannot read the model {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError):
