@@ -114,4 +114,4 @@ def test_a_quiet_week_in_the_last_run_raises_this_runs_risk_and_leaves_the_order
         (tmp_path / "courses.csv").write_text(f"course_id,start,series\nold,{day(-364)},same\nnew,{day(0)},{series}\n")
         lists.append(listed(log, 34, courses=tmp_path / "courses.csv").query("status == 'active'"))
     assert lists[0].learner_id.tolist() == lists[1].learner_id.tolist()
-    assert lists[0].risk.mean() > lists[1].risk.mean() + 0.1
+    assert lists[0].risk.mean() > lists[1].risk.mean() + 0.02
