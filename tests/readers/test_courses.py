@@ -30,6 +30,12 @@ def test_a_table_of_courses_as_people_type_it(table, read, write):
     assert read(write(LOG), courses=write(table)).log.schedules == {"c": EXPECTED}
 
 
+def test_a_log_that_names_no_course_takes_the_one_in_the_table(read, write):
+    table = write("course,user,start\nPottery,12.0,2024-01-01\n")
+    log = read(write("user,time\n12,2024-01-01\n"), courses=table, roster=table).log
+    assert (list(log.schedules), log.roster.course_ids[0], log.roster.keys[0][0]) == (["course"], "course", "12")
+
+
 def test_the_table_overrides_a_data_sets_dates_cell_by_cell(read, write):
     write("course_id,from,to\nc,2024-01-01,2024-02-01\n", "date.csv")
     schedules = read(write(LOG), courses=write("course,start,end\nc,,2024-03-01\n")).log.schedules

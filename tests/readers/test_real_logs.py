@@ -5,7 +5,7 @@ import gzip
 import json
 import re
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import openpyxl
 import pytest
@@ -60,6 +60,18 @@ def test_one_terms_list_has_its_students_and_no_teacher(data):
     assert set(listed["course_id"]) == {"Programming F20"}
     assert set(listed["learner_id"]) <= given_student_role
     assert len(listed["learner_id"]) == 33
+
+
+@pytest.mark.parametrize("day", [date(2020, 3, 15), date(2020, 11, 29)])
+def test_later_rows_change_nobodys_activity_or_standing(day, data, read, tmp_path):
+    for path in data.glob("moodle/logs_*.csv"):
+        rows = rows_of(path, "cp1252")
+        with (tmp_path / path.name).open("w", encoding="utf-8", newline="") as file:
+            known = csv.DictWriter(file, rows[0])
+            known.writeheader()
+            known.writerows(row for row in rows if datetime.strptime(row["Time"], "%d/%m/%y, %H:%M").date() <= day)
+    whole, cut = read(str(data / "moodle/logs_*.csv"), as_of=day), read(tmp_path)
+    assert (cut.events, cut.staff) == (whole.events, whole.staff)
 
 
 def test_a_report_with_no_year_and_no_ids(data, read):

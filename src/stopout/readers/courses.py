@@ -36,10 +36,10 @@ def read_courses(log: Log, options: Options, workspace: Workspace) -> dict[str, 
     cells = [cell for row in rows for cell in (*row[1:3], *row[3], *(end for span in row[4] for end in span))]
     day = read_days(cells, label, options, workspace.db)
     schedules: dict[str, Schedule] = {}
-    for name, start, end, deadlines, breaks, series in rows:
-        if name is None:
+    courses = log.course_ids([row[0] for row in rows])
+    for course, (name, start, end, deadlines, breaks, series) in zip(courses, rows, strict=True):
+        if course is None:
             raise StopoutError(f"A row of {label} has dates but no course.")
-        course = log.course_aliases.get(name, name)
         so_far = schedules.get(course, Schedule())
         for new, old in ((day.get(start), so_far.start), (day.get(end), so_far.end)):
             if new and old and new != old:

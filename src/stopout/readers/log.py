@@ -1,6 +1,6 @@
 """An opened log: its batches of rows, and what its other files say of the courses and learners."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -27,9 +27,17 @@ class Log:
     """What the user should know of how the files were taken, such as that one was skipped."""
     course_aliases: dict[str, str] = field(default_factory=dict)
     """Other names by which a roster or a table of courses may call a course."""
+    unnamed_course: str | None = None
+    """The id given to the course of a table that names none."""
     load_demographics: Callable[[], Roster | None] = lambda: None
     load_categories: Callable[[], dict[str, str]] = dict
     load_labels: Callable[[], Labels] = dict
+
+    def course_ids(self, names: Sequence[str | None]) -> list[str | None]:
+        """The courses that another table's names mean. If it has just one, that is the course the log left unnamed."""
+        if self.unnamed_course and len(set(filter(None, names))) == 1:
+            return [name and self.unnamed_course for name in names]
+        return [name and self.course_aliases.get(name, name) for name in names]
 
     @cached_property
     def demographics(self) -> Roster | None:

@@ -16,7 +16,7 @@ from stopout.readers.batches import Query, Scan
 from stopout.readers.beside import Beside
 from stopout.readers.log import Log
 from stopout.readers.sources import Source
-from stopout.readers.sql import literal, tidy
+from stopout.readers.sql import literal, tidy, without_point
 from stopout.readers.times import Clock
 
 Wanted = Mapping[str, str | None]
@@ -53,7 +53,7 @@ class Reading:
                 "Use the file as it was exported, or import that column as text."
             )
         if any(re.fullmatch(r"\d+\.0", text) for text in sample):
-            return rf"regexp_replace({tidy(alias)}, '^(\d+)\.0$', '\1')"
+            return without_point(alias)
         return tidy(f"{alias}::varchar")
 
     def time(self, alias: str, clock_alias: str | None = None, utc: bool = False, newest_first: bool = False) -> str:

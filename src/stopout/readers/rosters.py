@@ -62,8 +62,10 @@ def read_roster(log: Log, options: Options, workspace: Workspace) -> Roster:
     def read(names: Sequence[str]) -> list[str | None]:
         return table.get(source.field(*names) or "", blank)
 
-    courses = [log.course_aliases.get(course or "", course) for course in take(headings.COURSE)]
+    courses = log.course_ids(take(headings.COURSE))
     ids = take(IDS)
+    if ids is not blank:
+        ids = [cell and re.sub(r"^(\d+)\.0$", r"\1", cell) for cell in ids]
     other_ids = [table[field] for field in dict.fromkeys(map(source.field, IDS)) if field in table]
     usernames, roles = read(headings.USERNAME), read(headings.ROLE)
     shown = {name: take(names) for name, names in SHOWN.items()}

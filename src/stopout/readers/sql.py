@@ -46,6 +46,11 @@ def tidy(text: str) -> str:
     return f"nfc_normalize(case when {suspect} then nullif({bare}, '') else {text} end)"
 
 
+def without_point(text: str) -> str:
+    """An id that has been through a column of floats, as it was before."""
+    return rf"regexp_replace({tidy(text)}, '^(\d+)\.0$', '\1')"
+
+
 def whole_number(text: str) -> str:
     """A count, with or without separators between its thousands, or null."""
     grouped = r"^\s*\d{1,3}([., \x{a0}\x{202f}'']\d{3})+\s*$"

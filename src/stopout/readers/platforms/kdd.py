@@ -8,7 +8,7 @@ from stopout.readers.cells import read_days
 from stopout.readers.log import Labels
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
-from stopout.readers.sql import lookup, tidy
+from stopout.readers.sql import lookup, tidy, without_point
 from stopout.readers.verdicts import OF_KIND, Verdict
 from stopout.schedule import Schedule
 
@@ -61,7 +61,9 @@ def _enrolments(reading: Reading) -> str:
         f"select id, course from ({table.scan({'id': table.field(columns[0]), 'course': table.field(columns[1])})})"
         for table in tables.values()
     )
-    return f"select {tidy('id')} as learner_id, min({tidy('course')}) as enrolled_in from ({scans}) group by all"
+    return (
+        f"select {without_point('id')} as learner_id, min({tidy('course')}) as enrolled_in from ({scans}) group by all"
+    )
 
 
 def add_companions(reading: Reading) -> None:

@@ -12,7 +12,7 @@ from stopout.readers.batches import Query
 from stopout.readers.beside import records
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source, plain
-from stopout.readers.sql import lookup, tidy, whole_number
+from stopout.readers.sql import lookup, tidy, whole_number, without_point
 from stopout.readers.verdicts import Verdict, declare
 from stopout.roster import Roster
 from stopout.schedule import Schedule
@@ -55,7 +55,7 @@ def plan(reading: Reading) -> Query:
     # A presentation's letter is its month: B is February and J is October.
     return Query(f"""
         with sites as (
-            select {tidy("id")} as object, min({lookup("lower(trim(activity))", ACTIVITY_TYPES)}) as kind
+            select {without_point("id")} as object, min({lookup("lower(trim(activity))", ACTIVITY_TYPES)}) as kind
             from ({types}) group by all
         ), clicks as (
             select *, {tidy("presentation")} as run, {reading.id("site")} as object from fields

@@ -98,6 +98,8 @@ def why_not(source: Source, options: Options) -> str:
 def plan(reading: Reading) -> Query:
     kdd.add_companions(reading)
     course = reading.id("course") if reading.has("course") else literal(ONE_COURSE)
+    if not reading.has("course") and len(reading.sources) == reading.log.files:
+        reading.log.unnamed_course = ONE_COURSE
     if not reading.has("course") and len(reading.sources) > 1:
         reading.log.notes.append("The tables name no course, so they are read as one.")
     if reading.options.kinds is not None and not reading.has("action"):
