@@ -45,6 +45,13 @@ def test_a_stray_visit_is_activity_but_no_part_of_the_term(tmp_path):
     assert (course.term, course.last_day) == ((date(2024, 1, 1), date(2024, 1, 28)), date(2025, 3, 1))
 
 
+def test_side_tables_that_miss_the_logs_ids_are_pointed_out(tmp_path):
+    (tmp_path / "log.csv").write_text("course,user,time\nc,007,2024-01-01\n")
+    (tmp_path / "other.csv").write_text("course,user,start\nd,7,2024-01-01\n")
+    notes = stopout.inspect(tmp_path, roster=tmp_path / "other.csv", courses=tmp_path / "other.csv").notes
+    assert [note.rpartition("such as ")[2] for note in notes] == ["007.", "c."]
+
+
 def test_a_log_too_broken_to_use_is_still_described(tmp_path, capsys):
     (tmp_path / "log.csv").write_text("user,time\na,\x1b[2Jnever\n" + "b,never\n" * 50)
     with pytest.raises(SystemExit, match="cannot be used"):

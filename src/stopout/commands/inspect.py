@@ -1,18 +1,20 @@
 """What was read from a log, what was left out, and why."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
 from stopout import readers
 from stopout.activity.aggregate import aggregate
+from stopout.activity.daily import Activity
 from stopout.activity.days import NEVER, day_date
 from stopout.activity.scene import scene_at
 from stopout.activity.source import without_staff
 from stopout.errors import StopoutError
 from stopout.events import LeftOut
 from stopout.kinds import KINDS
-from stopout.loading import Loaded, open_events
+from stopout.loading import open_events
 from stopout.options import Options
 from stopout.progress import Progress, silent
 from stopout.staff import set_staff_apart
@@ -73,7 +75,11 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
             from staff left join names using (course_id, learner_id) order by course_id, learner_id
         """).fetchall()
         later = [LeftOut(*group) for group in db.execute(_LEFT_OUT_AFTER_READING).fetchall() if group[1]]
-        terms = _terms(loaded) if courses else {}
+        terms, notes = {}, list(loaded.log.notes)
+        if courses:
+            activity = without_staff(aggregate(loaded.workspace), loaded.log.roster)
+            terms = _terms(activity, loaded.log)
+            notes += _mismatches(activity, loaded.log)
         try:
             readers.check(tally, loaded.log)
             problem = None if courses else "The log holds no learner activity: everyone in it is staff."
@@ -90,14 +96,25 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
         staff=tuple(Staff(*row) for row in staff),
         kinds={kind: kinds[kind] for kind in KINDS if kind in kinds},
         left_out=tuple(sorted([*tally.left_out, *later], key=lambda group: (-group.rows, group.reason))),
-        notes=tuple(loaded.log.notes),
+        notes=tuple(notes),
         problem=problem,
     )
 
 
-def _terms(loaded: Loaded) -> dict[str, tuple[date, date]]:
-    activity = without_staff(aggregate(loaded.workspace), loaded.log.roster)
-    scene = scene_at(activity, NEVER - 1, loaded.log.schedules)
+def _mismatches(activity: Activity, log: readers.Log) -> Iterator[str]:
+    """A roster or a table of courses that spells its ids another way would otherwise do nothing, unseen."""
+    learners = activity.learners
+    if log.roster is not None:
+        absent = log.roster.join(activity.courses[learners.course], learners.id, learners.name, date.max).rows < 0
+        if absent.any():
+            example = learners.id[absent][0]
+            yield f"Not on the roster: {absent.sum():,} of the log's {len(absent):,} people, such as {example}."
+    if log.schedules and (undated := [course for course in activity.courses if course not in log.schedules]):
+        yield f"No dates were given for {len(undated):,} of the log's courses, such as {undated[0]}."
+
+
+def _terms(activity: Activity, log: readers.Log) -> dict[str, tuple[date, date]]:
+    scene = scene_at(activity, NEVER - 1, log.schedules)
     if scene is None:
         return {}
     spans = zip(scene.activity.courses, scene.calendar.start, scene.calendar.end, strict=True)
