@@ -60,6 +60,8 @@ def test_a_holiday_week_does_not_pass_for_dropout():
     away = log.learner_id.str[-2:].astype(int) >= 12
     holiday = log[~(away & (log.time >= day(35)) & (log.time < day(42)))]
     for as_of in (41, 48):
-        listed = stopout.predict(holiday, as_of=day(as_of)).to_pandas().query("days_absent < 14")
+        prediction = stopout.predict(holiday, as_of=day(as_of))
+        assert "taken for a holiday" in prediction.notes[-1]
+        listed = prediction.to_pandas().query("days_absent < 14")
         came = holiday.learner_id[(holiday.time >= day(as_of + 1)) & (holiday.time < day(as_of + 8))]
         assert listed.risk.mean() == pytest.approx(np.mean(~listed.learner_id.isin(came)), abs=0.07)

@@ -115,3 +115,8 @@ def test_a_quiet_week_in_the_last_run_raises_this_runs_risk_and_leaves_the_order
         lists.append(listed(log, 34, courses=tmp_path / "courses.csv").query("status == 'active'"))
     assert lists[0].learner_id.tolist() == lists[1].learner_id.tolist()
     assert lists[0].risk.mean() > lists[1].risk.mean() + 0.02
+
+
+def test_a_roster_that_matches_nobody_is_pointed_out(tmp_path):
+    (tmp_path / "roster.csv").write_text("learner_id,tutor\n1,A\n")
+    assert "Not on the roster: 65 of the log's 65" in stopout.predict(LOG, roster=tmp_path / "roster.csv").notes[1]

@@ -1,6 +1,5 @@
 """What was read from a log, what was left out, and why."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -9,6 +8,7 @@ from stopout import readers
 from stopout.activity.aggregate import aggregate
 from stopout.activity.daily import Activity
 from stopout.activity.days import NEVER, day_date
+from stopout.activity.mismatches import mismatches
 from stopout.activity.scene import scene_at
 from stopout.activity.source import without_staff
 from stopout.errors import StopoutError
@@ -17,6 +17,7 @@ from stopout.kinds import KINDS
 from stopout.loading import open_events
 from stopout.options import Options
 from stopout.progress import Progress, silent
+from stopout.shards import Local
 from stopout.staff import set_staff_apart
 
 
@@ -79,7 +80,7 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
         if courses:
             activity = without_staff(aggregate(loaded.workspace), loaded.log.roster)
             terms = _terms(activity, loaded.log)
-            notes += _mismatches(activity, loaded.log)
+            notes += mismatches(Local([activity]), loaded.log.roster, loaded.log.schedules)
         try:
             readers.check(tally, loaded.log)
             problem = None if courses else "The log holds no learner activity: everyone in it is staff."
@@ -99,18 +100,6 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
         notes=tuple(notes),
         problem=problem,
     )
-
-
-def _mismatches(activity: Activity, log: readers.Log) -> Iterator[str]:
-    """A roster or a table of courses that spells its ids another way would otherwise do nothing, unseen."""
-    learners = activity.learners
-    if log.roster is not None:
-        absent = log.roster.join(activity.courses[learners.course], learners.id, learners.name, date.max).rows < 0
-        if absent.any():
-            example = learners.id[absent][0]
-            yield f"Not on the roster: {absent.sum():,} of the log's {len(absent):,} people, such as {example}."
-    if log.schedules and (undated := [course for course in activity.courses if course not in log.schedules]):
-        yield f"No dates were given for {len(undated):,} of the log's courses, such as {undated[0]}."
 
 
 def _terms(activity: Activity, log: readers.Log) -> dict[str, tuple[date, date]]:

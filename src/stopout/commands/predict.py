@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from stopout.activity.days import day_number, parse_day
+from stopout.activity.mismatches import mismatches
 from stopout.activity.source import open_activity
 from stopout.forecast.forecast import Forecast, forecast
 from stopout.forecast.model_file import model_json, read_model
@@ -73,6 +74,9 @@ def predict(
     with open_activity(log, Options(**options), day, progress) as source:
         last_day = source.last_complete_day() if day is None else day_number(day)
         result = forecast(source, last_day, model=saved, starter=starter, progress=progress)
+        reading = [what_was_read(source.log, source.tally), *source.log.notes]
+        if options.get("roster") is not None or options.get("courses") is not None:
+            reading += mismatches(source.activity, source.log.roster, source.log.schedules)
     advice = triage(result, top, steps)
     table = at_risk_table(result, advice)
     parts = [] if split_by is None else split({"course_id": table["course_id"]} | result.about, split_by, anonymize)
@@ -81,7 +85,7 @@ def predict(
     if parts:
         table["report"] = files_by_row(parts)
 
-    notices, reading = [notice] if notice else [], [what_was_read(source.log, source.tally), *source.log.notes]
+    notices = [notice] if notice else []
     notes = [*notices, *reading, *notes_on(result, day_was_chosen=day is None, model_was_given=saved is not None)]
     if out is not None:
         progress("Writing the results", None)

@@ -33,15 +33,23 @@ def notes_on(forecast: Forecast, *, day_was_chosen: bool, model_was_given: bool)
             f"The given model learned from days up to {day_date(model.learned_through)}, so this is no fair test."
         )
     courses = forecast.courses
-    short = [
-        f"{course} ({day})"
-        for course, day, cut in zip(*(courses[c] for c in ("course_id", "last_seen", "cut_short")), strict=True)
-        if cut
-    ]
-    if short:
-        more = f" and {len(short) - 3} more" if len(short) > 3 else ""
+    short = courses["cut_short"]
+    if short.any():
+        ends = [
+            f"{course} ({day})"
+            for course, day in zip(courses["course_id"][short], courses["last_seen"][short], strict=True)
+        ]
         notes.append(
-            f"The log stops early for {', '.join(short[:3])}{more}. "
-            "If the course or its export ended then, its learners look more absent than they are."
+            f"The log stops early for {_some(ends)}. "
+            "If the course or its export ended then, the ranks and risks there are not to be trusted."
+        )
+    if len(quiet := courses["course_id"][courses["after_slump"] & ~short]):
+        notes.append(
+            f"Most of the class was away lately in {_some(quiet.tolist())}. That is taken for a holiday: "
+            "risks and the numbers in reasons skip those days. If the course has ended, give its dates with --courses."
         )
     return notes
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)

@@ -69,6 +69,7 @@ def _courses(scene: Scene) -> Table:
         "start": calendar.start[calendar.running].astype("datetime64[D]"),
         "last_seen": calendar.end[calendar.running].astype("datetime64[D]"),
         "cut_short": calendar.cut_short[calendar.running],
+        "after_slump": scene.timeline.trailing(scene.slump, 2 * WEEK)[scene.timeline.last_slot[calendar.running]] > 2,
     }
 
 
