@@ -3,6 +3,8 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import stopout
 from stopout import simulation
@@ -80,3 +82,18 @@ def test_oulad_equals_predict_and_is_compared_by_its_demographics(data):
     assert_same_as_predict(log, predictions, predictions.as_of.min())
     assert np.isin(["F", "M"], result.fairness[0].table["group"]).all()
     assert any("--no-starter" in note for note in result.notes)
+
+
+@given(st.lists(st.tuples(st.sampled_from("AB"), st.integers(1, 6), st.integers(0, 30)), min_size=1, max_size=60))
+def test_any_tiny_log_is_scored_within_bounds_or_refused(tmp_path_factory, visits):
+    frame = pd.DataFrame(visits, columns=["course_id", "learner_id", "time"]).assign(event="video")
+    frame["time"] = pd.Timestamp("2025-01-01") + pd.to_timedelta(frame.time, "D")
+    out = tmp_path_factory.mktemp("tiny")
+    (out / "roster.csv").write_text("learner_id,group,withdrawn\n1,a,yes\n2,b,\n")
+    try:
+        result = stopout.backtest(frame, as_of="2025-01-29", out=out, roster=out / "roster.csv", fairness="group")
+    except stopout.StopoutError as error:
+        assert "nothing to score" in str(error)
+    else:
+        figures = result.to_pandas().filter(regex="^(model|rule)").stack().dropna()
+        assert figures.between(0, 1).all() and (out / "backtest.html").exists()

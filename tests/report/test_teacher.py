@@ -7,6 +7,7 @@ from report.schools import AS_OF, read_rows, write_rows, write_school
 
 import stopout
 from stopout import simulation
+from stopout.tables import stack
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--chart library--> &amp; {{ 7 * 7 }}"
 
@@ -176,3 +177,15 @@ def test_the_demo_says_that_it_is_simulated(visit, tmp_path):
     stopout.demo(out=tmp_path)
     expect(visit(tmp_path / "report.html").get_by_text("This school is simulated")).to_be_in_viewport()
     assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o600}
+
+
+def test_a_list_of_passers_by_points_to_those_who_are_fading(visit, tmp_path):
+    events = simulation.simulate({"Algebra": 60})
+    day = np.datetime64(AS_OF, "s") - np.arange(400) % 63 * 86_400
+    once = {name: np.repeat(cells[:1], 400) for name, cells in events.items()}
+    once |= {"learner_id": np.array([f"once-{number}" for number in range(400)], object), "time": day}
+    log = write_rows(tmp_path / "log.csv", stack([events, once]))
+    table = stopout.predict(log, as_of=AS_OF, out=tmp_path).table
+    page = visit(tmp_path / "report.html")
+    page.get_by_role("button", name="who came steadily and are fading").click()
+    assert names(page) == table["learner_id"][table["kind"] == "fading"].tolist() != []

@@ -84,7 +84,8 @@ def print_prediction(prediction: "Prediction", out: Path) -> None:
         for row in flagged[order[:ROWS_SHOWN]]
     ]
     if rows:
-        title = f"To contact in the week after {prediction.as_of}: {len(rows)} of {len(flagged):,} shown"
+        title = f"To contact in the week after {prediction.as_of}"
+        title += f": the first {len(rows)} of {len(flagged):,}" * (len(flagged) > len(rows))
         print_table(title, ("Course", "Learner", "Risk", "Why"), rows)
     else:
         print(f"Nobody stands out in the week after {prediction.as_of}. --top N puts the first N forward anyway.")

@@ -62,7 +62,7 @@ def replay(
         }
 
     lists = []
-    # Weeks side by side use the processor better than threads within one week's small matrices do.
+    # Weeks run side by side, so threads within one week's arithmetic would only compete with them.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         try:
             for done, table in enumerate(pool.map(listed, range(len(days))), 1):

@@ -81,11 +81,9 @@ def _template(path: Path) -> Template:
     loader = FileSystemLoader([path.parent, HERE / "templates"])
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.globals["figure"] = _figure
-    environment.filters |= {
-        "percent": lambda value, places=0: _number(value, f".{places}%"),
-        "decimals": lambda value, places=3: _number(value, f".{places}f"),
-        "thousands": lambda value: _number(value, ",.0f"),
-    }
+    environment.filters["percent"] = lambda value, places=0: _number(value, f".{places}%")
+    environment.filters["decimals"] = lambda value, places=3: _number(value, f".{places}f")
+    environment.filters["thousands"] = lambda value: _number(value, ",.0f")
     return environment.get_template(path.name)
 
 

@@ -34,7 +34,7 @@ def split(columns: Table, wanted: str, anonymize: bool) -> list[Part]:
             f"--split-by {wanted}: there is no such column. Choose from {', '.join(columns)}, "
             "or pass a --roster that has it."
         )
-    values, codes = coded(columns[column])
+    values, codes = coded(np.where(columns[column].astype(bool), columns[column], ""))
     members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
     if anonymize and column != "course_id":
         values = [value and f"{column} {number}" for number, value in enumerate(values, 1)]
@@ -44,14 +44,14 @@ def split(columns: Table, wanted: str, anonymize: bool) -> list[Part]:
     ]
 
 
-def file_name(value: str | None) -> str:
+def file_name(value: str) -> str:
     """Letters and digits only, with a digest that keeps like names apart and stays the same from week to week.
 
-    >>> file_name("../Tutor A"), file_name(None)
+    >>> file_name("../Tutor A"), file_name("")
     ('report-tutor-a-980906f9c8.html', 'report-unassigned-e3b0c44298.html')
     """
     words = "-".join(re.findall(r"[^\W_]+", (value or "unassigned").lower()))
-    return f"report-{words[:40]}-{hashlib.sha256((value or '').encode()).hexdigest()[:10]}.html"
+    return f"report-{words[:40]}-{hashlib.sha256(value.encode()).hexdigest()[:10]}.html"
 
 
 def files_by_row(parts: list[Part]) -> np.ndarray:

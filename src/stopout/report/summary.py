@@ -49,6 +49,7 @@ def summarise(forecast: Forecast, triage: Triage) -> Summary:
     by_week = {name: weeks[name] for name in ("last_day", "active", "active_week_before", "stayed", "actions")}
     by_week["course"] = positions(weeks["course_id"], forecast.courses["course_id"])
     table = {name: learners[name] for name in shown} | triage.learners | about
+    table["weeks_shown"] = np.minimum(-(-learners["tenure"] // WEEK), learners["recent_weeks"].shape[1])
     return Summary(forecast.courses, table, by_week, _record(triage.past))
 
 

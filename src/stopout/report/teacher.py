@@ -7,6 +7,7 @@ from pathlib import Path
 from stopout.activity.days import WEEK
 from stopout.forecast.learner_kinds import LEARNER_KINDS, RECENTLY_LAPSED_DAYS
 from stopout.forecast.reasons import GOOD_SIGN
+from stopout.forecast.shortlist import LARGEST_CAP
 from stopout.forecast.triage import BANDS, Triage
 from stopout.outputs import FORMULA_STARTS
 from stopout.report.packing import pack
@@ -55,6 +56,7 @@ def write_report(
         place=courses[0] if len(courses) == 1 else f"{len(courses):,} courses",
         week=_span(as_of + timedelta(1), as_of + timedelta(WEEK)),
         top=triage.top,
+        cap=LARGEST_CAP,
         warnings=warnings,
         notes=notes,
         audience=audience,

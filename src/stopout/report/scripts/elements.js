@@ -9,6 +9,7 @@ function make(tag, properties, ...children) {
 
 const styled = (tag, className, ...children) => make(tag, { className }, ...children);
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
+const alphabetical = new Intl.Collator(undefined, { numeric: true }).compare;
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const percent = (share) => (Number.isFinite(share) ? `${Math.round(share * 100)}%` : "–");
 
@@ -27,7 +28,7 @@ function bars(values, most, description) {
   return make("span", properties, ...Array.from(values, bar));
 }
 
-// Returns a function that shows the first page of some items, or with `stay`, the current page again.
+// Returns a function that shows the first page of some items. On paper, a page holds `printed` of them.
 function paged(section, size, rowOf, { scroll = false, printed = size } = {}) {
   const [body, pager] = [section.querySelector("tbody"), section.querySelector(".pager")];
   let [items, start] = [[], 0];
@@ -56,8 +57,8 @@ function paged(section, size, rowOf, { scroll = false, printed = size } = {}) {
 
   addEventListener("beforeprint", () => draw(items.length <= printed ? 0 : start, printed));
   addEventListener("afterprint", () => draw());
-  return (next, stay = false) => {
-    [items, start] = [next, stay ? start : 0];
+  return (next) => {
+    [items, start] = [next, 0];
     draw();
   };
 }

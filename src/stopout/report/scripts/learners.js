@@ -13,7 +13,7 @@ function learnerQueries(data, table) {
     flagged: {
       label: "To contact",
       has: (row) => table.flagged[row],
-      note: "Still active, and the most likely in their course to be absent next week.",
+      note: "Still active, and the most likely in their course to be absent in the coming week.",
       nobody: "Nobody stands out this week.",
     },
     active: { label: "All active", has: (row) => away[row] < 7, note: "Seen in the last seven days." },
@@ -29,17 +29,16 @@ function learnerQueries(data, table) {
       note: "On the roster, but never seen in the log.",
       optional: true,
     },
-    came_back: { label: "Came back", has: (row) => table.came_back[row], note: "Seen again after a week or more away." },
+    came_back: { label: "Came back", has: (row) => table.came_back[row], note: "Seen again after missing a week." },
     everyone: { label: "Everyone", has: () => true, note: "Active learners first, then the lapsed." },
   };
 
   // The rows come in the order of status, course and rank, which settles ties.
   const stage = (row) => (away[row] < 7 ? 0 : away[row] >= 7 ? 1 : 2);
-  const collator = new Intl.Collator(undefined, { numeric: true });
   const orders = {
     risk: (a, b, way) => stage(a) - stage(b) || way * (risk[b] - risk[a] || rank[a] - rank[b]),
-    seen: (a, b, way) => stage(a) === 2 || stage(b) === 2 ? stage(a) - stage(b) : way * (away[a] - away[b]),
-    name: (a, b, way) => way * collator.compare(name(a), name(b)),
+    seen: (a, b, way) => Number.isNaN(away[a]) - Number.isNaN(away[b]) || way * (away[a] - away[b]),
+    name: (a, b, way) => way * alphabetical(name(a), name(b)),
   };
 
   const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
@@ -78,6 +77,7 @@ function learnerQueries(data, table) {
     return [columns.map(([heading]) => heading), ...rows.map((row) => columns.map(([, cell]) => cell(row)))];
   }
 
-  const weeks = (row) => cellsOf(table.recent_weeks, row);
+  // The weeks before a learner's first visit are no absence.
+  const weeks = (row) => cellsOf(table.recent_weeks, row).slice(-table.weeks_shown[row]);
   return { table, hasRisk, views, status, name, reasons, weeks, matching, sorted, spreadsheet };
 }

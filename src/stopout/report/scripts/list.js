@@ -43,11 +43,24 @@ function learnerList(data, learners, onCourse) {
     const chosen = [...filters.keys()].map((column) => menus[column].menu.selectedOptions[0].text);
     const narrowed = search.value.trim() || filters.size > filters.has("course");
     find("#list-title").textContent = [views[view].label, ...chosen, search.value].filter(Boolean).join(" · ");
-    find("#view-note").textContent = views[view].note;
+    find("#view-note").replaceChildren(make("span", {}, views[view].note), ...pointerToTheFading(rows));
     find("#nobody").textContent = narrowed ? "Nobody here matches." : (views[view].nobody ?? "Nobody, this week.");
     find("#nobody").hidden = shown.length > 0;
     find("#list").hidden = find("#export").disabled = !shown.length;
     showRows(shown);
+  }
+
+  // In an open course the surest to be absent only ever looked in, and a teacher may rather write to these.
+  function pointerToTheFading(rows) {
+    const [once, fading] = ["looked_once", "fading"].map((name) => data.kinds.findIndex((kind) => kind.name === name));
+    const count = (among, kind) => among.filter((row) => table.kind[row] === kind).length;
+    if (view !== "flagged" || count(shown, once) <= shown.length / 2 || !count(rows, fading)) return [];
+    const onclick = () => {
+      view = "active";
+      filter("kind", fading);
+    };
+    const label = `See the ${whole(count(rows, fading))} who came steadily and are fading.`;
+    return [" Most of these looked only once. ", make("button", { className: "link", onclick }, label)];
   }
 
   function filter(column, value) {
@@ -62,8 +75,7 @@ function learnerList(data, learners, onCourse) {
   function addMenu(column, everything, labelOf) {
     const values = [...new Set(table[column])];
     if (values.length < 2) return;
-    const collator = new Intl.Collator(undefined, { numeric: true });
-    values.sort((a, b) => collator.compare(labelOf(a), labelOf(b)));
+    values.sort((a, b) => alphabetical(labelOf(a), labelOf(b)));
     const onchange = () => filter(column, values[menu.selectedIndex - 1]);
     const menu = make("select", { id: `filter-${column}`, ariaLabel: `Filter by ${column}`, onchange });
     for (const label of [everything, ...values.map(labelOf)]) menu.append(new Option(label));
@@ -74,7 +86,7 @@ function learnerList(data, learners, onCourse) {
   addMenu("course", "All courses", (course) => data.courses[course]);
   addMenu("tutor", "All tutors", (tutor) => tutor ?? "No tutor");
   addMenu("group", "All groups", (group) => group ?? "No group");
-  addMenu("kind", "All kinds of learner", (kind) => data.kinds[kind].label);
+  addMenu("kind", "All kinds", (kind) => data.kinds[kind].label);
 
   // Someone who types a name wants that person, whichever view they are in.
   let searching = false;

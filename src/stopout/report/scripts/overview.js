@@ -20,9 +20,9 @@ function courseOverview(data, learners, weeks, onChoice) {
   let chosen = null;
   function rowOf({ name, number, flagged, fresh, active, expected, lapsed, back, trend }) {
     const onclick = () => onChoice(number === chosen ? null : number);
-    const button = make("button", { value: number, ariaPressed: number === chosen, onclick }, name);
+    const button = make("button", { className: "link", value: number, ariaPressed: number === chosen, onclick }, name);
     const recent = trend.slice(-8);
-    const picture = bars(recent, Math.max(...recent), `Active learners in each week, oldest first: ${recent.join(", ")}`);
+    const picture = bars(recent, Math.max(...recent), `Active in each week, oldest first: ${recent.join(", ")}`);
     const more = [Number.isNaN(expected) ? "–" : whole(expected), whole(lapsed), whole(back), picture];
     const row = numberRow(button, styled("b", "", whole(flagged)), whole(fresh), whole(active));
     row.append(...more.map((content) => styled("td", "number wide-only", content)));
@@ -30,9 +30,10 @@ function courseOverview(data, learners, weeks, onChoice) {
   }
 
   find("#overview").hidden = false;
-  paged(find("#overview"), 4, rowOf, { printed: 100 })(courses);
+  // Few at a time, so that the first screen still shows whom to contact.
+  paged(find("#overview"), innerWidth < 600 ? 3 : 4, rowOf, { printed: 100 })(courses);
   return (course) => {
     chosen = course;
-    for (const button of document.querySelectorAll("#overview tbody button")) button.ariaPressed = +button.value === course;
+    for (const button of document.querySelectorAll("#overview .link")) button.ariaPressed = +button.value === course;
   };
 }

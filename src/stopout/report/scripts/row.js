@@ -23,9 +23,9 @@ function learnerRow(data, learners, row, { showCourse, markFlagged }) {
   }
 
   function risk() {
-    const [chance, band] = [table.risk[row], data.bands[table.band[row]]];
-    if (learners.status(row) === "not_started") return cell("risk");
-    if (!band) return cell("risk", styled("b", "", `No. ${whole(table.rank[row])}`), line(`of the ${learners.status(row)}`));
+    const [chance, band, status] = [table.risk[row], data.bands[table.band[row]], learners.status(row)];
+    if (status === "not_started") return cell("risk");
+    if (!band) return cell("risk", styled("b", "", `No. ${whole(table.rank[row])}`), line(`of the ${status}`));
     // The nudge undoes the loss of digits in packing, so that the figure agrees with its band.
     const figure = chance < 0.005 ? "<1%" : chance >= 0.995 ? ">99%" : percent(chance + 1e-6);
     return cell("risk", styled("b", "", figure), styled("span", `band ${band}`, band));
@@ -34,7 +34,8 @@ function learnerRow(data, learners, row, { showCourse, markFlagged }) {
   function seen() {
     const [days, weeks] = [table.days_absent[row], learners.weeks(row)];
     if (Number.isNaN(days)) return cell("seen", line("never"));
-    const when = days < 7 ? weekdayFormat.format(Date.parse(data.asOf) - days * DAY_MS) : `${counted(days, "day")} ago`;
+    const day = Date.parse(data.asOf) - days * DAY_MS;
+    const when = days < 7 ? weekdayFormat.format(day) : `${counted(days, "day")} ago`;
     return cell("seen", bars(weeks, 7, `Days active in each week, oldest first: ${weeks.join(", ")}`), line(when));
   }
 

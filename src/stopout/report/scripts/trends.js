@@ -36,7 +36,7 @@ function showTrends(data, weeks, course) {
   charts.show(find("#retention"), {
     data: [
       {
-        name: "Of the week before's learners, those who came again",
+        name: "Came again from the week before",
         x,
         y: rows.map((week) => (week.active_week_before ? retention(week) : null)),
         mode: rows.length > 50 ? "lines" : "lines+markers",
