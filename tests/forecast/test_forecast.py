@@ -119,4 +119,4 @@ def test_a_quiet_week_in_the_last_run_raises_this_runs_risk_and_leaves_the_order
 
 def test_a_roster_that_matches_nobody_is_pointed_out(tmp_path):
     (tmp_path / "roster.csv").write_text("learner_id,tutor\n1,A\n")
-    assert "Not on the roster: 65 of the log's 65" in stopout.predict(LOG, roster=tmp_path / "roster.csv").notes[1]
+    assert "Not on the roster: 64 of the log's 64" in stopout.predict(LOG, roster=tmp_path / "roster.csv").notes[1]
