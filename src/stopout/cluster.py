@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any
 
 from stopout.errors import StopoutError
-from stopout.shards import Item, Part, Result
+from stopout.shards import Item, Part, Result, Shards
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -18,7 +18,7 @@ WORKER_SECONDS = 600
 
 
 @dataclass(frozen=True)
-class OnCluster(Generic[Part]):
+class OnCluster(Shards[Part]):
     """Every part can be made again from the files, so a lost worker costs only time."""
 
     client: "Client"

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -57,26 +58,45 @@ def _cells(column: np.ndarray) -> list[str]:
     """Each distinct value is spelled once, since most columns repeat a few."""
     if column.dtype.kind in "OUT":
         values = column.tolist()
-        spelled = {value: csv_cell(value) for value in set(values)}
-        return list(map(spelled.__getitem__, values))
-    distinct, which = np.unique(column, return_inverse=True)
+        distinct = list(set(values))
+        spelled = _text_cells(distinct)
+        return (
+            values if spelled == distinct else list(map(dict(zip(distinct, spelled, strict=True)).__getitem__, values))
+        )
+    if column.dtype.kind == "b":
+        return np.array(["false", "true"], object)[column.view(np.uint8)].tolist()
+    numbers, which = np.unique(column, return_inverse=True)
     if column.dtype.kind == "f":
-        words = ["" if value != value else f"{value:.10g}" for value in distinct.tolist()]
+        words = ["" if value != value else f"{value:.10g}" for value in numbers.tolist()]
     else:
-        words = ["" if value is None else str(value).lower() for value in distinct.tolist()]
+        words = ["" if value is None else str(value) for value in numbers.tolist()]
     return np.array(words, object)[which].tolist()
+
+
+def _text_cells(values: list[object]) -> list[str]:
+    """Nearly always one look at a whole column shows that its cells need no more than quotes, or nothing."""
+    if set(map(type, values)) == {str}:
+        texts = cast(list[str], values)
+        whole, initials = "".join(texts), {text[:1] for text in texts}
+        if whole.isprintable() and '"' not in whole and initials.isdisjoint((*FORMULA_STARTS, " ")):
+            return [f'"{text}"' if "," in text or ";" in text else text for text in texts]
+    return list(map(csv_cell, values))
 
 
 def write_csv(path: Path, table: Mapping[str, np.ndarray]) -> None:
     """Write UTF-8, with the byte-order mark that Excel needs only where some text is not ASCII."""
-    rows = len(next(iter(table.values())))
-    texts = (column.tolist() for column in table.values() if column.dtype.kind in "OUT")
-    plain = all("".join(map(str, set(values))).isascii() for values in (table, *texts))
-    with path.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="") as file:
-        file.write(",".join(map(csv_cell, table)) + "\n")
-        for start in range(0, rows, ROWS_PER_WRITE):
-            cells = [_cells(column[start : start + ROWS_PER_WRITE]) for column in table.values()]
-            file.write("\n".join(map(",".join, zip(*cells, strict=True))) + "\n")
+
+    def write(encoding: str) -> None:
+        with path.open("w", encoding=encoding, newline="") as file:
+            file.write(",".join(map(csv_cell, table)) + "\n")
+            for start in range(0, len(next(iter(table.values()))), ROWS_PER_WRITE):
+                cells = [_cells(column[start : start + ROWS_PER_WRITE]) for column in table.values()]
+                file.write("\n".join(map(",".join, zip(*cells, strict=True))) + "\n")
+
+    try:
+        write("ascii")
+    except UnicodeEncodeError:
+        write("utf-8-sig")
 
 
 def remove(path: Path) -> None:

@@ -2,11 +2,12 @@
 
 import pickle
 import weakref
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 from uuid import uuid4
 
 Part = TypeVar("Part", covariant=True)
@@ -14,15 +15,18 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Shards(Protocol[Part]):
+class Shards(ABC, Generic[Part]):
     """A part for which a function returns None is dropped."""
 
+    @abstractmethod
     def map(self, function: Callable[..., Result | None], *arguments: Any) -> "Shards[Result]":
         """`function(part, *arguments)` of each part, left where the part is."""
 
+    @abstractmethod
     def gather(self, function: Callable[..., Result | None], *arguments: Any) -> list[Result]:
         """`function(part, *arguments)` of each part, brought here."""
 
+    @abstractmethod
     def with_parts(self, parts: Sequence[Item]) -> "Shards[Item]":
         """Other parts, to be worked on in the same place."""
 
@@ -40,7 +44,7 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item], thread
 
 
 @dataclass(frozen=True)
-class Local(Generic[Part]):
+class Local(Shards[Part]):
     """Parts on this machine: in memory, or with `spill`, in that private folder while they are not worked on."""
 
     parts: Sequence["Part | _Spilled"]

@@ -42,6 +42,7 @@ def test_top_takes_the_first_active_learners_who_have_neither_finished_nor_withd
 
 def test_the_rule_shares_its_last_places_among_those_who_tie():
     learners = {"days_absent": np.array([6, 6, 3, 3, 3, 3, 0]), "finished": np.arange(7) == 0}
+    learners["withdrawn"] = np.zeros(7, bool)
     shares = put_forward_by_rule(np.zeros(7, int), learners, np.arange(7) > 4)
     assert shares.tolist() == [0, 1, 0.25, 0.25, 0.25, 0.25, 0]
 

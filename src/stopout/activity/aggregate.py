@@ -4,7 +4,7 @@ DuckDB numbers the learners. Their events then come over as whole numbers, a bou
 those in NumPy is several times quicker than grouping them in SQL.
 """
 
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,22 +18,34 @@ IDLE_SECONDS = 1800
 BYTES_PER_EVENT = 250
 """Of the memory limit, which leaves most of it to the database."""
 EVENTS_PER_BLOCK = 1 << 16
+MOST_CLICKS = 1 << 27
 
 _LEARNERS = f"""
     create or replace temp table learners as
     with seen as (
-        select course_id, learner_id, count(*) as events, min(name) as name from events group by all
+        select course_id, learner_id, count(*) as events, min(name) as name, min(time) as first, max(time) as last
+        from events group by all
     )
-    select course_id, learner_id, coalesce(name, '') as name, events,
+    select course_id, learner_id, coalesce(name, '') as name, events, first, last,
            coalesce(since::date - date '1970-01-01', {NEVER})::integer as staff_since,
            (row_number() over (order by course_id, learner_id) - 1)::integer as learner
     from seen left join staff_signs using (course_id, learner_id)
 """
 
+_SPAN = """
+    select coalesce(epoch(min(first)), 0)::bigint - 1 as origin, coalesce(epoch(max(last)), 0)::bigint - origin + 1
+    from learners
+"""
+
+# Two numbers an event: one to sort by, and one that packs the item, the count and the kind.
 _EVENTS = f"""
-    select learner, epoch_us(time) // 1000000 as second, enum_code(event) as kind, count,
-           if(object is null, {NO_ITEM}, (hash(object) >> 33) | 1)::integer as item
-    from events join (from learners where learner >= {{first}} and learner < {{stop}}) using (course_id, learner_id)
+    select start + epoch_us(time) // 1000000 as moment,
+           if(object is null, {NO_ITEM}, (hash(object) >> 33) | 1)::bigint * {1 << 32}
+               + least(count, {MOST_CLICKS})::bigint * {len(KINDS)} + enum_code(event) as what
+    from events join (
+        select course_id, learner_id, (learner - $first) * $span::bigint - $origin as start
+        from learners where learner >= $first and learner < $stop
+    ) using (course_id, learner_id)
 """
 
 
@@ -46,12 +58,14 @@ def aggregate(workspace: Workspace, idle_seconds: int = IDLE_SECONDS) -> Activit
     course = np.repeat(np.arange(len(courses["size"])), courses["size"])
     learners = Learners(course, people["learner_id"], people["name"], people["staff_since"])
 
+    origin, span = db.execute(_SPAN).fetchall()[0]
     blocks: list[tuple[Visits, Touches]] = []
     for first, stop in _ranges(people["events"], limits.memory // BYTES_PER_EVENT):
-        rows = db.execute(_EVENTS.format(first=first, stop=stop)).fetchnumpy()
-        order, sizes = _by_learner_and_time(rows, first), people["events"][first:stop]
-        cuts = (np.cumsum(sizes) - sizes)[[low for low, _ in _ranges(sizes, EVENTS_PER_BLOCK)[1:]]]
-        blocks += in_threads(partial(_block, rows, idle_seconds), np.split(order, cuts), limits.threads)
+        rows = db.execute(_EVENTS, {"first": first, "stop": stop, "origin": origin, "span": span}).fetchnumpy()
+        chunk = _Chunk(*_sorted(rows.pop("moment"), limits.threads), rows["what"], first, origin, span, idle_seconds)
+        ends = np.append(0, np.cumsum(people["events"][first:stop]))
+        runs = (slice(ends[low], ends[high]) for low, high in _ranges(people["events"][first:stop], EVENTS_PER_BLOCK))
+        blocks += in_threads(chunk.days, runs, limits.threads)
     visits_before = np.cumsum([0] + [len(visits.day) for visits, _ in blocks], dtype=np.int32)
     for (_, touches), before in zip(blocks, visits_before, strict=False):
         touches.visit[:] += before
@@ -59,8 +73,24 @@ def aggregate(workspace: Workspace, idle_seconds: int = IDLE_SECONDS) -> Activit
     return Activity(courses["course_id"], learners, visits, concatenated([touches for _, touches in blocks]))
 
 
-def _block(rows: dict[str, np.ndarray], idle_seconds: int, order: np.ndarray) -> tuple[Visits, Touches]:
-    return _days(idle_seconds, **{name: column.take(order) for name, column in rows.items()})
+@dataclass(frozen=True)
+class _Chunk:
+    """The events of a run of learners, as `_EVENTS` packs them."""
+
+    moments: np.ndarray
+    order: np.ndarray
+    what: np.ndarray
+    first_learner: int
+    origin: int
+    span: int
+    idle_seconds: int
+
+    def days(self, events: slice) -> tuple[Visits, Touches]:
+        moments, what = self.moments[events], self.what.take(self.order[events])
+        learner = moments // self.span
+        second = moments - learner * self.span + self.origin
+        count, kind = (what & 0xFFFFFFFF) // len(KINDS), what & (len(KINDS) - 1)
+        return _days(self.idle_seconds, learner + self.first_learner, second, kind, count, what >> 32)
 
 
 def _ranges(sizes: np.ndarray, most: int) -> list[tuple[int, int]]:
@@ -69,24 +99,24 @@ def _ranges(sizes: np.ndarray, most: int) -> list[tuple[int, int]]:
     return list(zip(starts, [*starts[1:], len(sizes)], strict=True))
 
 
-def _by_learner_and_time(rows: dict[str, np.ndarray], first_learner: int) -> np.ndarray:
-    second = rows["second"]
-    if not len(second):
-        return second
-    earliest = second.min()
-    key = rows["learner"] - np.int64(first_learner)
-    key *= second.max() - earliest + 1
-    key += second
-    key -= earliest
-    bits = len(key).bit_length()
-    if int(key.max()).bit_length() + bits > 63:
-        return np.argsort(key)
+def _sorted(keys: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray]:
+    """The keys in order, and the row that each came from. `keys` is used up."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        order = np.argsort(keys)
+        return keys[order], order
     # With each row's number in its low bits, a plain sort does the work of argsort in a quarter of the time.
-    key <<= bits
-    key |= np.arange(len(key), dtype=np.int32)
-    key.sort()
-    key &= (1 << bits) - 1
-    return key
+    keys <<= bits
+    keys |= np.arange(len(keys), dtype=np.int32)
+    if threads > 1 and len(keys) > EVENTS_PER_BLOCK:
+        keys.partition(len(keys) // 2)
+        in_threads(np.ndarray.sort, np.split(keys, [len(keys) // 2]), threads)
+    else:
+        keys.sort()
+    order = keys.astype(np.int32)
+    order &= (1 << bits) - 1
+    keys >>= bits
+    return keys, order
 
 
 def _days(
@@ -94,8 +124,8 @@ def _days(
 ) -> tuple[Visits, Touches]:
     """From events in the order of learner and time. Nothing depends on the order of those in one second."""
     day = second // SECONDS_A_DAY
-    new_learner = np.diff(learner, prepend=np.int32(-1)) != 0
-    new_visit = new_learner | (np.diff(day, prepend=0) != 0)
+    new_learner = _changes(learner)
+    new_visit = new_learner | _changes(day)
     first, visit = np.flatnonzero(new_visit), np.cumsum(new_visit) - 1
     last = np.append(first[1:], len(day))[: len(first)] - 1
 
@@ -105,20 +135,17 @@ def _days(
     seconds = np.add.reduceat(gaps, first) - gaps[first]
     counts = np.bincount(visit * len(KINDS) + kind, count, len(first) * len(KINDS)).reshape(-1, len(KINDS))
 
-    named = np.flatnonzero(item != NO_ITEM)
+    named = slice(None) if item.all() else np.flatnonzero(item != NO_ITEM)
     item, item_visit = item[named], visit[named]
-    pairs = np.sort(item.astype(np.int64) << 32 | item_visit)
-    pair_item, pair_visit = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
-    is_first = (np.diff(pair_item, prepend=np.int32(NO_ITEM)) != 0) | (
-        np.diff(learner[first][pair_visit], prepend=np.int32(-1)) != 0
-    )
-    firsts = np.sort(pair_visit[is_first].astype(np.int64) << 32 | pair_item[is_first])
+    pairs = np.sort(item << 32 | item_visit)
+    pairs = pairs[_changes(pairs >> 32) | _changes(learner[first].take(pairs & 0xFFFFFFFF))]
+    firsts = np.sort(pairs << 32 | pairs >> 32)
     touches = Touches((firsts >> 32).astype(np.int32), firsts.astype(np.int32))
 
     columns = {
         "learner": learner[first],
         "day": day[first],
-        "counts": counts.clip(max=2**27),
+        "counts": counts.clip(max=MOST_CLICKS),
         "seconds": seconds,
         "lead_in": lead_in,
         "last_second": second[last] % SECONDS_A_DAY,
@@ -128,11 +155,18 @@ def _days(
     return Visits(**{name: column.astype(np.int32) for name, column in columns.items()}), touches
 
 
+def _changes(values: np.ndarray) -> np.ndarray:
+    """Whether each value differs from the one before."""
+    changes = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:])
+    return changes
+
+
 def _last_items(n_visits: int, visit: np.ndarray, second: np.ndarray, item: np.ndarray) -> np.ndarray:
     """The item that each visit ended at, unless several share its last second."""
-    last = np.flatnonzero(np.diff(visit, append=-1))
+    last = np.flatnonzero(_changes(visit[::-1])[::-1])
     last_item, last_second = np.full(n_visits, NO_ITEM), np.zeros(n_visits, second.dtype)
     last_item[visit[last]], last_second[visit[last]] = item[last], second[last]
-    tied = np.flatnonzero(second == last_second[visit])
+    tied = np.flatnonzero(second == last_second.take(visit))
     last_item[visit[tied[item[tied] != last_item[visit[tied]]]]] = NO_ITEM
     return last_item

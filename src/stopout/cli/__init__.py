@@ -1,5 +1,6 @@
 """The command line. Each verb is a module that imports its work only when it runs, so that help comes at once."""
 
+import gc
 import os
 import signal
 import sys
@@ -27,8 +28,6 @@ def build_app() -> App:
         result_action="return_value",
     )
     for position, verb in enumerate(VERBS):
-        if not os.path.exists(os.path.join(os.path.dirname(__file__), verb + ".py")):  # noqa
-            continue
         app.command(getattr(import_module(f"stopout.cli.{verb}"), verb), sort_key=position)
     return app
 
@@ -36,6 +35,8 @@ def build_app() -> App:
 def main(arguments: list[str] | None = None) -> None:
     # A scheduler's stop signal must unwind like Ctrl-C does, or scratch files would stay behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A job makes millions of strings and hardly a cycle, so frequent collections would only cost time.
+    gc.set_threshold(200_000)
     try:
         build_app()(arguments)
         sys.stdout.flush()

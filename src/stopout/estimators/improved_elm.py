@@ -39,7 +39,7 @@ def random_hidden_layer(
     """
     incoming = np.sqrt((factors**2 @ mask).mean()) or 1
     weights = random.uniform(-1, 1, mask.shape) * mask * (scale * np.sqrt(3) / incoming)
-    return HiddenLayer(weights, random.uniform(-1, 1, mask.shape[1]))
+    return HiddenLayer(weights, random.uniform(-1, 1, (int(mask.shape[1]),)))
 
 
 def output_weights(

@@ -14,6 +14,9 @@ class Wording:
     """The feature that sums this one over all weeks, from which the learner's usual week is found."""
     unit: float = 1
     more_is_worse: bool = False
+    least_gap: int = 1
+    """A smaller difference from the class or the usual week is not worth a teacher's notice."""
+    classmate: Callable[[int], str] = str
 
 
 @dataclass(frozen=True)
@@ -28,18 +31,18 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}" + "s" * (number != 1)
 
 
-def _last_seen(days: int) -> str:
-    return f"absent for {_count(days, 'day')}" if days else "seen on the last day"
+def _ago(days: int) -> str:
+    return f"{_count(days, 'day')} ago" if days else "on the last day"
 
 
 def _features_of(*kinds: str) -> tuple[str, ...]:
     return tuple(kind + span for kind in kinds for span in ("", "_ever", "_share", "_days_month"))
 
 
-def _kind(name: str, kinds: tuple[str, ...], noun: str) -> Behaviour:
-    week = Wording(kinds[0], lambda n: f"{_count(n, noun)} this week", f"{kinds[0]}_ever")
-    ever = Wording(f"{kinds[0]}_ever", lambda n: f"{_count(n, noun)} so far")
-    return Behaviour(name, _features_of(*kinds), (week, ever))
+def _kind(name: str, kind: str, noun: str) -> Behaviour:
+    week = Wording(kind, lambda n: f"{_count(n, noun)} this week", f"{kind}_ever", least_gap=2)
+    ever = Wording(f"{kind}_ever", lambda n: f"{_count(n, noun)} so far", least_gap=2)
+    return Behaviour(name, _features_of(kind), (week, ever))
 
 
 BEHAVIOURS = (
@@ -50,7 +53,7 @@ BEHAVIOURS = (
             *("faded_days_2", "faded_effort_2", "hour_last_seen", "hour_last_seen_today"),
         ),
         (
-            Wording("days_absent", _last_seen, more_is_worse=True),
+            Wording("days_absent", lambda n: f"last seen {_ago(n)}", more_is_worse=True, classmate=_ago),
             Wording(
                 "gap_before_last_visit", lambda n: f"{_count(n, 'day')} between the last two visits", more_is_worse=True
             ),
@@ -78,27 +81,24 @@ BEHAVIOURS = (
         (
             *("actions", "actions_last_week", "actions_ever", "actions_last_visit"),
             *("actions_against_class", "actions_ever_against_class", "faded_effort_7", "faded_effort_21"),
-            *_features_of("navigate", "page_close", "other"),
+            *("effective_seconds", "effective_seconds_ever", "seconds_last_visit"),
+            *_features_of("access", "wiki", "navigate", "page_close", "other"),
         ),
-        (
-            Wording("actions", lambda n: f"{_count(n, 'action')} this week", "actions_ever"),
-            Wording("actions_ever", lambda n: f"{_count(n, 'action')} so far"),
-        ),
-    ),
-    Behaviour(
-        "time",
-        ("effective_seconds", "effective_seconds_ever", "seconds_last_visit"),
         (
             Wording(
-                "effective_seconds", lambda n: f"{_count(n, 'minute')} online this week", "effective_seconds_ever", 60
+                "effective_seconds",
+                lambda n: f"{_count(n, 'minute')} online this week",
+                "effective_seconds_ever",
+                60,
+                least_gap=10,
             ),
-            Wording("effective_seconds_ever", lambda n: f"{_count(n, 'minute')} online so far", unit=60),
+            Wording("actions", lambda n: f"{_count(n, 'action')} this week", "actions_ever", least_gap=3),
+            Wording("actions_ever", lambda n: f"{_count(n, 'action')} so far", least_gap=5),
         ),
     ),
-    _kind("exercises", ("problem",), "exercise action"),
-    _kind("videos", ("video",), "video action"),
-    _kind("discussion", ("discussion",), "forum action"),
-    _kind("reading", ("access", "wiki"), "content view"),
+    _kind("exercises", "problem", "exercise action"),
+    _kind("videos", "video", "video action"),
+    _kind("discussion", "discussion", "forum action"),
     Behaviour(
         "progress",
         ("new_items", "items_ever", "items_against_class"),
@@ -115,6 +115,8 @@ BEHAVIOURS = (
                 "exit_rate_of_last_item",
                 lambda n: f"{n}% of others took a week off after the same item",
                 unit=0.01,
+                least_gap=5,
+                classmate="{}%".format,
                 more_is_worse=True,
             ),
         ),

@@ -14,6 +14,7 @@ MOST_REASONS = 3
 FEWEST_REASONS = 2
 NOTICEABLE = 0.01
 """In log-odds."""
+LEAST_GAP_SHARE = 0.15
 GOOD_SIGN = "good sign: "
 NO_REASON = "much like the rest of the class"
 
@@ -62,7 +63,9 @@ def explain(model: Model, features: Matrix, course: np.ndarray) -> Reasons:
         direction = np.sign(effects[number]) * (1 if wording.more_is_worse else -1)
         by_class, by_past = direction * (own - classmate), direction * (own - usual) * (usual >= 0)
         # 2 where a comparison bears the effect out and none gainsays it; 1 where they differ.
-        backing = ((by_class > 0) | (by_past > 0)) * (1 + ((by_class >= 0) & (by_past >= 0)).view(np.int8))
+        backing = (np.maximum(by_class, by_past) >= np.maximum(wording.least_gap, LEAST_GAP_SHARE * own)) * (
+            1 + ((by_class >= 0) & (by_past >= 0)).view(np.int8)
+        )
         np.putmask(chosen[number], backing > support[number], position)
         np.maximum(support[number], backing, out=support[number])
 
@@ -106,7 +109,8 @@ def _sentences(wording: Wording, good: np.ndarray, *numbers: np.ndarray) -> np.n
     sample = np.empty(len(distinct), np.intp)
     sample[which] = np.arange(len(which))
     sentences = [
-        f"{GOOD_SIGN * lowers}{wording.phrase(own)} ({f'usually {usual}; ' * (usual >= 0)}class {classmate})"
+        f"{GOOD_SIGN * lowers}{wording.phrase(own)} "
+        f"({f'usually {usual}; ' * (usual >= 0)}class {wording.classmate(classmate)})"
         for lowers, own, usual, classmate in zip(
             *(v[sample].astype(int).tolist() for v in (good, *numbers)), strict=True
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.activity.days import WEEK
+from stopout.activity.days import WEEK, day_date
 from stopout.activity.scene import Scene
 from stopout.behaviour.finished import has_finished
 from stopout.behaviour.matrix import feature_matrix
@@ -13,6 +13,7 @@ from stopout.behaviour.moments import Moments
 from stopout.forecast.model import Model
 from stopout.forecast.reasons import explain
 from stopout.outputs import Table
+from stopout.roster import Roster
 
 RECENT_WEEKS = 8
 DESCRIBING = ("tenure", "active_days", "active_days_ever", "problem_ever", "video_ever", "access_ever")
@@ -89,7 +90,7 @@ def _weeks(scene: Scene) -> Table:
     }
 
 
-def score_past(scene: Scene, models: Mapping[int, Model]) -> Table | None:
+def score_past(scene: Scene, models: Mapping[int, Model], roster: Roster | None) -> Table | None:
     """Those who were active on each earlier day in `models`, as that day's model scores them, and what they did."""
     activity, timeline, calendar = scene.activity, scene.timeline, scene.calendar
     found = []
@@ -103,13 +104,19 @@ def score_past(scene: Scene, models: Mapping[int, Model]) -> Table | None:
     moments = Moments(scene, np.concatenate(found), np.repeat(list(models), [len(rows) for rows in found]))
     features = feature_matrix(moments)
     scores, risk = np.empty((2, len(moments.day)))
+    courses, ids = activity.courses[moments.course], activity.learners.id[moments.learner]
+    withdrawn = np.zeros(len(ids), bool)
     for day, model in models.items():
         rows = np.flatnonzero(moments.day == day)
+        if roster is not None:
+            names = activity.learners.name[moments.learner[rows]]
+            withdrawn[rows] = roster.join(courses[rows], ids[rows], names, day_date(day)).withdrawn
         scores[rows] = model.scores(features.rows(rows))
         risk[rows] = model.risk(scores[rows], activity.courses, moments.course[rows])
     return {
-        "course_id": activity.courses[moments.course],
-        "learner_id": activity.learners.id[moments.learner],
+        "course_id": courses,
+        "learner_id": ids,
+        "withdrawn": withdrawn,
         "as_of": moments.day.astype("datetime64[D]"),
         "rank": ranks(
             (scene.as_of - moments.day) * len(activity.courses) + moments.course, scores, moments.days_absent

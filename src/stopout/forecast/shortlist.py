@@ -16,7 +16,7 @@ def check_top(top: int | None) -> None:
 
 
 def open_to_contact(learners: Table) -> np.ndarray:
-    return ~(learners["finished"] | learners.get("withdrawn", False))
+    return ~(learners["finished"] | learners["withdrawn"])
 
 
 def quotas(group: np.ndarray, risk: np.ndarray, top: int | None) -> np.ndarray:

@@ -11,7 +11,6 @@ from itertools import islice
 from stopout.readers.files import File
 from stopout.readers.layouts import NULLS, Delimited
 from stopout.readers.sources import SAMPLE_ROWS, Source, unique_names
-from stopout.readers.text import has_one_line_ending
 
 DELIMITERS = ",;\t|"
 ROWS_ABOVE_HEADER = 30
@@ -20,11 +19,11 @@ Rows = list[tuple[int, list[str]]]
 """Rows that are not blank, each with the number of the line that ends it."""
 
 
-def tables(file: File, text: str, compression: str) -> Iterator[Source]:
+def tables(file: File, text: str, compression: str, one_line_ending: bool) -> Iterator[Source]:
     """The likeliest reading comes first: the widest table, under the first row that could be its header."""
     escape = _escape(text)
     text = text.replace(escape + '"', '""')
-    regular = escape == '"' and has_one_line_ending(file.path)
+    regular = escape == '"' and one_line_ending
     splits = [(mark, _rows(text, mark)) for mark in DELIMITERS if mark in text or mark == ","]
     last_line = text.rstrip()[-2000:].splitlines()[-1]
     for delimiter, rows in sorted(splits, key=lambda split: -_usual_width(split[1])):

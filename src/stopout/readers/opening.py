@@ -71,9 +71,10 @@ def readings(file: File, workspace: Workspace, notes: list[str], look: int = tex
     ):
         yield source
     if not is_json:
-        if compression == "none" and (mended := without_stray_quotes(path, workspace.scratch)) != path:
+        simple = compression == "none" and not text.holds_any(path, b'"\r', workspace.limits.threads)
+        if compression == "none" and not simple and (mended := without_stray_quotes(path, workspace.scratch)) != path:
             file, start = File(mended, file.label), text.head(mended)[0]
-        yield from delimited.tables(file, start, compression)
+        yield from delimited.tables(file, start, compression, simple or text.has_one_line_ending(file.path))
         if "{" in start and (source := documents.records(file, start, compression, workspace, notes)):
             yield source
 

@@ -46,6 +46,13 @@ def tidy(text: str) -> str:
     return f"nfc_normalize(case when {suspect} then nullif({bare}, '') else {text} end)"
 
 
+def tidy_label(text: str, sample: Iterable[str]) -> str:
+    """`tidy` for text that identifies nobody, whose far end is checked only if `sample` shows the need."""
+    if all(value == value.strip() and value.isascii() for value in sample):
+        return f"case when {text} < '0' then {tidy(text)} else {text} end"
+    return tidy(text)
+
+
 def without_point(text: str) -> str:
     """An id that has been through a column of floats, as it was before."""
     return rf"regexp_replace({tidy(text)}, '^(\d+)\.0$', '\1')"

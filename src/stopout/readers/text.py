@@ -9,6 +9,7 @@ import chardet
 
 from stopout.readers.archives import open_bytes
 from stopout.readers.files import scratch_file
+from stopout.shards import in_threads
 
 HEAD_BYTES = 1 << 16
 # Accents can come late in a table, and a plain file is cheap to look far into.
@@ -41,6 +42,23 @@ def head(path: Path, size: int = HEAD_BYTES) -> tuple[str, bool]:
     if not whole:
         start = start[: max(start.rfind(b"\n"), start.rfind(b"\r")) + 1] or start
     return start.decode("utf-8-sig", errors="replace"), whole
+
+
+def holds_any(path: Path, marks: bytes, threads: int) -> bool:
+    """Whether an uncompressed file has any of these bytes. Most large logs need no closer look than this one."""
+    size = path.stat().st_size
+    stretch = max(-(-size // threads), FAR_BYTES)
+
+    def look(start: int) -> bool:
+        block = bytearray(4 * HEAD_BYTES)
+        with path.open("rb", buffering=0) as stream:
+            stream.seek(start)
+            while stream.tell() < start + stretch and stream.readinto(block):
+                if any(mark in block for mark in marks):
+                    return True
+        return False
+
+    return any(in_threads(look, range(0, size, stretch), threads))
 
 
 def has_one_line_ending(path: Path) -> bool:

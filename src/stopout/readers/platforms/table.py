@@ -14,7 +14,7 @@ from stopout.readers.layouts import PATH_STEP
 from stopout.readers.platforms import kdd
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source, plain
-from stopout.readers.sql import let, literal, lookup, tidy, whole_number
+from stopout.readers.sql import let, literal, lookup, tidy, tidy_label, whole_number
 from stopout.readers.verdicts import OF_KIND, Verdict
 
 NAME = "table"
@@ -106,8 +106,8 @@ def plan(reading: Reading) -> Query:
         raise StopoutError("--kinds needs a column of events. Name it with --column event=NAME.")
     optional = {
         "times": f"{whole_number('times')} as count",
-        "item": f"{tidy('item::varchar')} as object",
-        "origin": f"{tidy('origin::varchar')} as source",
+        "item": f"{tidy_label('item::varchar', reading.sample('item'))} as object",
+        "origin": f"{tidy_label('origin::varchar', reading.sample('origin'))} as source",
         "full_name": f"case when learner is not null then {tidy('full_name')} end as name",
     }
     verdict = _verdict(reading) if reading.has("action") else f"{Verdict.OTHER}"
