@@ -20,10 +20,11 @@ from stopout.activity.source import open_activity
 from stopout.behaviour.matrix import GROUPS, Matrix, feature_matrix
 from stopout.behaviour.moments import Moments
 from stopout.forecast.earlier_runs import with_earlier_runs
-from stopout.forecast.examples import Examples, draw_examples, merge_examples
+from stopout.forecast.examples import Examples, gather_examples
 from stopout.forecast.model import learn
 from stopout.forecast.starter import starter_model
 from stopout.options import Options
+from stopout.shards import Local
 
 
 @dataclass
@@ -69,7 +70,7 @@ def cuts(activity: Activity, schedules: dict, days: range, youngest: int = WEEK,
             scene = scene_at(activity, day, schedules)
             learner = (np.cumsum(visits.day[activity.first_visit] <= day) - 1)[visits.learner[last[kept]]]
             moments = Moments(scene, learner, np.full(len(learner), day))
-            yield Cut(scene, merge_examples([draw_examples(scene)]), moments, feature_matrix(moments), absent[kept])
+            yield Cut(scene, gather_examples(Local([scene])), moments, feature_matrix(moments), absent[kept])
 
 
 def stopout(starter: bool, without: str | None = None) -> Scorer:

@@ -22,7 +22,7 @@ from timing import race, row, run
 
 import stopout
 from stopout.activity.source import open_activity
-from stopout.forecast.examples import draw_examples, merge_examples
+from stopout.forecast.examples import gather_examples
 from stopout.options import Options
 
 STOPOUT = [Path(sys.executable).with_name("stopout")]
@@ -58,7 +58,7 @@ def learner_table(arguments: argparse.Namespace) -> tuple[np.ndarray, np.ndarray
     """130,000 examples of the first 40 features that vary."""
     path = arguments.learners or generate.log(arguments.folder, Shape(2500, 12))
     with open_activity(path, Options()) as source:
-        examples = merge_examples(source.scenes(source.last_complete_day()).gather(draw_examples, 130_000), 130_000)
+        examples = gather_examples(source.scenes(source.last_complete_day()), 130_000)
     values = examples.features.values[np.ptp(examples.features.values, axis=1) > 0][:40]
     order = np.random.default_rng(0).permutation(values.shape[1])
     return np.ascontiguousarray(values.T[order], float), examples.absent[order].astype(int)

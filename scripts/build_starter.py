@@ -11,7 +11,7 @@ import numpy as np
 from stopout.activity.days import WEEK
 from stopout.activity.source import open_activity
 from stopout.estimators.plus import fit_plus
-from stopout.forecast.examples import draw_examples, merge_examples
+from stopout.forecast.examples import gather_examples
 from stopout.forecast.model import Model, Part
 from stopout.forecast.model_file import model_json
 from stopout.forecast.starter import STARTER_FILE
@@ -43,7 +43,7 @@ def main() -> None:
         # Without its schedule the days before a run's official start count too, as they do in most logs.
         source.log.schedules.clear()
         day = source.last_complete_day()
-        examples = merge_examples(source.scenes(day).gather(draw_examples, EXAMPLES), EXAMPLES)
+        examples = gather_examples(source.scenes(day), EXAMPLES)
 
     # The starter matters most when a course is young.
     random = np.random.RandomState(0)

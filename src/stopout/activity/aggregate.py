@@ -146,6 +146,7 @@ def _days(
         "learner": learner[first],
         "day": day[first],
         "counts": counts.clip(max=MOST_CLICKS),
+        "actions": np.add.reduceat(count, first).clip(max=MOST_CLICKS),
         "seconds": seconds,
         "lead_in": lead_in,
         "last_second": second[last] % SECONDS_A_DAY,

@@ -34,6 +34,8 @@ class Visits:
     day: np.ndarray
     counts: np.ndarray
     """[visit, kind]"""
+    actions: np.ndarray
+    """Of all kinds."""
     seconds: np.ndarray
     """Effective time between this day's clicks."""
     lead_in: np.ndarray
@@ -43,10 +45,6 @@ class Visits:
     new_items: np.ndarray
     last_item: np.ndarray
     """A hash of the item's id, or NO_ITEM."""
-
-    @property
-    def actions(self) -> np.ndarray:
-        return np.einsum("vk->v", self.counts)
 
 
 @dataclass(frozen=True)

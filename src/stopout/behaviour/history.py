@@ -50,11 +50,11 @@ def volume(moments: Moments) -> Features:
     yield "actions_last_week", fortnight - week
     yield "actions_ever", ever
     yield "actions_last_visit", moments.visits.actions[moments.latest]
-    for kind, counts in zip(KINDS, moments.visits.counts.T, strict=True):
-        (total,) = moments.sums(counts, EVER)
+    (days,) = moments.sums(moments.visits.counts > 0, MONTH)
+    for kind, total, its_days in zip(KINDS, moments.kinds[1].T, days.T, strict=True):
         yield f"{kind}_ever", total
         yield f"{kind}_share", total / (ever + 3)
-        yield f"{kind}_days_month", moments.sums(counts > 0, MONTH)[0]
+        yield f"{kind}_days_month", its_days
 
 
 def standing(moments: Moments) -> Features:

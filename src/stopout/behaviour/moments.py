@@ -43,11 +43,18 @@ class Moments:
         return self._end(ago) - self._end(min(span + ago, EVER))
 
     def sums(self, per_visit: np.ndarray, *spans: int) -> list[np.ndarray]:
-        """For each span, the sum of whole numbers over the visits of that many last days."""
-        running = np.zeros(len(per_visit) + 1, np.int64)
-        np.cumsum(per_visit, out=running[1:])
-        now = running[self._end(0)]
-        return [now - running[self._end(span)] for span in spans]
+        """For each span, the sums of whole numbers [visit, ...] over the visits of that many last days."""
+        # The running total may wrap around, which leaves differences exact.
+        running = np.zeros((len(per_visit) + 1, *per_visit.shape[1:]), np.uint32)
+        running[1:] = per_visit
+        np.cumsum(running, axis=0, out=running)
+        now = running.take(self._end(0), axis=0)
+        return [(now - running.take(self._end(span), axis=0)).astype(np.int64) for span in spans]
+
+    @cached_property
+    def kinds(self) -> list[np.ndarray]:
+        """[row, kind]: the counts of this week, and of all time."""
+        return self.sums(self.visits.counts, WEEK, EVER)
 
     def seconds(self, *spans: int) -> list[np.ndarray]:
         """For each span, the effective time between the clicks that lie within it."""

@@ -15,8 +15,7 @@ Features = Iterator[tuple[str, np.ndarray]]
 
 def this_week(moments: Moments) -> Features:
     """Counts of each kind of behaviour, active days and effective time, over the last seven days."""
-    for kind, counts in zip(KINDS, moments.visits.counts.T, strict=True):
-        yield kind, moments.sums(counts, WEEK)[0]
+    yield from zip(KINDS, moments.kinds[0].T, strict=True)
     yield "active_days", moments.days(WEEK)
     yield "effective_seconds", moments.seconds(WEEK)[0]
 

@@ -75,7 +75,9 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
             select course_id, learner_id, name, since::date, sign
             from staff left join names using (course_id, learner_id) order by course_id, learner_id
         """).fetchall()
-        later = [LeftOut(*group) for group in db.execute(_LEFT_OUT_AFTER_READING).fetchall() if group[1]]
+        later = [
+            LeftOut(*group) for group in db.execute(_LEFT_OUT_AFTER_READING, [loaded.log.files]).fetchall() if group[1]
+        ]
         terms, notes = {}, list(loaded.log.notes)
         if courses:
             activity = without_staff(aggregate(loaded.workspace), loaded.log.roster)
@@ -113,7 +115,9 @@ def _terms(activity: Activity, log: readers.Log) -> dict[str, tuple[date, date]]
 _LEFT_OUT_AFTER_READING = """
     with kept as materialized (
         select course_id, learner_id, time, event, object, source, detail, file, count(*) as n
-        from identified where left_out is null group by all
+        from identified
+        where left_out is null and (? > 1 or (course_id, learner_id) in (select course_id, learner_id from staff))
+        group by all
     ), counted as (
         select course_id, learner_id, time, event, max(n) as once, sum(n) - max(n) as again
         from kept group by course_id, learner_id, time, event, object, source, detail

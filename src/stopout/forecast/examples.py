@@ -1,6 +1,6 @@
 """What the model learns from: learners on past days whose next week the log covers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -10,11 +10,13 @@ from stopout.activity.days import WEEK
 from stopout.activity.scene import Scene
 from stopout.behaviour.matrix import Matrix, feature_matrix
 from stopout.behaviour.moments import Moments
+from stopout.shards import Shards
 
 MOST_EXAMPLES = 30_000
 # Every weekday gives an example while a learner is active. Later ones thin out, since they say nearly the same.
 DAYS_ABSENT = (*range(WEEK), 7, 9, 12, 16, 22, 30, 45, 80, 150, 300)
 LAPSED_CHANCE = 0.15
+SLUMP_DAYS = 3
 
 
 @dataclass(frozen=True)
@@ -43,31 +45,11 @@ class Examples:
         return 1 / (1 + (WEEK - 1) * min(self.ticket.max(), 1))
 
 
-def draw_examples(scene: Scene, most: int = MOST_EXAMPLES) -> Examples:
+def gather_examples(scenes: Shards[Scene], most: int = MOST_EXAMPLES) -> Examples:
     """The examples with the lowest tickets. However courses are split into shards, the same ones win."""
-    activity, timeline = scene.activity, scene.timeline
-    visits, learners = activity.visits, activity.learners
-    seat = np.arange(len(learners.course)) - np.searchsorted(learners.course, learners.course)
-    seed = _scramble((seat[visits.learner] << 40) + (visits.day.astype(np.int64) << 20) + visits.actions)
-    room = np.minimum(timeline.gap, timeline.last_day[activity.visit_course] - visits.day + 1)
-    # Nobody can foresee a slump from a learner's habits, and learning from one would blame the habits.
-    usable = scene.calendar.outcome_known & (np.roll(timeline.trailing(scene.slump, WEEK), -WEEK) < 3)
-    found, still = [], np.arange(len(room))
-    for days in DAYS_ABSENT:
-        still = still[room[still] > days]
-        visit = still[usable[timeline.visit_slot[still] + days]]
-        ticket = _scramble(seed[visit] + np.uint64(days)) / (2.0**64 * (1 if days < WEEK else LAPSED_CHANCE))
-        found.append((visit, np.full(len(visit), days, np.int32), ticket))
-    visit, absent, ticket = map(np.concatenate, zip(*found, strict=True))
-    limit = np.partition(ticket, most)[most] if len(ticket) > most else np.inf
-    won = np.flatnonzero(ticket <= limit)
-    won = won[np.argsort(visit[won], kind="stable")]
-    moments = Moments(scene, visits.learner[visit[won]], visits.day[visit[won]] + absent[won])
-    course = checksums(activity.courses)[moments.course]
-    return Examples(feature_matrix(moments), moments.absent_next_week, moments.day, course, ticket[won])
-
-
-def merge_examples(parts: Sequence[Examples], most: int = MOST_EXAMPLES) -> Examples:
+    # Somewhat more than enough fall under this limit, so no shard describes many that will lose.
+    candidates = sum(scenes.gather(_active_candidates))
+    parts = scenes.gather(_draw, 1.05 * most / candidates if candidates > most else np.inf, most)
     features = Matrix(parts[0].features.names, np.hstack([part.features.values for part in parts]))
     columns = (
         np.concatenate([getattr(part, name) for part in parts]) for name in ("absent", "day", "course", "ticket")
@@ -76,6 +58,37 @@ def merge_examples(parts: Sequence[Examples], most: int = MOST_EXAMPLES) -> Exam
     # Equal tickets are told apart by content, never by the order in which the shards came.
     order = np.lexsort((merged.course, features["class_active_days"], features["actions_ever"], merged.ticket))
     return merged.rows(order[:most])
+
+
+def _usable(scene: Scene) -> np.ndarray:
+    """For each slot. Nobody can foresee a slump from a learner's habits, and learning from one would blame them."""
+    slump_days_ahead = np.roll(scene.timeline.trailing(scene.slump, WEEK), -WEEK)
+    return scene.calendar.outcome_known & (slump_days_ahead < SLUMP_DAYS)
+
+
+def _active_candidates(scene: Scene) -> int:
+    return int(scene.timeline.active[_usable(scene)].sum())
+
+
+def _draw(scene: Scene, limit: float, most: int) -> Examples:
+    activity, timeline, usable = scene.activity, scene.timeline, _usable(scene)
+    visits, learners = activity.visits, activity.learners
+    seat = np.arange(len(learners.course)) - np.searchsorted(learners.course, learners.course)
+    seed = _scramble((seat[visits.learner] << 40) + (visits.day.astype(np.int64) << 20) + visits.actions)
+    room = np.minimum(timeline.gap, timeline.last_day[activity.visit_course] - visits.day + 1)
+    found, still = [], np.arange(len(room))
+    for days in DAYS_ABSENT:
+        still = still[room[still] > days]
+        visit = still[usable[timeline.visit_slot[still] + days]]
+        ticket = _scramble(seed[visit] + np.uint64(days)) / (2.0**64 * (1 if days < WEEK else LAPSED_CHANCE))
+        under = np.flatnonzero(ticket <= limit)
+        found.append((visit[under], np.full(len(under), days, np.int32), ticket[under]))
+    visit, absent, ticket = map(np.concatenate, zip(*found, strict=True))
+    won = np.flatnonzero(ticket <= (np.partition(ticket, most)[most] if len(ticket) > most else np.inf))
+    won = won[np.argsort(visit[won], kind="stable")]
+    moments = Moments(scene, visits.learner[visit[won]], visits.day[visit[won]] + absent[won])
+    course = checksums(activity.courses)[moments.course]
+    return Examples(feature_matrix(moments), moments.absent_next_week, moments.day, course, ticket[won])
 
 
 def checksums(courses: Iterable[str]) -> np.ndarray:

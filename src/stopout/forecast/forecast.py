@@ -10,7 +10,7 @@ from stopout.activity.scene import Scene
 from stopout.activity.source import Source
 from stopout.errors import StopoutError
 from stopout.forecast.earlier_runs import with_earlier_runs
-from stopout.forecast.examples import draw_examples, merge_examples
+from stopout.forecast.examples import gather_examples
 from stopout.forecast.listing import list_learners
 from stopout.forecast.model import Model, learn
 from stopout.forecast.scoring import score_learners, score_past
@@ -57,7 +57,7 @@ def forecast(
     past_days = [as_of - WEEK * weeks for weeks in range(1, PAST_WEEKS + 1) if explained]
     if model is None:
         progress("Learning from past weeks", None)
-        examples = merge_examples(scenes.gather(draw_examples))
+        examples = gather_examples(scenes)
         start = starter_model() if starter else None
         lessons = [(examples, as_of)] + [(examples.known_by(day, EXAMPLES_FOR_PAST_WEEKS), day) for day in past_days]
         model, *earlier = in_threads(lambda lesson: learn(*lesson, start), lessons, source.threads)
