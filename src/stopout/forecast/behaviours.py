@@ -85,13 +85,7 @@ BEHAVIOURS = (
             *_features_of("access", "wiki", "navigate", "page_close", "other"),
         ),
         (
-            Wording(
-                "effective_seconds",
-                lambda n: f"{_count(n, 'minute')} online this week",
-                "effective_seconds_ever",
-                60,
-                least_gap=10,
-            ),
+            # Effective time counts half an hour for each break, so it would not read as time online.
             Wording("actions", lambda n: f"{_count(n, 'action')} this week", "actions_ever", least_gap=3),
             Wording("actions_ever", lambda n: f"{_count(n, 'action')} so far", least_gap=5),
         ),
