@@ -62,7 +62,7 @@ _DECLARED = (
         "dt-elm-plus",
         "DT-ELM Plus, which stopout predict uses",
         partial(library.classifier, DTELMPlusClassifier),
-        _grid(caution=[10, 50, 200, 800]),
+        _grid(caution=[10, 50, 200, 800], max_leaves=[12]),
         "product",
     ),
     Algorithm(
