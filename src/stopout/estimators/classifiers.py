@@ -252,11 +252,11 @@ class DTELMClassifier(_OneTree, _Machine):
         max_leaves: int = 32,
         max_depth: int | None = None,
         min_samples_leaf: float = 2,
-        pruning: float = 0.0,
+        pruning: float = 1.0,
         max_bins: int = 32,
         enhance: bool = True,
         tree_connections: bool = True,
-        weight_scale: float = 1.0,
+        weight_scale: float = 0.5,
         random_state: Seed = None,
     ) -> None:
         self.max_leaves = max_leaves

@@ -21,6 +21,7 @@ from stopout.estimators.tree import Tree
 ROWS_FOR_TREES = 16_000
 ROWS_PER_BLOCK = 2048
 BINS = 32
+PRUNING = 1.0
 FEATURE_SHARE = 0.6
 STEEPNESS = (1.5, 25.0)
 LEAF_WEIGHT = (1.0, 2.0)
@@ -156,13 +157,16 @@ def _grow_trees(
     """Each tree sees a random part of the features, so that they lay out different neurons."""
     rows = slice(None) if len(X) <= ROWS_FOR_TREES else np.sort(random.permutation(len(X))[:ROWS_FOR_TREES])
     bins, y = bin_features(X[rows], BINS), y[rows]
-    weights = None if weights is None or np.ptp(weights) == 0 else weights[rows]
-    min_leaf = max(2.0, (len(y) if weights is None else weights.sum()) / 300)
+    weights = np.ones(len(y)) if weights is None else weights[rows]
+    # A split that fits noise would fool the output layer too, which sees the same rows.
+    limits = {"min_leaf": max(2.0, np.sqrt(weights.sum()) / 2), "pruning": PRUNING}
+    if np.ptp(weights) == 0:  # counting is twice as quick as weighing
+        limits, weights = {name: limit / weights[0] for name, limit in limits.items()}, None
     trees = []
     for _ in range(n_trees):
         columns = np.sort(random.permutation(X.shape[1])[: max(2, round(FEATURE_SHARE * X.shape[1]))])
         part = Bins(bins.thresholds[columns], bins.codes[:, columns])
-        tree = decision_layer(part, y, n_classes, weights, max_leaves=max_leaves, min_leaf=min_leaf)
+        tree = decision_layer(part, y, n_classes, weights, max_leaves=max_leaves, **limits)
         trees.append(replace(tree, feature=np.where(tree.feature < 0, tree.feature, columns[tree.feature])))
     return trees
 

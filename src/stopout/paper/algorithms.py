@@ -36,7 +36,7 @@ def _grid(**values: list[Any]) -> list[dict[str, Any]]:
 
 
 def _dt_elm(**switches: Any) -> Callable[..., Fitted]:
-    return partial(library.classifier, DTELMClassifier, **switches)
+    return partial(library.classifier, DTELMClassifier, pruning=0, **switches)
 
 
 # Few, nearly linear neurons suit a few hundred rows. The last setting is for logs with more to learn from.

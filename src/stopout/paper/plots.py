@@ -103,6 +103,6 @@ def dropout(cells: Sequence[Cell], active_only: bool) -> Figure:
 def mapping(cell: Cell) -> Figure:
     """DT-ELM fitted to the whole cell, and kept small enough to read."""
     least = max(2, len(cell.absent) // 50)
-    model = DTELMClassifier(max_leaves=LEAVES_DRAWN, min_samples_leaf=least, random_state=0)
+    model = DTELMClassifier(max_leaves=LEAVES_DRAWN, min_samples_leaf=least, pruning=0, random_state=0)
     drawing = draw_mapping(model.fit(cell.inputs["paper"], cell.absent), cell.feature_names, ("stays", "absent"))
     return drawing.update_layout(template=None).to_dict()
