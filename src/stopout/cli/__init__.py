@@ -1,6 +1,5 @@
 """The command line. Each verb is a module that imports its work only when it runs, so that help comes at once."""
 
-import gc
 import os
 import signal
 import sys
@@ -35,8 +34,6 @@ def build_app() -> App:
 def main(arguments: list[str] | None = None) -> None:
     # A scheduler's stop signal must unwind like Ctrl-C does, or scratch files would stay behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # A job makes millions of strings and hardly a cycle, so frequent collections would only cost time.
-    gc.set_threshold(200_000)
     try:
         build_app()(arguments)
         sys.stdout.flush()

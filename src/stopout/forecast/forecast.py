@@ -60,7 +60,9 @@ def forecast(
         examples = gather_examples(scenes)
         start = starter_model() if starter else None
         lessons = [(examples, as_of)] + [(examples.known_by(day, EXAMPLES_FOR_PAST_WEEKS), day) for day in past_days]
-        model, *earlier = in_threads(lambda lesson: learn(*lesson, start), lessons, source.threads)
+        # Small fits spend their time in Python, where threads only get in each other's way.
+        threads = source.threads if len(examples.day) > EXAMPLES_FOR_PAST_WEEKS else 1
+        model, *earlier = in_threads(lambda lesson: learn(*lesson, start), lessons, threads)
         model = with_earlier_runs(model, examples, source.log.schedules)
         past_models = dict(zip(past_days, earlier, strict=True))
     else:
