@@ -15,6 +15,9 @@ from stopout.readers.sql import literal
 from stopout.readers.text import head
 from stopout.workspace import Limits, Workspace, open_workspace
 
+# Scratch files are read once. Small buffers stay in cache, which makes writing them nearly twice as fast.
+LIGHT_PARQUET = "format parquet, compression uncompressed, write_bloom_filter false, row_group_size 30000"
+ROWS_BUFFERED = 100_000
 SAMPLE_BYTES = 1 << 16
 PARQUET_ROW_BYTES = 6
 LONGEST_TYPICAL_ROW = 2000
@@ -48,13 +51,14 @@ def write_buckets(batch: readers.Batch, folder: Path, buckets: int, item_text: b
     """Each attempt writes to a folder of its own, so what a dying worker leaves behind is never read."""
     files: dict[int, list[str]] = {}
     with open_workspace(**vars(limits)) as workspace:
+        workspace.db.execute(f"set partitioned_write_flush_threshold = {ROWS_BUFFERED}")
         with readers.explaining_failures():
             for rows in batch.rows(workspace.db):
                 target = folder / uuid4().hex
                 events.typed(rows, item_text).query(
                     "typed",
                     f"""copy (select *, hash(course_id) % {buckets} as bucket from typed)
-                        to {literal(target)} (format parquet, partition_by (bucket))""",
+                        to {literal(target)} (partition_by (bucket), {LIGHT_PARQUET})""",
                 )
                 for path in target.glob("*/*.parquet"):
                     files.setdefault(int(path.parent.name.removeprefix("bucket=")), []).append(str(path))
