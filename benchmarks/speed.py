@@ -8,6 +8,7 @@ import contextlib
 import io
 import shlex
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from generate import Shape
 from sklearn.datasets import make_classification
 from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 from timing import race, row, run
 
 import stopout
@@ -55,24 +57,25 @@ def pipeline(arguments: argparse.Namespace) -> None:
 
 
 def learner_table(arguments: argparse.Namespace) -> tuple[np.ndarray, np.ndarray]:
-    """130,000 examples of the first 40 features that vary."""
+    """130,000 examples of the first 40 features that vary, by course and day, so that test rows are of other courses or later."""
     path = arguments.learners or generate.log(arguments.folder, Shape(2500, 12))
     with open_activity(path, Options()) as source:
         examples = gather_examples(source.scenes(source.last_complete_day()), 130_000)
     values = examples.features.values[np.ptp(examples.features.values, axis=1) > 0][:40]
-    order = np.random.default_rng(0).permutation(values.shape[1])
+    order = np.lexsort((examples.day, examples.course))
     return np.ascontiguousarray(values.T[order], float), examples.absent[order].astype(int)
 
 
 class Hpelm:
-    def __init__(self, neurons: int) -> None:
-        self.neurons = neurons
+    def __init__(self, neurons: int, threads: int | None) -> None:
+        self.neurons, self.threads = neurons, threads
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "Hpelm":
         import hpelm
 
         self.mean, self.deviation = X.mean(0), X.std(0) + 1e-9
-        with contextlib.redirect_stdout(io.StringIO()):
+        # It alternates NumPy's BLAS with SciPy's, whose threads fight: with one thread each it is far quicker.
+        with contextlib.redirect_stdout(io.StringIO()), threadpool_limits(self.threads):
             self.model = hpelm.ELM(X.shape[1], int(y.max()) + 1, classification="c")
             self.model.add_neurons(self.neurons, "sigm")
             self.model.train((X - self.mean) / self.deviation, np.eye(y.max() + 1)[y], "c")
@@ -95,16 +98,21 @@ def estimators(arguments: argparse.Namespace) -> None:
     for name, (X, y) in tables.items():
         train, test = slice(len(y) * 10 // 13), slice(len(y) * 10 // 13, None)
         tree, dtelm = (
-            kind().fit(X[train], y[train]) for kind in (stopout.GainRatioTreeClassifier, stopout.DTELMClassifier)
+            kind(random_state=0).fit(X[train], y[train])
+            for kind in (stopout.GainRatioTreeClassifier, stopout.DTELMClassifier)
         )
         entropy = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=max(2, len(tree.tree_.leaves)))
         for pair, models in {
             "Plus, LightGBM": (stopout.DTELMPlusClassifier(random_state=0), rivals.lightgbm()),
-            "DT-ELM, hpelm": (dtelm.set_params(random_state=0), Hpelm(len(dtelm.tree_.leaves))),
+            "DT-ELM, hpelm": (dtelm, Hpelm(len(dtelm.tree_.leaves), None)),
+            "DT-ELM, hpelm on one thread": (dtelm, Hpelm(len(dtelm.tree_.leaves), 1)),
             "tree, scikit-learn": (tree, entropy),
         }.items():
             # Each runs alone, since one library's idle threads would spin through the other's turn.
-            times = [race(partial(model.fit, X[train], y[train]), repeats=arguments.repeats)[0][0] for model in models]
+            times = []
+            for model in models:
+                time.sleep(0.5)
+                times.append(race(partial(model.fit, X[train], y[train]), repeats=arguments.repeats)[0][0])
             aucs = [roc_auc_score(np.eye(y.max() + 1)[y[test]], model.predict_proba(X[test])) for model in models]
             figures = (f"{value:.3f}" for each in zip(times, aucs, strict=True) for value in each)
             row(f"{pair}: {name}", *figures, times[1] / times[0])

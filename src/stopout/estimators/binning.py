@@ -15,6 +15,11 @@ class Bins:
     """[row, feature]"""
 
 
+def sample_rows(n_rows: int, most: int | None, random: np.random.RandomState) -> slice | np.ndarray:
+    """A small tree is settled long before it has seen every row of a large table."""
+    return slice(None) if most is None or n_rows <= most else np.sort(random.permutation(n_rows)[:most])
+
+
 def bin_features(X: np.ndarray, max_bins: int) -> Bins:
     """Thresholds lie midway between neighbouring values: all of them where they are few, else at quantiles."""
     columns = np.empty(X.shape[::-1], X.dtype)

@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from stopout.estimators import improved_elm
-from stopout.estimators.binning import bin_features
+from stopout.estimators.binning import bin_features, sample_rows
 from stopout.estimators.decision import decision_layer
 from stopout.estimators.enhancement import enhancement_layer
 from stopout.estimators.mapping import mapping_layer
@@ -27,6 +27,7 @@ FLOATS = [np.float64, np.float32]
 RANGES: dict[str, tuple[type, float, float | None]] = {
     "max_leaves": (Integral, 2, None),
     "max_depth": (Integral, 1, None),
+    "max_samples": (Integral, 2, None),
     "min_samples_leaf": (Real, 0, None),
     "max_bins": (Integral, 2, 256),
     "pruning": (Real, 0, None),
@@ -43,7 +44,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from X and y. A weight counts as that many rows; weights that average below 1 are scaled up to 1."""
         for name, value in self.get_params().items():
-            if name in RANGES and not (name == "max_depth" and value is None):
+            if name in RANGES and not (name in ("max_depth", "max_samples") and value is None):
                 kind, least, greatest = RANGES[name]
                 check_scalar(value, name, kind, min_val=least, max_val=greatest)
         rows, labels = validate_data(self, X, y, dtype=FLOATS)
@@ -221,6 +222,8 @@ class DTELMClassifier(_OneTree, _Machine):
     ----------
     max_leaves, max_depth, min_samples_leaf, pruning, max_bins
         As in `GainRatioTreeClassifier`. There is a hidden neuron for each leaf.
+    max_samples
+        The tree is grown on a random sample of at most this many rows. The output weights always use all.
     enhance
         False sets every factor to 1: the paper's Without-FE.
     tree_connections
@@ -254,6 +257,7 @@ class DTELMClassifier(_OneTree, _Machine):
         min_samples_leaf: float = 2,
         pruning: float = 1.0,
         max_bins: int = 32,
+        max_samples: int | None = 20_000,
         enhance: bool = True,
         tree_connections: bool = True,
         weight_scale: float = 0.5,
@@ -264,13 +268,15 @@ class DTELMClassifier(_OneTree, _Machine):
         self.min_samples_leaf = min_samples_leaf
         self.pruning = pruning
         self.max_bins = max_bins
+        self.max_samples = max_samples
         self.enhance = enhance
         self.tree_connections = tree_connections
         self.weight_scale = weight_scale
         self.random_state = random_state
 
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> None:
-        self._grow(X, y, weights)
+        rows = sample_rows(len(X), self.max_samples, check_random_state(self.random_state))
+        self._grow(X[rows], y[rows], None if weights is None else weights[rows])
         layout = mapping_layer(self.tree_)
         self.input_features_ = layout.features
         self.selected_features_ = np.unique(layout.features)

@@ -117,6 +117,9 @@ def _best_splits(histograms: np.ndarray, min_leaf: float) -> tuple[_Node, ...]:
         if not len(usable):
             nodes.append(_Node(counts))
             continue
+        # Many thresholds buy some gain by chance. Features with no more than that would water the average down.
+        telling = usable[gain[usable] * counts.sum() > np.log2(allowed[i].sum(0)[usable])]
+        usable = telling if len(telling) else usable
         usable = usable[gain[usable] >= gain[usable].mean() - TIE]
         ratio = gain[usable] * counts.sum() / (whole - sides[i, best[usable], usable])
         pick = (ratio >= ratio.max() - TIE).argmax()

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import DTypeLike
 
-from stopout.estimators.binning import Bins, bin_features
+from stopout.estimators.binning import Bins, bin_features, sample_rows
 from stopout.estimators.decision import decision_layer
 from stopout.estimators.logistic import logistic_weights
 from stopout.estimators.mapping import mapping_layer
@@ -155,7 +155,7 @@ def _grow_trees(
     random: np.random.RandomState,
 ) -> list[Tree]:
     """Each tree sees a random part of the features, so that they lay out different neurons."""
-    rows = slice(None) if len(X) <= ROWS_FOR_TREES else np.sort(random.permutation(len(X))[:ROWS_FOR_TREES])
+    rows = sample_rows(len(X), ROWS_FOR_TREES, random)
     bins, y = bin_features(X[rows], BINS), y[rows]
     weights = np.ones(len(y)) if weights is None else weights[rows]
     # A split that fits noise would fool the output layer too, which sees the same rows.
