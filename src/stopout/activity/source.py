@@ -34,6 +34,14 @@ class Source:
     def scenes(self, as_of: int) -> Shards[Scene]:
         return self.activity.map(scene_at, as_of, self.log.schedules)
 
+    def in_lanes(self, most: int) -> tuple[int, "Source"]:
+        """How many jobs may run side by side, and this source with one job's share of the threads."""
+        if not isinstance(self.activity, Local):
+            return min(most, self.threads), self
+        lanes = min(most, self.activity.threads)
+        threads = self.activity.threads // lanes
+        return lanes, replace(self, activity=replace(self.activity, threads=threads), threads=threads)
+
     def last_complete_day(self) -> int:
         endings = self.activity.gather(ending, self.log.schedules)
         if not endings:

@@ -1,6 +1,5 @@
 """What `predict` would have said each week, scored."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -26,8 +25,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 STARTER_KNOWS_OULAD = "The starter model learned from OULAD, so this is no fair test: add --no-starter."
-MOST_WEEKS_AT_ONCE = 4
-"""Each holds its own features in memory."""
 
 
 @dataclass(frozen=True)
@@ -66,13 +63,12 @@ def backtest(
     check_top(top)
     if weeks is not None and weeks < 1:
         raise StopoutError(f"--weeks must be at least 1, not {weeks}.")
-    day, settings = None if as_of is None else parse_day(as_of, "--as-of"), Options(**options)
-    threads = min(settings.threads or os.cpu_count() or 1, MOST_WEEKS_AT_ONCE)
-    with open_activity(log, settings, day, progress) as source:
+    day = None if as_of is None else parse_day(as_of, "--as-of")
+    with open_activity(log, Options(**options), day, progress) as source:
         wanted = [fairness] if isinstance(fairness, str) else fairness
         columns = dict.fromkeys(find_column(source.log, name) for name in wanted)
         last_day = source.last_complete_day() if day is None else day_number(day)
-        replayed = replay(source, last_day, weeks=weeks, top=top, starter=starter, threads=threads, progress=progress)
+        replayed = replay(source, last_day, weeks=weeks, top=top, starter=starter, progress=progress)
 
     progress("Scoring the lists", None)
     metrics, compared = measure(replayed, top), []

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import repeat
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from stopout.activity.days import day_date
 from stopout.activity.source import Source
@@ -18,6 +17,8 @@ from stopout.progress import Progress, silent
 from stopout.tables import coded, stack
 
 LISTED = ("course_id", "learner_id", "status", "rank", "risk", "days_absent", "finished", "withdrawn")
+MOST_WEEKS_AT_ONCE = 4
+"""Each holds its own features in memory."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,6 @@ def replay(
     weeks: int | None = None,
     top: int | None = None,
     starter: bool = True,
-    threads: int = 1,
     progress: Progress = silent,
 ) -> Replay:
     """A forecast every seven days back from `last_day`, or only for the last `weeks` that have an outcome."""
@@ -45,9 +45,11 @@ def replay(
     # The extra row is for those who never came, or who later turned out to be staff.
     absent = np.vstack([learners.pop("absent"), np.full(len(days), UNKNOWN, np.int8)])
 
+    lanes, lane = source.in_lanes(MOST_WEEKS_AT_ONCE)
+
     def listed(place: int) -> Table | None:
         try:
-            said = forecast(source, days[place], starter=starter, explained=False).learners
+            said = forecast(lane, days[place], starter=starter, explained=False).learners
         except NothingRunning:
             return None
         keys = zip(said["course_id"].tolist(), said["learner_id"].tolist(), strict=True)
@@ -63,7 +65,7 @@ def replay(
 
     lists = []
     # Weeks run side by side, so threads within one week's arithmetic would only compete with them.
-    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(lanes) as pool:
         try:
             for done, table in enumerate(pool.map(listed, range(len(days))), 1):
                 progress("Replaying each week", done / len(days))
