@@ -51,7 +51,7 @@ def describe(days: pd.DataFrame, cut: int, course: np.ndarray) -> pd.DataFrame:
         past[f"faded_clicks_{half_life}"] = past[f"faded_{half_life}"] * np.log1p(past["clicks"])
     ago, week = past.groupby("learner")["ago"], past[past["ago"] < 7][days.columns].drop(columns="ago")
     table = past.drop(columns="ago").groupby("learner").sum()
-    table = table.join(week.groupby("learner").sum(), rsuffix="_week").fillna(0)
+    table = table.join(week.groupby("learner").sum().add_suffix("_week")).fillna(0)
     table = table.assign(absent=ago.min(), tenure=ago.max() + 1, share=table["days"] / (ago.max() + 1))
     return table.assign(class_active=(table["absent"] < 7).groupby(course[table.index]).transform("mean"))
 

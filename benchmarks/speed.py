@@ -1,6 +1,6 @@
 """Time stopout beside its rivals: python benchmarks/speed.py FOLDER [SUITE ...]
 
-FOLDER keeps the generated logs, about 12 GB for all suites.
+FOLDER keeps the generated logs, about 15 GB for all suites.
 """
 
 import argparse
@@ -28,7 +28,7 @@ from stopout.forecast.examples import gather_examples
 from stopout.options import Options
 
 STOPOUT = [Path(sys.executable).with_name("stopout")]
-LARGE, CLASS, MILLION = Shape(1000, 4, 63), Shape(30, 14), Shape(1000, 4, 9)
+LARGE, CLASS, MILLION = Shape(1000, 4, 63), Shape(30, 14), Shape(1000, 4, 11)
 
 
 def predict(arguments: argparse.Namespace, log: Path, as_of: str, program: list = (*STOPOUT, "predict")) -> float:
@@ -57,7 +57,7 @@ def pipeline(arguments: argparse.Namespace) -> None:
 
 
 def learner_table(arguments: argparse.Namespace) -> tuple[np.ndarray, np.ndarray]:
-    """130,000 examples of the first 40 features that vary, by course and day, so that test rows are of other courses or later."""
+    """130,000 examples of 40 features, by course and day, so that the test rows are of other courses or later."""
     path = arguments.learners or generate.log(arguments.folder, Shape(2500, 12))
     with open_activity(path, Options()) as source:
         examples = gather_examples(source.scenes(source.last_complete_day()), 130_000)
@@ -134,7 +134,7 @@ def shapes(arguments: argparse.Namespace) -> None:
         "one course of 500,000": log(Shape(1000, 4, 500, one_course=True, keep_one_in=8)),
         "5,000 courses of 10": log(Shape(10, 6, 5000)),
         "five years": log(Shape(1500, 260)),
-        "3,000 gzip files": generate.many_files(arguments.folder, MILLION, 3000),
+        "3,000 gzip files": generate.many_files(arguments.folder, Shape(1000, 4, 9), 3000),
     }
     commands = {
         "predict": out,

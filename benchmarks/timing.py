@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Sequence
 from statistics import median
 
-
 # A child starts with its parent's peak memory as its own, so a small process has to stand between.
 LAUNCHER = """
 import os, sys
