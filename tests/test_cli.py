@@ -87,3 +87,9 @@ def test_a_stopped_job_leaves_no_scratch_files(tmp_path, stop):
         assert "Traceback" not in job.communicate()[1]
     assert job.returncode
     assert not list(scratch.iterdir())
+
+
+def test_a_terminal_that_has_only_ascii_still_gets_the_table(tmp_path):
+    school().assign(course_id="Économie").to_csv(tmp_path / "log.csv", index=False)
+    command = [*STOPOUT, "predict", tmp_path / "log.csv", "--out", tmp_path, "--top", "3"]
+    assert b"?conomie" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})

@@ -49,7 +49,7 @@ def _course(name: str, numbers: np.ndarray, days: int, random: np.random.Generat
     return {
         "course_id": np.full(len(visit), name, object),
         "learner_id": np.array([f"sim-{number:04}" for number in numbers], object)[learner[visit]],
-        "time": np.datetime64(FIRST_DAY, "s") + visit_day[visit] * SECONDS_A_DAY + second.astype(int),
+        "time": np.datetime64(FIRST_DAY, "s") + (visit_day[visit] * SECONDS_A_DAY + second.astype(int)).astype("m8[s]"),
         "event": np.array(KINDS, object)[kind],
         "object": np.array([f"item-{number}" for number in range(item.max() + 1)], object)[item],
     }

@@ -181,7 +181,7 @@ def test_the_demo_says_that_it_is_simulated(visit, tmp_path):
 
 def test_a_list_of_passers_by_points_to_those_who_are_fading(visit, tmp_path):
     events = simulation.simulate({"Algebra": 60})
-    day = np.datetime64(AS_OF, "s") - np.arange(400) % 63 * 86_400
+    day = np.datetime64(AS_OF, "s") - (np.arange(400) % 63).astype("m8[D]")
     once = {name: np.repeat(cells[:1], 400) for name, cells in events.items()}
     once |= {"learner_id": np.array([f"once-{number}" for number in range(400)], object), "time": day}
     log = write_rows(tmp_path / "log.csv", stack([events, once]))

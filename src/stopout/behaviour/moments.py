@@ -58,7 +58,7 @@ class Moments:
 
     def seconds(self, *spans: int) -> list[np.ndarray]:
         """For each span, the effective time between the clicks that lie within it."""
-        lead_in = np.append(self.visits.lead_in, 0)
+        lead_in = np.pad(self.visits.lead_in, (0, 1))
         totals = self.sums(self.visits.seconds + self.visits.lead_in, *spans)
         return [
             total - lead_in[self._end(span)] * (self.days(span) > 0) for span, total in zip(spans, totals, strict=True)

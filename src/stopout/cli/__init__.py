@@ -1,5 +1,6 @@
 """The command line. Each verb is a module that imports its work only when it runs, so that help comes at once."""
 
+import io
 import os
 import signal
 import sys
@@ -34,6 +35,8 @@ def build_app() -> App:
 def main(arguments: list[str] | None = None) -> None:
     # A scheduler's stop signal must unwind like Ctrl-C does, or scratch files would stay behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a cron job's locale may have no letter for a learner's name
+        sys.stdout.reconfigure(errors="replace")
     try:
         build_app()(arguments)
         sys.stdout.flush()

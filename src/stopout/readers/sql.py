@@ -42,8 +42,8 @@ def tidy(text: str) -> str:
     """
     padding = r"^[\s\x{a0}]+|[\s\x{a0}\x00]+$"
     bare = rf"regexp_replace(regexp_replace({text}, '{padding}', '', 'g'), '^''(''*\s*[=+@-])', '\1')"
-    suspect = f"{text} < '0' or {text} >= chr(160) or suffix({text}, ' ') or suffix({text}, chr(160))"
-    return f"nfc_normalize(case when {suspect} then nullif({bare}, '') else {text} end)"
+    suspect = f"{text} < '0' or {text} >= chr(160) or suffix({text}, ' ') or contains({text}, chr(160))"
+    return f"nfc_normalize(case when {suspect} then nullif(replace({bare}, chr(160), ' '), '') else {text} end)"
 
 
 def tidy_label(text: str, sample: Iterable[str]) -> str:

@@ -12,7 +12,7 @@ MODEL, MODEL_BAND, RULE = "#17626e", "rgba(23,98,110,0.14)", "#a8690a"
 def auc_by_week(weeks: Table) -> Figure:
     """Lines break where weeks are missing, as they are between terms."""
     gaps = np.flatnonzero(np.diff(weeks["as_of"]).astype(int) > WEEK) + 1
-    x = np.insert(weeks["as_of"], gaps, weeks["as_of"][gaps] - 1)
+    x = np.insert(weeks["as_of"], gaps, weeks["as_of"][gaps] - np.timedelta64(1, "D"))
     y = {name: np.insert(weeks[name], gaps, np.nan) for name in ("model", "model_low", "model_high", "rule")}
     shared = {"x": x, "mode": "lines+markers", "hovertemplate": "%{y:.3f}"}
     size = 4 if len(x) > 40 else 7

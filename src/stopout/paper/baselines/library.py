@@ -33,7 +33,8 @@ def _on_scaled_inputs(model: Any, X: np.ndarray, y: np.ndarray) -> Fitted:
 
 
 def logistic_regression(X: np.ndarray, y: np.ndarray, seed: int, **settings: Any) -> Fitted:
-    return _on_scaled_inputs(LogisticRegression(max_iter=1000, **settings), X, y)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # newer releases rename C
+        return _on_scaled_inputs(LogisticRegression(max_iter=1000, **settings), X, y)
 
 
 def support_vector_machine(X: np.ndarray, y: np.ndarray, seed: int, **settings: Any) -> Fitted:
