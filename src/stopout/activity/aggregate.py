@@ -89,7 +89,9 @@ class _Chunk:
         moments, what = self.moments[events], self.what.take(self.order[events])
         learner = moments // self.span
         second = moments - learner * self.span + self.origin
-        count, kind = (what & 0xFFFFFFFF) // len(KINDS), what & (len(KINDS) - 1)
+        low = what & 0xFFFFFFFF
+        count = low // len(KINDS)
+        kind = low - count * len(KINDS)
         return _days(self.idle_seconds, learner + self.first_learner, second, kind, count, what >> 32)
 
 

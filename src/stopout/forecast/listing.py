@@ -55,6 +55,6 @@ def _not_started(like: Table, absentees: Table) -> Table:
     table["status"][:] = 2
     table["risk"][:] = table["score"][:] = table["days_absent"][:] = np.nan
     if "reason_text" in table:
-        table["reason_text"][:], table["reason_behaviour"][:] = "", -1
+        table["reason_text"][:] = ""
         table["reason_text"][:, 0] = "enrolled, but not seen in the log"
     return table

@@ -48,7 +48,7 @@ def score_learners(scene: Scene, model: Model, explained: bool) -> Scored | None
     }
     if explained:
         reasons = explain(model, features, np.cumsum(scene.calendar.running)[moments.course] - 1)
-        table |= {"reason_text": reasons.text, "reason_behaviour": reasons.behaviour, "reason_effect": reasons.effect}
+        table["reason_text"] = reasons.text
         table |= {name: features[name].astype(np.int64) for name in DESCRIBING}
         ago = range((RECENT_WEEKS - 1) * WEEK, -1, -WEEK)
         table["recent_weeks"] = np.column_stack([moments.days(WEEK, days) for days in ago]).astype(np.int8)

@@ -60,10 +60,6 @@ class Batch:
     """Whether the log has several files, so that rows must say which they came from."""
 
     @property
-    def size(self) -> int:
-        return sum(part.size for scan in self.scans for part in scan.parts)
-
-    @property
     def line(self) -> str:
         return self.scans[0].layout.line
 
