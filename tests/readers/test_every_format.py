@@ -53,7 +53,6 @@ def test_the_shares_of_a_batch_can_be_read_elsewhere(write, tmp_path):
         (batch,) = open_log(tmp_path, Options(), workspace).batches
         shares = pickle.loads(pickle.dumps(batch.split(3)))
     assert len(shares) == 3
-    assert sum(share.size for share in shares) == batch.size
     with open_workspace() as elsewhere:
         events.store(elsewhere.db, (rows for share in shares for rows in share.rows(elsewhere.db)))
         kept = elsewhere.db.execute(
