@@ -30,6 +30,11 @@ class Shards(ABC, Generic[Part]):
     def with_parts(self, parts: Sequence[Item]) -> "Shards[Item]":
         """Other parts, to be worked on in the same place."""
 
+    @property
+    def threads_each(self) -> int:
+        """How many threads the work on one part may use."""
+        return 1
+
 
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
     """NumPy and DuckDB let go of the interpreter's lock, so threads share the work without copying it."""
@@ -66,6 +71,10 @@ class Local(Shards[Part]):
 
     def with_parts(self, parts: Sequence[Item]) -> "Local[Item]":
         return Local(parts, self.threads, self.spill)
+
+    @property
+    def threads_each(self) -> int:
+        return max(1, self.threads // max(1, len(self.parts)))
 
 
 class _Spilled:

@@ -46,3 +46,17 @@ def test_deadlines_and_breaks_are_seen_coming():
     names = ("deadline_ahead", "deadline_passed", "break_days_ahead", "end_is_near")
     assert [features_on(activity, 10, 14, ["c00"], plan)[name][0] for name in names] == [1, 0, 3, 8]
     assert [features_on(activity, 14, 14, ["c00"], plan)[name][0] for name in names] == [0, 1, 7, 12]
+
+
+def test_an_items_exit_rate_counts_only_its_own_courses_known_outcomes():
+    log = pd.concat(
+        [
+            everyone(range(30), size=10).assign(object="home"),
+            visits({"left": [3], "left too": [13], "stayed": [3, 5, 11, 17], "too recent": [14], "x": [20]}),
+            visits({"elsewhere": [3, 20]}, course="d"),
+        ]
+    ).fillna({"object": "quiz"})
+    # Up to day 13, five visits ended at the quiz and two led to a week away, of 145 visits in all.
+    usual = (2 + 1) / (145 + 2)
+    features = features_on(activity_of(log), 20, 29, ["x"])
+    assert features["exit_rate_of_last_item"][0] == pytest.approx((2 + 8 * usual) / (5 + 8))

@@ -125,3 +125,13 @@ def test_a_roster_that_matches_nobody_is_pointed_out(tmp_path):
 def test_a_non_breaking_space_does_not_make_a_second_course():
     log = LOG.assign(course_id=np.where(np.arange(len(LOG)) % 2, "Art 1", "Art\xa01"))
     assert set(listed(log, 30).course_id) == {"Art 1"}
+
+
+@pytest.mark.parametrize("courses", [["c0"], ["c0", "c1"]])
+def test_scoring_in_blocks_changes_no_output(monkeypatch, tmp_path, courses):
+    log = LOG[LOG.course_id.isin(courses) & ~LOG.time.between(day(18), day(26))]
+    stopout.predict(log, as_of=day(40), out=tmp_path / "whole", threads=1)
+    monkeypatch.setattr("stopout.behaviour.moments.LEARNERS_PER_BLOCK", 7)
+    stopout.predict(log, as_of=day(40), out=tmp_path / "blocks", threads=2)
+    for name in ("at_risk.csv", "model.json", "report.html"):
+        assert (tmp_path / "blocks" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()

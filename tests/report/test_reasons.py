@@ -29,9 +29,10 @@ def case(request):
         model = forecast(source, day, starter=starter, explained=False).model
         (features,) = source.scenes(day).gather(features_today)
     course = np.zeros(features.values.shape[1], int)
-    typical = typical_learners(features, course)
+    typical = typical_learners([features], course)
     effects = behaviour_effects(model, features, typical, course)
-    return model.scores(features) - model.scores(typical), effects, explain(model, features, course), features
+    reasons = explain(model, features, typical, course)
+    return model.scores(features) - model.scores(typical), effects, reasons, features
 
 
 def test_the_behaviours_add_up_to_the_difference_from_a_typical_classmate(case):

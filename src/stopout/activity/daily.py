@@ -71,9 +71,9 @@ class Activity:
         if known.all():
             return self
         seen = np.bincount(visits.learner[known], minlength=len(self.learners.id)) > 0
-        learners, new_number = _rows(self.learners, seen), np.cumsum(seen) - 1
+        learners, new_number = rows_of(self.learners, seen), np.cumsum(seen) - 1
         courses, course = np.unique(learners.course, return_inverse=True)
-        visits, touches = _rows(visits, np.flatnonzero(known)), _rows(touches, known[touches.visit])
+        visits, touches = rows_of(visits, np.flatnonzero(known)), rows_of(touches, known[touches.visit])
         return Activity(
             self.courses[courses],
             replace(learners, course=course),
@@ -94,7 +94,7 @@ class Activity:
         shards = []
         for spans in zip(*map(pairwise, (course_at, learner_at, visit_at, touch_at)), strict=True):
             c, l, v, t = (slice(int(low), int(high)) for low, high in spans)  # noqa: E741
-            learners, visits, touches = _rows(self.learners, l), _rows(self.visits, v), _rows(self.touches, t)
+            learners, visits, touches = rows_of(self.learners, l), rows_of(self.visits, v), rows_of(self.touches, t)
             shards.append(
                 Activity(
                     self.courses[c],
@@ -140,6 +140,6 @@ def concatenated(parts: Sequence[Columns]) -> Columns:
     return replace(parts[0], **joined)
 
 
-def _rows(columns: Columns, which: slice | np.ndarray) -> Columns:
+def rows_of(columns: Columns, which: slice | np.ndarray) -> Columns:
     kept: dict[str, Any] = {name: column[which] for name, column in vars(columns).items()}
     return replace(columns, **kept)

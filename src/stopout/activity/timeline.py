@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from stopout.activity.daily import Activity
+from stopout.activity.daily import NO_ITEM, Activity
 from stopout.activity.days import WEEK
 
 MARGIN = 5 * WEEK
@@ -64,6 +64,36 @@ class Timeline:
     def newcomers(self) -> np.ndarray:
         """Learners first seen on the day."""
         return self.total(self.visit_slot[self.activity.first_visit])
+
+    @cached_property
+    def actions(self) -> np.ndarray:
+        return self.total(self.visit_slot, self.activity.visits.actions)
+
+    @cached_property
+    def new_items(self) -> np.ndarray:
+        """Items that a learner opened for the first time on the day."""
+        return self.total(self.visit_slot, self.activity.visits.new_items)
+
+    @cached_property
+    def leavers(self) -> np.ndarray:
+        """Learners seen on the day and not in the week after it."""
+        return self.total(self.visit_slot[self.gap > WEEK])
+
+    def stops_at(self, item: np.ndarray, through: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How many of a course's visits up to the slot `through` ended at `item`, and how many were by leavers."""
+        keys, leavers = self._stops
+        start = item.astype(np.int64) << 32
+        first = np.searchsorted(keys, start | self.first_slot[self.course[through]])
+        stop = np.searchsorted(keys, start | through, "right")
+        return stop - first, leavers[stop] - leavers[first]
+
+    @cached_property
+    def _stops(self) -> tuple[np.ndarray, np.ndarray]:
+        """Visits in the order of last item and slot, with a running count of leavers."""
+        item = self.activity.visits.last_item
+        packed = (item.astype(np.int64) << 32 | self.visit_slot).view(np.uint64) << 1 | (self.gap > WEEK)
+        packed = np.sort(packed[item != NO_ITEM])
+        return (packed >> 1).view(np.int64), np.append(0, np.cumsum((packed & 1).view(np.int64)))
 
     @cached_property
     def active(self) -> np.ndarray:

@@ -4,17 +4,12 @@ import numpy as np
 
 from stopout.activity.days import NEVER, WEEK
 from stopout.activity.scene import Scene
-from stopout.behaviour.moments import Moments
 
 YOUNGEST_COURSE = 4 * WEEK
 LATE_START = 2 * WEEK
 LATE_SHARE = 1 / 3
 SETTLED_DAYS = 2 * WEEK
 FEWEST_FINISHERS = 3
-
-
-def has_finished(moments: Moments) -> np.ndarray:
-    return _finishing_days(moments.scene)[moments.learner] <= moments.day
 
 
 def _self_paced(scene: Scene) -> np.ndarray:
@@ -26,7 +21,7 @@ def _self_paced(scene: Scene) -> np.ndarray:
     return calendar.running & old & (np.bincount(course, late) >= LATE_SHARE * np.bincount(course))
 
 
-def _finishing_days(scene: Scene) -> np.ndarray:
+def finishing_days(scene: Scene) -> np.ndarray:
     """For each learner, the day on which they reached the end, or NEVER."""
     activity, visits = scene.activity, scene.activity.visits
     days, self_paced = np.full(len(activity.learners.id), NEVER), _self_paced(scene)

@@ -14,7 +14,7 @@ EFFORT_HALF_LIVES = (2, 7, 21)
 
 def recency(moments: Moments) -> Features:
     returned = moments.latest > moments.first
-    gap_before = np.where(returned, moments.scene.timeline.gap[moments.latest - 1], 0)
+    gap_before = np.where(returned, moments.gap[moments.latest - 1], 0)
     yield "days_absent", moments.days_absent
     yield "gap_before_last_visit", gap_before
     yield "days_since_visit_before_last", np.where(returned, moments.days_absent + gap_before, 60)
@@ -59,9 +59,8 @@ def volume(moments: Moments) -> Features:
 
 def standing(moments: Moments) -> Features:
     """Against the class, which makes courses and platforms comparable."""
-    timeline, slot, actions = moments.scene.timeline, moments.slot, moments.visits.actions
-    daily = timeline.total(timeline.visit_slot, actions)
-    week, ever = moments.sums(actions, WEEK, EVER)
+    timeline, slot, daily = moments.scene.timeline, moments.slot, moments.scene.timeline.actions
+    week, ever = moments.sums(moments.visits.actions, WEEK, EVER)
     active, started = timeline.active + 1, np.maximum(timeline.so_far(timeline.newcomers), 1)
     yield "days_late_starting", np.maximum(moments.scene.calendar.age[slot] + 1 - moments.tenure, 0)
     yield "actions_against_class", np.log1p(week) - np.log1p(timeline.trailing(daily, WEEK) / active)[slot]

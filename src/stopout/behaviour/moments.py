@@ -1,24 +1,40 @@
 """A learner at the end of a day: the row that every feature describes."""
 
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from stopout.activity.daily import rows_of
 from stopout.activity.days import NEVER, WEEK
 from stopout.activity.scene import Scene
 
+LEARNERS_PER_BLOCK = 1 << 14
 EVER = NEVER
 """As a number of days to look back: since the learner's first visit."""
 
 
+def learner_blocks(learner: np.ndarray) -> list[slice]:
+    """At least one run of sorted rows. Blocks keep a huge course's working arrays small, and let threads share it."""
+    starts = np.flatnonzero(np.diff(learner // LEARNERS_PER_BLOCK)) + 1
+    return [slice(*ends) for ends in pairwise([0, *starts, len(learner)])]
+
+
 class Moments:
-    """Some learners, each on a day on or after their first visit, with sums over what they had done by then."""
+    """Some learners, each on a day on or after their first visit, with sums over what they had done by then.
+
+    `visits` and `gap` run only from the first of these learners to the last, so a block of a course costs its share.
+    """
 
     def __init__(self, scene: Scene, learner: np.ndarray, day: np.ndarray) -> None:
-        self.scene, self.activity, self.visits = scene, scene.activity, scene.activity.visits
+        self.scene, self.activity = scene, scene.activity
         self.learner, self.day = learner, day
+        self._run = slice(learner.min(), learner.max() + 1) if len(learner) else slice(1)
+        self._skipped = self.activity.first_visit[self._run][0]
+        theirs = slice(self._skipped, self.activity.last_visit[self._run][-1] + 1)
+        self.visits, self.gap = rows_of(self.activity.visits, theirs), scene.timeline.gap[theirs]
         self.course = self.activity.learners.course[learner]
-        self.first = self.activity.first_visit[learner]
+        self.first = self.activity.first_visit[learner] - self._skipped
         self._ends = {EVER: self.first}
         self.latest = self._end(0) - 1
         self.days_absent = day - self.visits.day[self.latest]
@@ -31,11 +47,11 @@ class Moments:
     @property
     def absent_next_week(self) -> np.ndarray:
         """The label. It means something only where the calendar says that the outcome is known."""
-        return self.activity.next_day[self.latest] > self.day + WEEK
+        return self.gap[self.latest] > self.days_absent + WEEK
 
     def _end(self, days_ago: int) -> np.ndarray:
         if days_ago not in self._ends:
-            self._ends[days_ago] = self.activity.visits_through(self.learner, self.day - days_ago)
+            self._ends[days_ago] = self.activity.visits_through(self.learner, self.day - days_ago) - self._skipped
         return self._ends[days_ago]
 
     def days(self, span: int, ago: int = 0) -> np.ndarray:
@@ -68,8 +84,10 @@ class Moments:
         """[series, row]: sums of per_visit [visit, series] in which a visit counts half after each half-life."""
         rates = (-1 / half_lives).astype(np.float32)
         state = per_visit.astype(np.float32)
-        gaps = self.scene.timeline.gap.astype(np.float32)
-        visit, last = self.activity.first_visit, self.activity.last_visit
+        gaps = self.gap.astype(np.float32)
+        visit, last = (
+            ends[self._run] - self._skipped for ends in (self.activity.first_visit, self.activity.last_visit)
+        )
         while (going := visit < last).any():  # every learner's nth visit at once
             visit, last = visit[going], last[going]
             carried = state.take(visit, axis=0) * np.exp2(gaps[visit, None] * rates)

@@ -9,8 +9,8 @@ import numpy as np
 from stopout.activity.days import WEEK
 from stopout.activity.scene import Scene
 from stopout.behaviour.matrix import Matrix, feature_matrix
-from stopout.behaviour.moments import Moments
-from stopout.shards import Shards
+from stopout.behaviour.moments import Moments, learner_blocks
+from stopout.shards import Shards, in_threads
 
 MOST_EXAMPLES = 30_000
 # Every weekday gives an example while a learner is active. Later ones thin out, since they say nearly the same.
@@ -49,7 +49,8 @@ def gather_examples(scenes: Shards[Scene], most: int = MOST_EXAMPLES) -> Example
     """The examples with the lowest tickets. However courses are split into shards, the same ones win."""
     # Somewhat more than enough fall under this limit, so no shard describes many that will lose.
     candidates = sum(scenes.gather(_active_candidates))
-    parts = scenes.gather(_draw, 1.05 * most / candidates if candidates > most else np.inf, most)
+    limit = 1.05 * most / candidates if candidates > most else np.inf
+    parts = [block for blocks in scenes.gather(_draw, limit, most, scenes.threads_each) for block in blocks]
     features = Matrix(parts[0].features.names, np.hstack([part.features.values for part in parts]))
     columns = (
         np.concatenate([getattr(part, name) for part in parts]) for name in ("absent", "day", "course", "ticket")
@@ -70,7 +71,7 @@ def _active_candidates(scene: Scene) -> int:
     return int(scene.timeline.active[_usable(scene)].sum())
 
 
-def _draw(scene: Scene, limit: float, most: int) -> Examples:
+def _draw(scene: Scene, limit: float, most: int, threads: int) -> list[Examples]:
     activity, timeline, usable = scene.activity, scene.timeline, _usable(scene)
     visits, learners = activity.visits, activity.learners
     seat = np.arange(len(learners.course)) - np.searchsorted(learners.course, learners.course)
@@ -86,9 +87,14 @@ def _draw(scene: Scene, limit: float, most: int) -> Examples:
     visit, absent, ticket = map(np.concatenate, zip(*found, strict=True))
     won = np.flatnonzero(ticket <= (np.partition(ticket, most)[most] if len(ticket) > most else np.inf))
     won = won[np.argsort(visit[won], kind="stable")]
-    moments = Moments(scene, visits.learner[visit[won]], visits.day[visit[won]] + absent[won])
-    course = checksums(activity.courses)[moments.course]
-    return Examples(feature_matrix(moments), moments.absent_next_week, moments.day, course, ticket[won])
+    learner, day, ticket = visits.learner[visit[won]], visits.day[visit[won]] + absent[won], ticket[won]
+    course = checksums(activity.courses)[learners.course[learner]]
+
+    def described(rows: slice) -> Examples:
+        moments = Moments(scene, learner[rows], day[rows])
+        return Examples(feature_matrix(moments), moments.absent_next_week, day[rows], course[rows], ticket[rows])
+
+    return in_threads(described, learner_blocks(learner), threads)
 
 
 def checksums(courses: Iterable[str]) -> np.ndarray:

@@ -70,12 +70,12 @@ def forecast(
         model = model.on(as_of)
 
     progress("Scoring learners", None)
-    scored = scenes.gather(score_learners, model, explained)
+    scored = scenes.gather(score_learners, model, explained, scenes.threads_each)
     courses = stack([part.courses for part in scored])
     courses = take(courses, np.argsort(courses["course_id"]))
     learners = stack([part.learners for part in scored])
     learners, about = list_learners(learners, courses["course_id"], source.log.roster, day_date(as_of))
-    past = scenes.gather(score_past, past_models, source.log.roster) if past_models else []
+    past = scenes.gather(score_past, past_models, source.log.roster, scenes.threads_each) if past_models else []
     weeks = stack([part.weeks for part in scored])
     weeks = take(weeks, np.argsort(weeks["course_id"], kind="stable"))
     return Forecast(day_date(as_of), model, learners, about, courses, weeks, stack(past) if past else None)

@@ -1,7 +1,9 @@
 """Why a learner's score differs from that of a typical active classmate, in the model's own terms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 
@@ -30,15 +32,14 @@ class Reasons:
     """What the behaviour adds to the score. Below zero it lowers the risk, and the text says so."""
 
 
-def typical_learners(features: Matrix, course: np.ndarray) -> Matrix:
+def typical_learners(blocks: Sequence[Matrix], course: np.ndarray) -> Matrix:
     """For each course, the median of each feature among its active learners. `course` is sorted and has no gaps."""
-    active = np.flatnonzero(features["days_absent"] < WEEK)
-    bounds = np.searchsorted(course[active], np.arange(course[-1] + 2))
-    medians = np.empty((len(features.names), course[-1] + 1), np.float32)
-    for number in range(medians.shape[1]):
-        rows = active[bounds[number] : bounds[number + 1]]
-        medians[:, number] = np.sort(features.values.take(rows, axis=1))[:, len(rows) // 2]
-    return Matrix(features.names, medians)
+    active = [block["days_absent"] < WEEK for block in blocks]
+    values = np.hstack([block.values.compress(kept, axis=1) for block, kept in zip(blocks, active, strict=True)])
+    bounds = np.searchsorted(course[np.concatenate(active)], np.arange(course[-1] + 2))
+    for low, high in pairwise(bounds):
+        values[:, low:high].sort()
+    return Matrix(blocks[0].names, values[:, (bounds[:-1] + bounds[1:]) // 2])
 
 
 def behaviour_effects(model: Model, features: Matrix, typical: Matrix, course: np.ndarray) -> np.ndarray:
@@ -47,13 +48,12 @@ def behaviour_effects(model: Model, features: Matrix, typical: Matrix, course: n
     return np.array([reduce(np.add, map(shares.__getitem__, behaviour.features)) for behaviour in BEHAVIOURS])
 
 
-def explain(model: Model, features: Matrix, course: np.ndarray) -> Reasons:
+def explain(model: Model, features: Matrix, typical: Matrix, course: np.ndarray) -> Reasons:
     """The behaviours that move the score most in the direction that it differs.
 
     A behaviour is passed over where its numbers would read as the opposite of its effect, as they can when related
     features offset one another.
     """
-    typical = typical_learners(features, course)
     effects = behaviour_effects(model, features, typical, course)
     wordings = [(number, wording) for number, behaviour in enumerate(BEHAVIOURS) for wording in behaviour.wordings]
     numbers = [_numbers(wording, features, typical, course) for _, wording in wordings]

@@ -7,13 +7,15 @@ import numpy as np
 
 from stopout.activity.days import WEEK, day_date
 from stopout.activity.scene import Scene
-from stopout.behaviour.finished import has_finished
-from stopout.behaviour.matrix import feature_matrix
-from stopout.behaviour.moments import Moments
+from stopout.behaviour.finished import finishing_days
+from stopout.behaviour.matrix import Matrix, feature_matrix
+from stopout.behaviour.moments import Moments, learner_blocks
 from stopout.forecast.model import Model
-from stopout.forecast.reasons import explain
+from stopout.forecast.reasons import explain, typical_learners
 from stopout.outputs import Table
 from stopout.roster import Roster
+from stopout.shards import in_threads
+from stopout.tables import stack
 
 RECENT_WEEKS = 8
 DESCRIBING = ("tenure", "active_days", "active_days_ever", "problem_ever", "video_ever", "access_ever")
@@ -28,30 +30,42 @@ class Scored:
     """For each course and each week of its term, counted back from the as-of day."""
 
 
-def score_learners(scene: Scene, model: Model, explained: bool) -> Scored | None:
+def score_learners(scene: Scene, model: Model, explained: bool, threads: int) -> Scored | None:
     activity = scene.activity
     learner = np.flatnonzero(scene.calendar.running[activity.learners.course])
     if not len(learner):
         return None
-    moments = Moments(scene, learner, np.full(len(learner), scene.as_of))
-    features = feature_matrix(moments)
-    scores = model.scores(features)
-    table = {
-        "course_id": activity.courses[moments.course],
+
+    def scored(rows: slice) -> tuple[Table, Matrix]:
+        moments = Moments(scene, learner[rows], np.full(len(learner[rows]), scene.as_of))
+        features = feature_matrix(moments)
+        table = {"score": model.scores(features), "days_absent": moments.days_absent}
+        if explained:
+            table |= {name: features[name].astype(np.int64) for name in DESCRIBING}
+            ago = range((RECENT_WEEKS - 1) * WEEK, -1, -WEEK)
+            table["recent_weeks"] = np.column_stack([moments.days(WEEK, days) for days in ago]).astype(np.int8)
+        return table, features
+
+    blocks, course = learner_blocks(learner), activity.learners.course[learner]
+    tables, features = zip(*in_threads(scored, blocks, threads), strict=True)
+    table = stack(tables)
+    table |= {
+        "course_id": activity.courses[course],
         "learner_id": activity.learners.id[learner],
         "name": activity.learners.name[learner],
-        "rank": ranks(2 * moments.course + (moments.days_absent >= WEEK), scores, moments.days_absent),
-        "score": scores,
-        "risk": model.risk(scores, activity.courses, moments.course),
-        "days_absent": moments.days_absent,
-        "finished": has_finished(moments),
+        "rank": ranks(2 * course + (table["days_absent"] >= WEEK), table["score"], table["days_absent"]),
+        "risk": model.risk(table["score"], activity.courses, course),
+        "finished": finishing_days(scene)[learner] <= scene.as_of,
     }
     if explained:
-        reasons = explain(model, features, np.cumsum(scene.calendar.running)[moments.course] - 1)
-        table["reason_text"] = reasons.text
-        table |= {name: features[name].astype(np.int64) for name in DESCRIBING}
-        ago = range((RECENT_WEEKS - 1) * WEEK, -1, -WEEK)
-        table["recent_weeks"] = np.column_stack([moments.days(WEEK, days) for days in ago]).astype(np.int8)
+        running = np.cumsum(scene.calendar.running)[course] - 1
+        typical = typical_learners(features, running)
+
+        def reasons(block: int) -> np.ndarray:
+            courses, which = np.unique(running[blocks[block]], return_inverse=True)
+            return explain(model, features[block], typical.rows(courses), which).text
+
+        table["reason_text"] = np.concatenate(in_threads(reasons, range(len(blocks)), threads))
     return Scored(table, _courses(scene), _weeks(scene))
 
 
@@ -78,7 +92,6 @@ def _weeks(scene: Scene) -> Table:
     timeline, calendar = scene.timeline, scene.calendar
     shown = calendar.running[timeline.course] & (timeline.day >= calendar.start[timeline.course])
     slots = np.flatnonzero(shown & ((scene.as_of - timeline.day) % WEEK == 0))
-    actions = timeline.total(timeline.visit_slot, scene.activity.visits.actions)
     return {
         "course_id": scene.activity.courses[timeline.course[slots]],
         "last_day": timeline.day[slots].astype("datetime64[D]"),
@@ -86,11 +99,11 @@ def _weeks(scene: Scene) -> Table:
         "active": timeline.active[slots],
         "active_week_before": timeline.active[slots - WEEK],
         "stayed": timeline.stayed[slots],
-        "actions": timeline.trailing(actions, WEEK)[slots].astype(np.int64),
+        "actions": timeline.trailing(timeline.actions, WEEK)[slots].astype(np.int64),
     }
 
 
-def score_past(scene: Scene, models: Mapping[int, Model], roster: Roster | None) -> Table | None:
+def score_past(scene: Scene, models: Mapping[int, Model], roster: Roster | None, threads: int) -> Table | None:
     """Those who were active on each earlier day in `models`, as that day's model scores them, and what they did."""
     activity, timeline, calendar = scene.activity, scene.timeline, scene.calendar
     found = []
@@ -101,28 +114,34 @@ def score_past(scene: Scene, models: Mapping[int, Model], roster: Roster | None)
         found.append(activity.visits.learner[visit[calendar.outcome_known[timeline.visit_slot[visit] + since[visit]]]])
     if not sum(map(len, found)):
         return None
-    moments = Moments(scene, np.concatenate(found), np.repeat(list(models), [len(rows) for rows in found]))
-    features = feature_matrix(moments)
-    scores, risk = np.empty((2, len(moments.day)))
-    courses, ids = activity.courses[moments.course], activity.learners.id[moments.learner]
-    withdrawn = np.zeros(len(ids), bool)
+    learner, days = np.concatenate(found), np.repeat(list(models), [len(rows) for rows in found])
+    order = np.argsort(learner, kind="stable")
+    learner, days = learner[order], days[order]
+
+    def scored(rows: slice) -> Table:
+        moments = Moments(scene, learner[rows], days[rows])
+        features, scores = feature_matrix(moments), np.empty(len(moments.day))
+        for day, model in models.items():
+            then = np.flatnonzero(moments.day == day)
+            scores[then] = model.scores(features.rows(then))
+        return {"score": scores, "days_absent": moments.days_absent, "absent": moments.absent_next_week}
+
+    table = stack(in_threads(scored, learner_blocks(learner), threads))
+    course, scores = activity.learners.course[learner], table.pop("score")
+    courses, ids = activity.courses[course], activity.learners.id[learner]
+    risk, withdrawn = np.empty(len(ids)), np.zeros(len(ids), bool)
     for day, model in models.items():
-        rows = np.flatnonzero(moments.day == day)
+        rows = np.flatnonzero(days == day)
         if roster is not None:
-            names = activity.learners.name[moments.learner[rows]]
+            names = activity.learners.name[learner[rows]]
             withdrawn[rows] = roster.join(courses[rows], ids[rows], names, day_date(day)).withdrawn
-        scores[rows] = model.scores(features.rows(rows))
-        risk[rows] = model.risk(scores[rows], activity.courses, moments.course[rows])
-    return {
+        risk[rows] = model.risk(scores[rows], activity.courses, course[rows])
+    return table | {
         "course_id": courses,
         "learner_id": ids,
         "withdrawn": withdrawn,
-        "as_of": moments.day.astype("datetime64[D]"),
-        "rank": ranks(
-            (scene.as_of - moments.day) * len(activity.courses) + moments.course, scores, moments.days_absent
-        ),
+        "as_of": days.astype("datetime64[D]"),
+        "rank": ranks((scene.as_of - days) * len(activity.courses) + course, scores, table["days_absent"]),
         "risk": risk,
-        "days_absent": moments.days_absent,
-        "finished": has_finished(moments),
-        "absent": moments.absent_next_week,
+        "finished": finishing_days(scene)[learner] <= days,
     }
