@@ -124,14 +124,14 @@ class _Machine(_Classifier):
         random = check_random_state(self.random_state)
         self.hidden_layer_ = improved_elm.random_hidden_layer(mask, factors, self.weight_scale, random)
         targets = np.eye(len(self.classes_))[y]
-        self.output_weights_ = improved_elm.output_weights(self.hidden_layer_, self._inputs(X), targets, weights)
+        self.output_weights_ = improved_elm.output_weights(self.hidden_layer_, X, self._inputs, targets, weights)
 
     def _inputs(self, X: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
         # Least-squares outputs stray outside 0 to 1. This keeps their order, and their slope where classes are even.
-        scores = improved_elm.outputs(self.hidden_layer_, self._inputs(X), self.output_weights_)
+        scores = improved_elm.outputs(self.hidden_layer_, X, self._inputs, self.output_weights_)
         return _softmax(len(self.classes_) * scores)
 
 
@@ -287,7 +287,8 @@ class DTELMClassifier(_OneTree, _Machine):
 
     def _inputs(self, X: np.ndarray) -> np.ndarray:
         # Scaling comes first, or it would undo the enhancement.
-        inputs = self.scaler_.of(self.input_features_)(X.take(self.input_features_, axis=1))
+        scaled = self.scaler_.of(self.selected_features_)(X[:, self.selected_features_])
+        inputs = scaled[:, np.searchsorted(self.selected_features_, self.input_features_)]
         inputs *= self.factors_
         return inputs
 

@@ -1,11 +1,13 @@
 """Bringing inputs to one scale, so that no neuron saturates and no output is extrapolated."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 ROWS_FOR_MOMENTS = 8192
+ROWS_END_TO_END = 64
 LONG_TAIL_SKEW = 1.0
 
 
@@ -40,8 +42,17 @@ class Scaler:
         return Scaler(*(values[features] for values in vars(self).values()))
 
 
+def _extreme(of: Callable[..., np.ndarray], X: np.ndarray) -> np.ndarray:
+    """For each column. NumPy is slow along short rows, so many are first laid end to end."""
+    whole = len(X) // ROWS_END_TO_END * ROWS_END_TO_END
+    if whole and X.flags.c_contiguous:
+        folded = of(X[:whole].reshape(-1, ROWS_END_TO_END * X.shape[1]), axis=0)
+        X = np.vstack([folded.reshape(ROWS_END_TO_END, -1), X[whole:]])
+    return of(X, axis=0).astype(float)
+
+
 def fit_scaler(X: np.ndarray, weights: np.ndarray | None = None) -> Scaler:
-    low, high = X.min(0).astype(float), X.max(0).astype(float)
+    low, high = _extreme(np.min, X), _extreme(np.max, X)
     span = np.where(high > low, high - low, 1)
     rows = slice(None, None, -(-len(X) // ROWS_FOR_MOMENTS))
     above = (X[rows] - low) / span

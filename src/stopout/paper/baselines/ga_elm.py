@@ -52,7 +52,7 @@ def ga_elm(X: np.ndarray, y: np.ndarray, seed: int, *, n_hidden: int, weight_sca
         hidden = improved_elm.random_hidden_layer(
             connections, np.ones(mask.sum()), weight_scale, np.random.RandomState(seed)
         )
-        return held_out_auc(np.vstack([H for _, H in hidden.blocks(Z[:, mask])]), y)
+        return held_out_auc(np.vstack([H for _, H in hidden.blocks(Z, lambda rows: rows[:, mask])]), y)
 
     selected = np.flatnonzero(evolve(fitness, X.shape[1], np.random.default_rng(seed)))
     model = ELMClassifier(n_hidden=n_hidden, weight_scale=weight_scale, random_state=seed).fit(X[:, selected], y)
