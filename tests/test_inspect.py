@@ -38,6 +38,12 @@ def test_every_row_is_either_an_event_or_left_out_for_a_reason(tmp_path):
     assert found.rows == 14
 
 
+def test_staff_whose_rows_have_no_time_still_have_a_sign(tmp_path):
+    (tmp_path / "log.csv").write_text(LOG + "c,u,never,wiki,teacher\n")
+    signs = {each.learner_id: each.sign for each in stopout.inspect(tmp_path / "log.csv").staff}
+    assert signs == {"t": "staff role", "u": "staff role"}
+
+
 def test_a_stray_visit_is_activity_but_no_part_of_the_term(tmp_path):
     visits = [f"{learner},2024-01-{day:02}" for learner in range(20) for day in range(1, 29)]
     (tmp_path / "log.csv").write_text("\n".join(["user,time", *visits, "0,2025-03-01"]))

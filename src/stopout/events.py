@@ -118,7 +118,8 @@ def settle(db: duckdb.DuckDBPyConnection, as_of: date | None = None) -> None:
         db.execute(f"create view events as {_KEPT}")
     db.execute("""
         create view staff_signs as
-        select course_id, learner_id, min(time) as since, arg_min(coalesce(left_out, 'staff action'), time) as sign
+        select course_id, learner_id, min(time) as since,
+            arg_min(coalesce(left_out, 'staff action'), (time, left_out)) as sign
         from identified where staff and learner_id is not null group by all
     """)
 
