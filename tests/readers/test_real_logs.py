@@ -158,6 +158,39 @@ def test_repeated_ids_in_samples(name, data, read):
 
 
 @pytest.mark.parametrize(
+    ("name", "kinds"),
+    [
+        (
+            "xapi/openedx_aspects_statements.jsonl",
+            {"video": 8, "problem": 10, "discussion": 18, "access": 1, "navigate": 5},
+        ),
+        (
+            "openedx/erb_internal_events.jsonl",
+            {"video": 16, "problem": 14, "discussion": 18, "access": 2, "navigate": 5},
+        ),
+    ],
+)
+def test_kinds_tallied_from_the_samples_verbs_and_names(name, kinds, data, read):
+    assert Counter(read(data / "samples" / name).kinds) == kinds
+
+
+def test_caliper_sample_keeps_the_earliest_event_of_each_id(data, read):
+    path = data / "samples/caliper/openedx_caliper_v1p2_events.jsonl"
+    earliest = {each["id"]: each for each in sorted(records_of(path), key=lambda each: each["eventTime"], reverse=True)}
+    expected = [each["eventTime"][:19].replace("T", " ") for each in earliest.values() if each["type"] != "GradeEvent"]
+    assert read(path).times == sorted(expected)
+
+
+def test_older_moodle_statements(data, read):
+    path = data / "samples/xapi/moodle_logstore_xapi_pre2025.jsonl"
+    not_activity = re.compile(
+        r"user_(logged|created|enrolment)|signup_success|cancel_booking|course_completed|completion_updated|_graded"
+    )
+    in_a_course = [line for line in path.read_text(encoding="utf-8").splitlines() if 'activitytype/lms/course"' in line]
+    assert len(read(path).events) == sum(not not_activity.search(line) for line in in_a_course) == 87
+
+
+@pytest.mark.parametrize(
     ("name", "events"),
     [
         ("moodle/report_site_en_3x.csv", 4),
