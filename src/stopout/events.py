@@ -21,6 +21,8 @@ OPTIONAL = {
     "source": ("varchar", "null"),
     "name": ("varchar", "null"),
     "staff": ("boolean", "false"),
+    "sign": ("utinyint", "null"),
+    "voided": ("timestamp", "null"),
     "left_out": ("varchar", "null"),
     "example": ("varchar", "null"),
     "file": ("integer", "0"),
