@@ -1,7 +1,7 @@
 """Shards on a Dask cluster. Dask only schedules: the functions are those that one machine runs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,15 +47,29 @@ class _Call:
 
 
 def _result(client: "Client", future: Any) -> Any:
-    while True:
-        try:
-            return future.result(CONNECT_SECONDS)
-        except TimeoutError:
-            client.wait_for_workers(1, WORKER_SECONDS)
+    """Wait for a task for as long as the cluster has workers."""
+    while not future.done():
+        with suppress(TimeoutError):  # the wait's own: `exception` returns a task's error and does not raise it
+            future.exception(CONNECT_SECONDS)
+        if not future.done():
+            _wait_for_a_worker(client)
+    try:
+        return future.result()
+    except TimeoutError as error:
+        raise StopoutError(f"A task timed out on a worker ({error}). Check that it can reach the storage.") from error
+
+
+def _wait_for_a_worker(client: "Client") -> None:
+    try:
+        client.wait_for_workers(1, WORKER_SECONDS)
+    except TimeoutError as error:
+        address = client.scheduler.address
+        raise StopoutError(f"The Dask cluster at {address} has had no workers for {WORKER_SECONDS} s.") from error
 
 
 @contextmanager
 def connect(address: str) -> Iterator["Client"]:
+    """A client of the scheduler at `address`, whose failures become clear errors."""
     try:
         import distributed
         from distributed.client import FutureCancelledError
@@ -69,17 +83,16 @@ def connect(address: str) -> Iterator["Client"]:
         ) from error
     try:
         with client:
-            client.wait_for_workers(1, WORKER_SECONDS)
+            _wait_for_a_worker(client)
             yield client
     except distributed.KilledWorker as error:
         raise StopoutError("Workers kept dying on one task. Give them more memory, or lower --memory.") from error
-    except TimeoutError as error:
-        raise StopoutError(f"The Dask cluster at {address} has had no workers for {WORKER_SECONDS} s.") from error
-    except (FutureCancelledError, distributed.comm.CommClosedError) as error:
+    except (FutureCancelledError, distributed.comm.CommClosedError, TimeoutError) as error:
         raise StopoutError(f"The Dask scheduler at {address} went away before the job was done.") from error
 
 
 def task_slots(client: "Client") -> int:
+    """How many tasks the cluster can run at once."""
     return sum(client.nthreads().values())
 
 

@@ -13,6 +13,7 @@ import duckdb
 
 from stopout.errors import StopoutError
 from stopout.options import Options
+from stopout.private_folders import private_folder
 
 DEFAULT_MEMORY = 4 * 10**9
 LEAST_MEMORY = 500 * 10**6
@@ -44,13 +45,15 @@ class Limits:
 
 @dataclass(frozen=True)
 class Workspace:
+    """A database connection, with the folder and the limits that it works within."""
+
     db: duckdb.DuckDBPyConnection
     scratch: Path
     limits: Limits
 
 
 def processors() -> int:
-    """Those that this process may use, which under a job scheduler are fewer than the machine has."""
+    """How many processors this process may use, which under a job scheduler is fewer than the machine has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -73,9 +76,9 @@ def parse_memory(text: str) -> int:
 def open_workspace(memory: int = DEFAULT_MEMORY, threads: int = 1, scratch: Path | None = None) -> Iterator[Workspace]:
     """A connection that spills to a folder which only its owner can read and which is removed on the way out."""
     try:
-        with tempfile.TemporaryDirectory(prefix="stopout-", dir=scratch) as folder:
+        with private_folder(scratch) as folder:
             config: dict = {
-                "temp_directory": str(Path(folder, "spill")),
+                "temp_directory": str(folder / "spill"),
                 "memory_limit": f"{int(memory * DATABASE_SHARE)}B",
                 "threads": max(1, min(threads, memory // MEMORY_PER_THREAD)),
                 "preserve_insertion_order": False,
@@ -85,7 +88,7 @@ def open_workspace(memory: int = DEFAULT_MEMORY, threads: int = 1, scratch: Path
             }
             with closing(duckdb.connect(config=config)) as db:
                 db.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
-                yield Workspace(db, Path(folder), Limits(memory, threads, scratch))
+                yield Workspace(db, folder, Limits(memory, threads, scratch))
     except RuntimeError as error:
         if str(error) == "Query interrupted":  # DuckDB's word for Ctrl-C
             raise KeyboardInterrupt from None
@@ -102,6 +105,6 @@ def open_workspace(memory: int = DEFAULT_MEMORY, threads: int = 1, scratch: Path
 
 
 def is_disk_full(error: BaseException) -> bool:
-    """DuckDB gives the cause only in words."""
+    """Whether an error comes from a full disk or quota. DuckDB gives the cause only in words."""
     causes = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "max_temp_directory_size")
     return any(cause in str(error) for cause in causes)

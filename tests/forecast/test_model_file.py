@@ -42,8 +42,10 @@ def damaged(change):
         (damaged(lambda d: d["parts"][0]["network"]["biases"].pop()), "damaged"),
         (damaged(lambda d: d["parts"][0]["network"].update(thresholds=None)), "damaged"),
         (damaged(lambda d: d["parts"][0]["features"].__setitem__(0, "shoe_size")), "shoe_size"),
+        (damaged(lambda d: d.update(examples=float("inf"))), "damaged"),
+        (damaged(lambda d: d["parts"][0]["network"]["biases"].__setitem__(0, 10**400)), "damaged"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_file_gets_a_clear_error(tmp_path, text, message):
     (tmp_path / "model.json").write_text(text)

@@ -9,7 +9,7 @@ from report.schools import AS_OF, all_text, read_rows, write_school
 
 import stopout
 from stopout.commands import predict
-from stopout.report.splitting import OUR_FILES, file_name
+from stopout.report.splitting import file_name
 
 TUTORS = ("../../Tutor A", "tutor a", "")
 
@@ -54,6 +54,18 @@ def test_a_later_run_removes_stale_parts_and_nothing_else(run, tmp_path):
     assert [path.name for path in (tmp_path / "reports").iterdir()] == ["report-notes.html"]
 
 
+def test_files_that_only_look_like_parts_are_kept(run, tmp_path):
+    written = tmp_path / run(tmp_path, split_by="course").table["report"][0]
+    mine = {
+        "report-term-2026100112.html": b"<title>Mine: term</title>",
+        "report-kept-0123456789.html": written.read_bytes(),
+    }
+    for name, content in mine.items():
+        (tmp_path / "reports" / name).write_bytes(content)
+    run(tmp_path)
+    assert {path.name: path.read_bytes() for path in (tmp_path / "reports").iterdir()} == mine
+
+
 def test_an_unknown_column_names_the_choices_and_loses_nothing(run, tmp_path):
     run(tmp_path, split_by="tutor")
     before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
@@ -72,5 +84,5 @@ def test_very_many_parts_have_tables_in_place_of_charts(run, tmp_path, visit, mo
 @given(st.text(min_size=1), st.text(min_size=1))
 def test_any_text_gives_a_plain_file_name_of_its_own(one, other):
     name = file_name(one * 30)
-    assert OUR_FILES.fullmatch(name) and len(name.encode()) < 255
+    assert re.fullmatch(r"report-[\w-]*-[0-9a-f]{10}\.html", name) and len(name.encode()) < 255
     assert (file_name(one).casefold() == file_name(other).casefold()) == (one == other)

@@ -11,6 +11,7 @@ from cyclopts import App
 from stopout.errors import StopoutError
 
 VERBS = ("predict", "demo", "backtest", "inspect", "convert", "features", "experiment")
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
 def _version() -> str:
@@ -20,6 +21,7 @@ def _version() -> str:
 
 
 def build_app() -> App:
+    """The command line with all its verbs."""
     app = App(
         name="stopout",
         help="Reads a course's activity log and says who will be absent next week, why, and how far to trust that.",
@@ -32,9 +34,21 @@ def build_app() -> App:
     return app
 
 
+def _stop(number: int, frame: object) -> None:
+    """Unwind as Ctrl-C does, so that scratch files are removed.
+
+    A closing terminal sends its signal twice, and the second must not cut the removal short.
+    """
+    for each in STOP_SIGNALS:
+        signal.signal(each, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main(arguments: list[str] | None = None) -> None:
-    # A scheduler's stop signal must unwind like Ctrl-C does, or scratch files would stay behind.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Run a command, and turn its `StopoutError` into one line and a failing exit status."""
+    for each in STOP_SIGNALS:
+        if signal.getsignal(each) != signal.SIG_IGN:  # under nohup, a hang-up is no reason to stop
+            signal.signal(each, _stop)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a cron job's locale may have no letter for a learner's name
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -1,14 +1,15 @@
 """The main job on a simulated school."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from stopout import simulation
 from stopout.commands.predict import Prediction, predict
 from stopout.outputs import replacing, write_csv
+from stopout.private_folders import private_folder
 from stopout.progress import Progress, silent
+from stopout.report.splitting import earlier_reports
 
 NOTICE = "This school is simulated. Its figures show how stopout works, not how accurate it is."
 
@@ -19,9 +20,10 @@ def demo(*, out: Path | str | None = None, progress: Progress = silent) -> Predi
     learners, first = np.unique(events["learner_id"], return_index=True)
     tutors = np.array([f"Tutor {letter}" for letter in "ABCD"], object)[np.arange(len(learners)) % 4]
     roster = {"course_id": events["course_id"][first], "learner_id": learners, "tutor": tutors}
-    with TemporaryDirectory(prefix="stopout-") if out is None else replacing(Path(out)) as name:
-        log_file, roster_file = Path(name, "simulated_log.csv"), Path(name, "simulated_roster.csv")
+    with private_folder() if out is None else replacing(Path(out), stale=earlier_reports(Path(out))) as folder:
+        log_file, roster_file = folder / "simulated_log.csv", folder / "simulated_roster.csv"
         write_csv(log_file, events)
         write_csv(roster_file, roster)
         day = simulation.last_day()
-        return predict(log_file, as_of=day, out=out, roster=roster_file, notice=NOTICE, progress=progress)
+        staged = None if out is None else folder
+        return predict(log_file, as_of=day, out=staged, roster=roster_file, notice=NOTICE, progress=progress)

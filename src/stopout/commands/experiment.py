@@ -7,7 +7,7 @@ from typing import Any
 
 from stopout.behaviour.labelled import labelled_weeks
 from stopout.errors import StopoutError
-from stopout.options import Options
+from stopout.keywords import options_from
 from stopout.outputs import replacing
 from stopout.paper.algorithms import choose_algorithms
 from stopout.paper.report import write_study
@@ -41,7 +41,7 @@ def experiment(
     if len(dates) > 1:
         raise StopoutError("--courses names more than one file: put the dates of all courses in one.")
     wanted = [str(value) for value in _listed(courses) if not _is_table(value)]
-    settings = Options(courses=next(iter(dates), None), **options)
+    settings = options_from(options | {"courses": next(iter(dates), None)}, experiment)
     labelled = labelled_weeks(log, settings, progress=progress)
     if out is None:
         return run_study(labelled, chosen, wanted, weeks, seeds, settings.threads, progress)

@@ -8,7 +8,7 @@ import pandas as pd
 from stopout.activity.aggregate import IDLE_SECONDS
 from stopout.behaviour.labelled import labelled_weeks
 from stopout.errors import StopoutError
-from stopout.options import Options
+from stopout.keywords import options_from
 from stopout.outputs import replacing, write_csv
 from stopout.progress import Progress, silent
 
@@ -31,7 +31,8 @@ def features(
         raise StopoutError(f"Cannot tell what to write to {path}: end its name with .csv or .parquet.")
     if not 0 < idle_minutes <= 24 * 60:
         raise StopoutError(f"--idle-minutes must be above 0 and at most a day, not {idle_minutes:g}.")
-    labelled = labelled_weeks(log, Options(**options), round(idle_minutes * 60), progress)
+    settings = options_from(options, features)
+    labelled = labelled_weeks(log, settings, round(idle_minutes * 60), progress)
     activity, weeks = labelled.scene.activity, labelled.weeks
     table = {
         "course_id": activity.courses[activity.learners.course[weeks.learner]],

@@ -1,4 +1,4 @@
-"""model.json: a model as plain numbers. docs/outputs.md describes the format."""
+"""model.json: a model as plain numbers. docs/predict.md describes the format."""
 
 import json
 from datetime import date
@@ -18,6 +18,7 @@ LARGEST_FILE = 50 * 10**6
 
 
 def model_json(model: Model, **remarks: str) -> str:
+    """The text of model.json."""
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -33,6 +34,7 @@ def model_json(model: Model, **remarks: str) -> str:
 
 
 def read_model(path: Path) -> Model:
+    """The model in a file from `model_json`, of this version or an earlier one."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise StopoutError(f"{path} is too large to be a stopout model.")
@@ -50,7 +52,7 @@ def read_model(path: Path) -> Model:
         return Model(parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), *shifts)
     except OSError as error:
         raise StopoutError(f"Cannot read the model {path}: {error.strerror}.") from None
-    except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError):
+    except (ValueError, KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError):
         raise StopoutError(f"{path} is not a stopout model, or is damaged: pass a model.json from predict.") from None
 
 

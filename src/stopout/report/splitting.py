@@ -1,6 +1,7 @@
 """One report for each tutor, group or course: who goes into which, and what the files are called."""
 
 import hashlib
+import html
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,11 +15,15 @@ from stopout.readers.sources import plain
 from stopout.tables import coded
 
 FOLDER = "reports"
-OUR_FILES = re.compile(r"report-[\w-]*-[0-9a-f]{10}\.html")
+TITLE = re.compile(r"<title>[^:<]*: ([^<]*)</title>")
+TITLE_WITHIN = 10_000
+"""How many characters of a page are searched for its title."""
 
 
 @dataclass(frozen=True)
 class Part:
+    """The learners of one split report."""
+
     label: str
     file: str
     """Within the output folder."""
@@ -26,7 +31,10 @@ class Part:
 
 
 def split(columns: Table, wanted: str, anonymize: bool) -> list[Part]:
-    """`columns` holds `course_id` and the roster's. With `anonymize`, parts other than courses go by a number."""
+    """A part for each value of the column `wanted`, which is `course_id` or one of the roster's.
+
+    With `anonymize`, parts other than courses go by a number.
+    """
     spellings = {"course": "course_id"} | {plain(name): name for name in columns}
     column = wanted if wanted in columns else spellings.get(plain(wanted))
     if column is None:
@@ -55,17 +63,31 @@ def file_name(value: str) -> str:
 
 
 def files_by_row(parts: list[Part]) -> np.ndarray:
+    """The report that each learner is in."""
     files = np.empty(sum(len(part.rows) for part in parts), object)
     for part in parts:
         files[part.rows] = part.file
     return files
 
 
+def earlier_reports(out: Path) -> list[Path]:
+    """The split reports that earlier runs wrote in `out`. One for a tutor who has none now would pass for this week's.
+
+    A report is known by a name that fits its title, which no file of the user's has, nor a copy that they renamed.
+    """
+    found = []
+    for path in (out / FOLDER).glob("report-*.html"):
+        with suppress(OSError), path.open(encoding="utf-8", errors="replace", newline="") as page:
+            title = TITLE.search(page.read(TITLE_WITHIN))
+            if title and path.name in (file_name(html.unescape(title[1])), file_name("")):
+                found.append(path)
+    return found
+
+
 def remove_stale(out: Path, parts: list[Part]) -> None:
     """An earlier run's report for a tutor who has none now would pass for this week's."""
     current = {out / part.file for part in parts}
-    for path in (out / FOLDER).glob("*.html"):
-        if OUR_FILES.fullmatch(path.name) and path not in current:
-            remove(path)
+    for path in set(earlier_reports(out)) - current:
+        remove(path)
     with suppress(OSError):  # it is not there, or not empty
         (out / FOLDER).rmdir()
