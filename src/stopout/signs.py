@@ -20,3 +20,9 @@ class Sign(IntEnum):
     """They were unenrolled or suspended."""
     VISITOR = auto()
     """They saw only what people who are not enrolled can see."""
+    OTHER_ROLE = auto()
+    """They were given a role of the site's own, which the log gives only as a number: the row's `object`."""
+    STAFF_ROLE_ENDED = auto()
+    """A staff role was taken away from them."""
+    CREATED_COURSE = auto()
+    """They created the course, so the log holds every enrolment in it."""

@@ -29,6 +29,10 @@ class Log:
     """Other names by which a roster or a table of courses may call a course."""
     unnamed_course: str | None = None
     """The id given to the course of a table that names none."""
+    courses_named_by_file: set[str] = field(default_factory=set)
+    """Course ids that were taken from a file's name, which may hold anything."""
+    courses_with_unnamed_work: set[str] = field(default_factory=set)
+    """Courses in which work was handed in by rows that name nobody."""
     load_demographics: Callable[[], Roster | None] = lambda: None
     load_categories: Callable[[], dict[str, str]] = dict
     load_labels: Callable[[], Labels] = dict
