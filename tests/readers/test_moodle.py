@@ -1,11 +1,16 @@
 import csv
 import io
 import json
+import random
 
 import pytest
 from odf import opendocument, table, text
 
+import stopout
 from stopout import StopoutError
+from stopout.loading import open_events
+from stopout.options import Options
+from stopout.signs import Sign
 
 ENGLISH = "Time,User full name,Affected user,Event context,Component,Event name,Description,Origin,IP address"
 COURSE = "Course: Pottery"
@@ -166,9 +171,10 @@ def test_downloads_meet_by_title_and_namesakes_stay_apart(read, write):
     assert list(result.log.schedules) == ["Pottery"]
 
 
-def dumped(name, user, course=9, level=2, related="NULL", real="NULL", origin="web", anonymous=0):
-    cells = [1, name, "", "", "", "", 1, "r", level, 1, 70, 31, user, course, related, anonymous, "N;", 1710317111]
-    return ",".join(map(str, [*cells, origin, "192.0.2.1", real]))
+def dumped(name, user, course=9, level=2, related="NULL", real="NULL", origin="web", anonymous=0, **cells):
+    cells = {"objectid": 1, "context": 70, "other": "N;"} | cells
+    start = [1, name, "", "", "", "", cells["objectid"], "r", level, 1, cells["context"], 31, user, course, related]
+    return ",".join(map(str, [*start, anonymous, cells["other"], 1710317111, origin, "192.0.2.1", real]))
 
 
 def test_a_dump_that_escapes_quotes_with_backslashes(read, write):
@@ -193,3 +199,216 @@ def test_the_log_table_without_a_header(read, write):
     result = read(write(rows), timezone="Europe/Madrid")
     assert result.events == [("9", "5", "2024-03-13 09:05:11", kind) for kind in ("access", "discussion", "problem")]
     assert (result.staff, sum(result.left_out.values())) == ({"2"}, 11)
+
+
+def test_a_row_of_the_log_table_is_not_taken_for_a_header(read, write):
+    created = r"2,\core\event\user_created,core,created,user,user,5,c,0,33,30,5,2,0,5,0,null,1710317111,web,,"
+    assert read(write([dumped(r"\core\event\course_viewed", 5), created, created])).learners == ["5"]
+
+
+def signs(path, column="object"):
+    with open_events(path, Options(threads=1), check=False) as loaded:
+        query = f"select coalesce(learner_id, name), sign, {column} from rows_read where sign is not null"
+        return {(person, Sign(sign), other) for person, sign, other in loaded.workspace.db.execute(query).fetchall()}
+
+
+def gives(role, user, **cells):
+    did = f"assigned the role with id '{role}' to the user with id '{user}'"
+    return row(2, did, "Role assigned", affected=f"User {user}", **cells)
+
+
+def takes(role, user, **cells):
+    did = f"unassigned the role with id '{role}' from the user with id '{user}'"
+    return row(2, did, "Role unassigned", affected=f"User {user}", **cells)
+
+
+def enrols(user, method="manual", verb="enrolled", **cells):
+    did = f"{verb} the user with id '{user}' using the enrolment method '{method}' in the course with id '9'"
+    return row(2, did, f"User {verb}", affected=f"User {user}", **cells)
+
+
+def hands_in(user, **cells):
+    did = "has submitted the submission with id '1' for the assignment with course module id '32'"
+    return row(user, did, "A submission has been submitted.", "Assignment", context="Assignment: Bowl", **cells)
+
+
+SHOWN = {
+    *(("2", Sign.CREATED_COURSE), ("3", Sign.STAFF_ROLE), ("4", Sign.STAFF_ROLE_ENDED), ("5", Sign.LEARNER_ROLE)),
+    *(("6", Sign.OTHER_ROLE), ("7", Sign.WITHDRAWN), ("8", Sign.WITHDRAWN), ("9", Sign.ENROLLED)),
+    *(("10", Sign.HANDED_IN), ("11", Sign.HANDED_IN)),
+}
+
+
+def test_the_signs_in_a_report_are_about_the_affected_user(write):
+    finishes = "has submitted the attempt with id '4' for the quiz with course module id '33'"
+    rows = [
+        row(2, "created the course with id '9'", "Course created"),
+        *(gives(3, 3), takes(4, 4), gives(5, 5), gives(12, 6), takes(5, 7), enrols(8, verb="unenrolled")),
+        enrols(9, "cohort", origin="cli"),
+        hands_in(10),
+        row(11, finishes, "Quiz attempt submitted", "Quiz", context="Quiz: Glazes", affected="User 11"),
+        *(gives(3, 20, context="Forum: Kilns"), enrols(21), hands_in(2, affected="User 22")),
+        *(hands_in(23, name="User 2 as User 23"), visit(2)),
+    ]
+    path = write(report(rows))
+    assert signs(path, "name") == {(user, sign, f"User {user}") for user, sign in SHOWN}
+    assert {(user, item) for user, _, item in signs(path) if item} == {("6", "12"), ("10", "32"), ("11", "33")}
+
+
+def test_the_signs_in_the_log_table_are_about_the_related_user(write):
+    def change(event, user, role=1, **cells):
+        return dumped(rf"\core\event\{event}", 2, related=user, objectid=role, **{"context": 50} | cells)
+
+    rows = [
+        change("course_created", "NULL"),
+        *(change("role_assigned", user, role) for user, role in ((3, 3), (5, 5), (6, 12))),
+        *(change("role_unassigned", user, role) for user, role in ((4, 4), (7, 5))),
+        change("user_enrolment_deleted", 8),
+        change("user_enrolment_created", 9, origin="cli", other="cohort"),
+        dumped(r"\mod_assign\event\assessable_submitted", 10),
+        dumped(r"\mod_quiz\event\attempt_submitted", 11, related=11),
+        change("role_assigned", 20, 3, context=70),
+        change("user_enrolment_created", 21, other="manual"),
+        dumped(r"\mod_quiz\event\attempt_submitted", 2, related=22),
+        dumped(r"\mod_assign\event\assessable_submitted", 23, real=2),
+        change("user_enrolment_deleted", 24, other='"{""lastenrol"":false}"'),
+    ]
+    items = {"6": "12", "10": "31", "11": "31"}
+    assert signs(write(rows)) == {(user, sign, items.get(user)) for user, sign in SHOWN}
+
+
+def test_a_report_without_descriptions_shows_who_left_and_who_handed_in(write):
+    rows = [visit(5), hands_in(6), enrols(7, verb="unenrolled")]
+    assert signs(write(report(rows, keep=range(6)))) == {
+        *(("User 6", Sign.HANDED_IN, "Assignment: Bowl"), ("User 7", Sign.WITHDRAWN, "Course: Pottery"))
+    }
+
+
+def class_log(*more, role=5, created=True):
+    """Twelve students who were given a role on 1 March and visit daily, after any further rows."""
+    setting_up = [row(2, "created the course with id '9'", "Course created", time="29/02/24, 09:00")] * created
+    given = [gives(role, user, time="1/03/24, 09:00") for user in range(100, 112)]
+    visits = [visit(user, time=f"{day}/03/24, 10:00") for day in range(20, 3, -1) for user in range(100, 112)]
+    return report([*more, *visits, *given, *setting_up])
+
+
+def listed(path, **options):
+    return {int(learner) for learner in stopout.predict(path, **options).table["learner_id"]}
+
+
+@pytest.mark.parametrize("class_role", [5, 13])
+def test_a_sites_own_role_shows_staff_only_where_few_hold_it(class_role, write):
+    rows = [visit(50, time="19/03/24, 10:00"), gives(10, 50, time="2/03/24, 09:00")]
+    assert listed(write(class_log(*rows, role=class_role))) == set(range(100, 112))
+    working = hands_in(50, time="19/03/24, 11:00")
+    assert listed(write(class_log(working, *rows, role=class_role))) == {50, *range(100, 112)}
+
+
+def test_someone_never_enrolled_is_a_visitor_only_if_the_log_is_whole(write):
+    looks_in = visit(50, time="19/03/24, 10:00")
+    assert 50 not in listed(write(class_log(looks_in)))
+    assert 50 in listed(write(class_log(looks_in, created=False)))
+
+
+def test_an_unenrolled_learner_is_listed_only_until_then(write):
+    path = write(class_log(enrols(100, verb="unenrolled", time="20/03/24, 11:00"), visit(101, time="22/03/24, 10:00")))
+    assert 100 in listed(path, as_of="2024-03-19")
+    assert 100 not in listed(path, as_of="2024-03-21")
+
+
+def test_recording_ones_own_attendance_is_a_learners_activity(read, write):
+    def attendance(who, user, event):
+        did = f"{who} with id {user} took attendance with instanceid 12"
+        return ["13/03/24, 08:05", "-", "-", "Attendance: Studio", "Attendance", event, did, "web", ""]
+
+    rows = [attendance("Student", 5, "Attendance taken by student"), attendance("User", 2, "Attendance taken")]
+    by_class = [
+        dumped(r"\mod_attendance\event\attendance_taken_by_student", 5, level=1),
+        dumped(r"\mod_attendance\event\attendance_taken", 2, level=1),
+    ]
+    for result in (read(write(report(rows))), read(write(by_class))):
+        assert (result.learners, result.staff) == (["5"], {"2"})
+
+
+def test_submissions_that_name_nobody_are_counted_once_in_a_note(read, write):
+    def turnitin(name):
+        cells = ["Turnitin Assignment 2: Essay", "Turnitin Assignment 2", "Add Submission", "User added submission 'a'"]
+        return ["13/03/24, 08:05", name, "-", *cells, "web", ""]
+
+    text = report([visit(5), turnitin("-"), turnitin("-"), turnitin("User 5")])
+    log = read([write(text), write(text)]).log
+    assert [note for note in log.notes if note.startswith("2 submissions to Turnitin Assignment 2 name nobody")]
+    assert log.courses_with_unnamed_work == {"Pottery"}
+    assert not read(write(report([visit(5), turnitin("User 5")]))).log.courses_with_unnamed_work
+
+
+@pytest.mark.parametrize(("columns", "notes"), [(6, 1), (9, 0)])
+def test_a_note_says_when_names_are_the_only_identity(columns, notes, write):
+    path = write(report([visit(5), visit(6, time="12/03/24, 08:00")], keep=range(columns)))
+    assert sum("only identity" in note for note in stopout.predict(path).notes) == notes
+
+
+def opens(user, item, day):
+    did = f"viewed the 'page' activity with course module id '{item}'"
+    return row(user, did, "Course module viewed", "Page", context=f"Page: {item}", time=f"{day}/03/24, 08:00")
+
+
+@pytest.mark.parametrize("name", ["logs_export.csv", "logs_ART_20240314-0900.csv", "log.csv"])
+@pytest.mark.parametrize("other_title", ["Biology", "Pottery"])
+def test_two_courses_with_one_file_name_stay_two(name, other_title, read, write):
+    first = write(report([visit(5)]), f"a/{name}")
+    second = write(report([visit(5, course=10, context=f"Course: {other_title}")]), f"b/{name}")
+    assert len({event[0] for event in read([first, second]).events}) == 2
+
+
+def test_courses_without_a_title_are_named_by_their_files_and_marked(read, write):
+    paths = [write(report([opens(5, item, 13)]), f"{folder}/export.csv") for folder, item in (("a", 1), ("b", 2))]
+    result = read([*paths, write(report([visit(5)]), "logs_POT24_20240314-0900.csv")])
+    assert {event[0] for event in result.events} == {"export", "export (b)", "Pottery"}
+    assert result.log.courses_named_by_file == {"export", "export (b)"}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_overlapping_downloads_are_one_course_however_it_and_they_are_renamed(seed, read, write):
+    draw = random.Random(seed)
+    rows = [opens(draw.randrange(5, 9), item, 28 - item // 2) for item in range(30)]
+    titles = [[visit(5, context=f"Course: {title}")] for title in ("Pottery", "Ceramics")]
+    older, newer = rows[draw.randrange(10) :], rows[: draw.randrange(20, 30)]
+    paths = [write(report(older + titles[0])), write(report(newer + titles[1])), write(report(rows[5:9]))]
+    draw.shuffle(paths)
+    events = read(paths).events
+    assert len({event[0] for event in events}) == 1
+    assert sum(event[3] == "access" for event in events) == len(rows)
+
+
+LEGACY = [
+    ("5", "course", "view"),
+    ("5", "forum", "add post"),
+    ("5", "quiz", "close attempt"),
+    ("5", "resource", "view"),
+    ("6", "forum", "mail error"),
+    ("6", "forum", "mail digest"),
+    ("6", "user", "login"),
+    ("2", "course", "add mod"),
+]
+LEGACY_TABLE = [f"1,1710317111,{user},192.0.2.1,9,{module},31,{action},view.php,1" for user, module, action in LEGACY]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["id,time,userid,ip,course,module,cmid,action,url,info", *LEGACY_TABLE],
+        LEGACY_TABLE,
+        [
+            "Course\tTime\tIP address\tUser full name\tAction\tInformation",
+            *(f"9\t2024 March 13 8:05\t\t{u}\t{m} {a} (https://example.org/view.php?id=9)\t" for u, m, a in LEGACY),
+        ],
+    ],
+    ids=["table", "table without a header", "report"],
+)
+def test_the_legacy_log(lines, read, write):
+    result = read(write(lines))
+    assert [(*event[:2], event[3]) for event in result.events] == [
+        ("9", "5", kind) for kind in ("access", "discussion", "navigate", "problem")
+    ]
+    assert result.staff == {"2"}

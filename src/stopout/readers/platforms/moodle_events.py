@@ -13,6 +13,7 @@ EVENTS = declare(
         Verdict.PROBLEM: """attempt_reviewed attempt_summary_viewed question_answered statement_received
             scoreraw_submitted status_submitted attempt_submitted""",
         Verdict.VIDEO: "recording_viewed",
+        Verdict.OTHER: "attendance_taken_by_student",
         Verdict.STAFF_ACTION: """course_module_created course_module_updated course_module_deleted course_updated
             course_section_updated course_section_deleted course_backup_created course_restored course_reset_started
             grading_table_viewed grading_form_viewed submission_graded all_submissions_downloaded extension_granted
@@ -26,6 +27,10 @@ EVENTS = declare(
         Verdict.BACKGROUND: "attempt_autosaved",
         Verdict.NO_COURSE: "user_loggedin user_loggedout user_login_failed dashboard_viewed mycourses_viewed",
     }
+)
+HANDING_IN = (
+    *("mod_assign/assessable_submitted", "mod_quiz/attempt_submitted"),
+    *("mod_workshop/submission_created", "mod_turnitintooltwo/add_submission"),
 )
 FAMILIES = {
     Verdict.ENROLMENT: ("user_enrolment_", "role_", "group_member_", "enrol_instance_"),
@@ -49,11 +54,19 @@ def verdict(class_name: str, teaching: str = "false") -> str:
     r"""SQL for the verdict on a class such as \mod_quiz\event\attempt_viewed, however many its backslashes."""
     families = " ".join(f"when {any_of('prefix', 'e[-1]', starts)} then {each}" for each, starts in FAMILIES.items())
     qualified = {name: each for name, each in EVENTS.items() if "/" in name}
-    steps = rf"list_filter(string_split({class_name}, '\'), lambda step: step <> '')"
     judged = f"""coalesce(
         {lookup("e[1] || '/' || e[-1]", qualified)},
         {lookup("e[-1]", EVENTS)},
         case {families} when {teaching} then {Verdict.MARKING} end,
         {lookup("e[1]", COMPONENTS)},
         if(e[-1] = 'course_module_viewed', {Verdict.ACCESS}, {Verdict.OTHER}))"""
-    return let("e", steps, judged)
+    return let("e", _steps(class_name), judged)
+
+
+def hands_in(class_name: str) -> str:
+    """SQL for whether a class is that of work, or a quiz, being handed in."""
+    return let("e", _steps(class_name), f"e[1] || '/' || e[-1] in {HANDING_IN}")
+
+
+def _steps(class_name: str) -> str:
+    return rf"list_filter(string_split({class_name}, '\'), lambda step: step <> '')"

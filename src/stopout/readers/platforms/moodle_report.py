@@ -2,24 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from stopout.errors import StopoutError
 from stopout.options import Options
 from stopout.readers import headings, spellings
 from stopout.readers.batches import Query
 from stopout.readers.columns import chosen_fields
-from stopout.readers.platforms import moodle_roles, moodle_wording
-from stopout.readers.platforms.moodle_table import FRONT_PAGE_ID
+from stopout.readers.platforms import moodle_courses, moodle_roles, moodle_wording
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
 from stopout.readers.sql import literal, lookup, tidy
 from stopout.readers.verdicts import Verdict
+from stopout.signs import Sign
 
 NAME = "moodle-report"
 SENTENCE = re.compile(r"The user with (the )?id '")
-DOWNLOAD_NAME = re.compile(r"logs_(?!\d{8}-\d{4})(.+?)(?:_\d{8}-\d{4})?(?: ?\(\d+\))?(?:\.\w{2,4})+")
+ACTOR = r"^(?:The user|User|Student) with (?:the )?id '?(-?\d+)"
+"""How plugins begin a sentence."""
 # The JSON download drops accented letters from its keys.
 HEADINGS = {
     alias: [spelled for name in names.split(",") for spelled in (name, name.encode("ascii", "ignore").decode())]
@@ -55,15 +54,17 @@ def _by_position(source: Source) -> dict[str, str | None] | None:
     return None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Survey:
-    """What one look through the files finds. Their few kinds of row are then judged once each, in Python."""
+    """What one look through the files finds. Their few sorts of row are then judged once each, in Python."""
 
-    verdicts: dict[str, Verdict]
-    impersonations: list[str]
-    gives_roles: bool
-    courses: dict[int, Counter[tuple[str, str]]]
-    """By file, the views of each course, as its Moodle id (where rows give it) and its context."""
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    signs: dict[str, Sign] = field(default_factory=dict)
+    impersonations: list[str] = field(default_factory=list)
+    views: dict[int, moodle_courses.Views] = field(default_factory=lambda: defaultdict(Counter))
+    """By file."""
+    unnamed_work: Counter[tuple[int, str, str | None]] = field(default_factory=Counter)
+    """Submissions that name nobody, by file, component and the course that the row gives."""
 
 
 def plan(reading: Reading) -> Query:
@@ -77,35 +78,35 @@ def plan(reading: Reading) -> Query:
         from fields
     """
     survey = _survey(reading, words)
-    course = reading.id("course") if reading.has("course") else lookup("file", _course_names(reading, survey))
-    actors = rf"""
-        select *, {course} as course_id, {reading.time("moment", newest_first=True)} as time,
-            {lookup("sort", survey.verdicts)} as kind,
-            case when prefix(description, 'The user with id ''') then split_part(description, '''', 2)
-                else regexp_extract(description, '^(?:The u|U)ser with (?:the )?id ''?(-?\d+)', 1) end as actor
-        from ({words})
-    """
-    appointments = _appointments(reading, actors) if survey.gives_roles and not reading.has("learner") else []
+    courses = {} if reading.has("course") else moodle_courses.course_names(reading, survey.views)
+    _note_unnamed_work(reading, survey, courses)
+    numbered = any(re.search(r"id '\d", text) for text in reading.sample("description"))
+    if not (numbered or reading.has("learner")) and set(reading.sample("person")) - {"-"}:
+        reading.log.notes.append(moodle_wording.NAMES_ONLY)
     # Publishers of logs blank the ids with a letter or two, and then the name is all that is left.
-    learner = (
-        "case when try_cast(actor as bigint) is not null or user_name is null and strlen(actor) > 3 then actor end"
-    )
+    learner = "case when try_cast(actor as bigint) is not null or name is null and strlen(actor) > 3 then actor end"
     item = "nullif(split_part(split_part(description, 'course module id ''', 2), '''', 1), '')"
-    if not any(re.search(r"id '\d", text) for text in reading.sample("description")):
+    if not numbered:
         item = f"case when kind <> {Verdict.NAVIGATE} then context end"
+    # A column of ids is the actor's, and need not hold the numbers that the sentences do.
+    change = "null::int" if reading.has("learner") else _change(survey)
     sql = rf"""
-        with actors as ({actors}), appointed as (
-            select *, case when kind = {Verdict.ENROLMENT} and [course_id, description] in {literal(appointments)}
-                then split_part(description, '''', 6) end as appointee
-            from actors
-        ), ids as (
-            select *, coalesce(appointee, {reading.id("learner") if reading.has("learner") else learner}) as learner_id,
-                case when appointee is null then user_name end as name
-            from appointed
-        )
-        select *, {item} as object, {_DETAIL if reading.log.files > 1 else ""}
+        with sorted as (
+            select *, {reading.id("course") if reading.has("course") else lookup("file", courses)} as course_id,
+                {reading.time("moment", newest_first=True)} as time, {lookup("sort", survey.verdicts)} as kind,
+                case when kind = {Verdict.ENROLMENT} then {change} end as change
+            from ({words})
+        ), actors as (
+            select *, if(change is null, user_name, nullif({tidy("affected")}, '-')) as name,
+                case when change is not null then regexp_extract(description, ' the user with id ''([^'']*)', 1)
+                    when prefix(description, 'The user with id ''') then split_part(description, '''', 2)
+                    else regexp_extract(description, {literal(ACTOR)}, 1) end as actor
+            from sorted
+        ), ids as (select *, {reading.id("learner") if reading.has("learner") else learner} as learner_id from actors)
+        select *, {_DETAIL if reading.log.files > 1 else ""}
             case
-                when appointee is not null then {Verdict.STAFF_ROLE}
+                when change = {Sign.STAFF_ROLE} then {Verdict.STAFF_ROLE}
+                when change is not null then {Verdict.ENROLMENT}
                 when learner_id = '-1' or origin in ('cli', 'restore') then {Verdict.SYSTEM}
                 when learner_id = '0' or name in {literal(moodle_wording.GUESTS)} then {Verdict.GUEST}
                 when name in {literal(survey.impersonations)}::varchar[] then {Verdict.IMPERSONATION}
@@ -114,29 +115,43 @@ def plan(reading: Reading) -> Query:
                 when kind = {Verdict.ENROLMENT} and {_ENROLS_ANOTHER} then {Verdict.STAFF_ACTION}
                 when kind = {Verdict.PROBLEM} and {_SOMEONE_ELSES_ATTEMPT} then {Verdict.MARKING}
                 else kind
-            end as verdict
+            end as verdict,
+            case when change is not null then change
+                when verdict = {Verdict.PROBLEM} and {_shows(survey, Sign.HANDED_IN)}
+                    and (nullif(affected, '-') <> person) is not true then {Sign.HANDED_IN}
+                when verdict = {Verdict.SYSTEM} and description is not null and {_shows(survey, Sign.CREATED_COURSE)}
+                    then {Sign.CREATED_COURSE}
+            end as sign,
+            if(change = {Sign.OTHER_ROLE}, {_ROLE}, {item}) as object
         from ids
     """
     return Query(sql, staff=True)
 
 
-def _appointments(reading: Reading, actors: str) -> list[tuple[str, str]]:
-    steps = reading.db.execute(f"""
-        with fields as ({reading.scan.sql()}), telling as (
-            select course_id, time, actor, description, kind = {Verdict.ENROLMENT} as gives_role from ({actors})
-            where kind = {Verdict.STAFF_ACTION} or kind = {Verdict.ENROLMENT}
-                and contains(description, ' assigned the role with id ')
-                and split_part(context, ':', 1).trim() in {moodle_wording.COURSE_WORDS}
-        ), steps as (
-            select course_id, if(gives_role, split_part(description, '''', 6), actor) as person,
-                if(gives_role, split_part(description, '''', 4), null) as role,
-                if(gives_role, description, '') as sentence, min(time) as since
-            from telling where time is not null group by all
-        )
-        select * exclude (since) from steps order by since, course_id, role nulls first, sentence, person
-    """).fetchall()
-    return sorted(moodle_roles.staff_appointments(map(moodle_roles.Step._make, steps)))
+def _shows(survey: Survey, sign: Sign) -> str:
+    return f"sort in {literal([sort for sort, shown in survey.signs.items() if shown == sign])}::varchar[]"
 
+
+def _change(survey: Survey) -> str:
+    """SQL for the sign of a row that changes the affected user's place in the course.
+
+    An enrolment by hand instead shows that its actor is staff: the role that comes with it has a row of its own.
+    """
+    pages = sorted({context for views in survey.views.values() for _, context in views if ":" in context})
+    # A role can also be given in one activity, or in a whole category.
+    in_course = f"""(context in {literal(pages)}::varchar[]
+        or split_part(context, ':', 1).trim() in {moodle_wording.COURSE_WORDS})"""
+    return f"""case
+        when description is null then case when {_shows(survey, Sign.WITHDRAWN)} then {Sign.WITHDRAWN}
+            when {_shows(survey, Sign.ENROLLED)} then {Sign.ENROLLED} end
+        when contains(description, ' assigned the role with id ') and {in_course} then {moodle_roles.given(_ROLE)}
+        when contains(description, ' unassigned the role with id ') and {in_course} then {moodle_roles.taken(_ROLE)}
+        when contains(description, ' unenrolled the user') then {Sign.WITHDRAWN}
+        when contains(description, ' enrolled the user') and not ({_ENROLS_ANOTHER}) then {Sign.ENROLLED}
+        end"""
+
+
+_ROLE = "split_part(description, '''', 4)"
 
 # The numbers in a sentence, since releases word one event differently.
 _DETAIL = r"hash(kind, regexp_replace(description, '\D+', ' ', 'g')) as detail,"
@@ -146,7 +161,7 @@ _OUTSIDE_COURSES = """(context in ('System', 'Front page', 'Site home') or prefi
     or suffix(description, 'course with id ''1''.') and not contains(context, ':'))"""
 
 _ENROLS_ANOTHER = """contains(description, 'enrolled the user') and contains(description, 'method ''manual''')
-    and split_part(description, '''', 4) <> actor"""
+    and split_part(description, '''', 4) <> split_part(description, '''', 2)"""
 
 # These sentences begin with the attempt's owner, whoever acted.
 _SOMEONE_ELSES_ATTEMPT = """case
@@ -161,50 +176,47 @@ def _survey(reading: Reading, words: str) -> Survey:
         with fields as ({reading.scan.sql()}), words as ({words}), courses as (
             select *, case when contains(description, 'viewed the course with id ''')
                 then split_part(split_part(description, 'course with id ''', 2), '''', 1) end as moodle_id,
-                case when moodle_id is not null or description is null then context end as place
+                case when moodle_id is not null or description is null then context end as place,
+                user_name is null and learner is null and contains(description, ' id ') is not true as unnamed,
+                case when unnamed then {reading.id("course") if reading.has("course") else "null"} end as course_id
             from words
         )
-        select grouping(sort), file, sort, module, action, moodle_id, place, user_name, count(*), min(description)
-        from courses group by grouping sets ((file, sort, module, action, moodle_id, place), (user_name))
+        select grouping(sort), user_name, file, sort, module, action, moodle_id, place, unnamed, course_id,
+            count(*), min(description)
+        from courses
+        group by grouping sets ((file, sort, module, action, moodle_id, place, unnamed, course_id), (user_name))
         order by count(*) desc, file, sort, moodle_id, place, user_name
     """).fetchall()
-    verdicts: dict[str, Verdict] = {}
-    courses: dict[int, Counter[tuple[str, str]]] = defaultdict(Counter)
-    for by_name, file, sort, module, action, moodle_id, place, _, count, description in rows:
-        if not by_name:
-            if sort not in verdicts:
-                verdicts[sort] = moodle_wording.verdict(module, action or "", description or "")
-            if moodle_id or (place and moodle_wording.is_course_view(action or "")):
-                courses[file][moodle_id or "", place or ""] += count
-    names = {row[7] for row in rows if row[0] and row[7]}
+    survey = Survey()
+    for by_name, _, file, sort, module, action, moodle_id, place, unnamed, course, count, description in rows:
+        if by_name:
+            continue
+        wording = action or "", description or ""
+        if sort not in survey.verdicts:
+            survey.verdicts[sort] = moodle_wording.verdict(module, *wording)
+            if sign := moodle_wording.sign(*wording):
+                survey.signs[sort] = sign
+        if moodle_id or (place and moodle_wording.is_course_view(action or "")):
+            survey.views[file][moodle_id or "", place or ""] += count
+        if unnamed and moodle_wording.is_submission(*wording):
+            survey.unnamed_work[file, module, course] += count
+    names = {row[1] for row in rows if row[0] and row[1]}
     pairs = filter(None, map(moodle_wording.LOGGED_IN_AS.fullmatch, names))
     # "as" can be part of a real name, so one side must also appear alone.
-    impersonations = sorted(pair[0] for pair in pairs if names.intersection(pair.groups()))
-    return Survey(verdicts, impersonations, any("assigned the role" in (row[-1] or "") for row in rows), courses)
+    survey.impersonations = sorted(pair[0] for pair in pairs if names.intersection(pair.groups()))
+    return survey
 
 
-def _course_names(reading: Reading, survey: Survey) -> dict[int, str]:
-    """Each file's course goes by its title, so that renamed and overlapping downloads still meet."""
-    names, aliases = {}, reading.log.course_aliases
-    for source, part in zip(reading.sources, reading.scan.parts, strict=True):
-        views = [
-            (moodle_id, context)
-            for (moodle_id, context), _ in survey.courses[part.number].most_common()
-            if ":" in context or not (context or moodle_id == FRONT_PAGE_ID)
-        ]
-        if len({moodle_id if moodle_id.isdigit() else context for moodle_id, context in views}) > 1:
-            raise StopoutError(
-                f"{source.file.label} is a Moodle report on several courses, whose rows do not say which they belong "
-                "to. Download each course's own log, or pass a dump of the table logstore_standard_log."
-            )
-        moodle_id, context = views[0] if views else ("", "")
-        download = DOWNLOAD_NAME.fullmatch(source.file.name)
-        short_name = download[1] if download else ""
-        title = context.partition(":")[2].strip() or short_name or moodle_id or Path(source.file.name).stem
-        # Runs of a course often share a title, and a course can be renamed between two downloads.
-        known_as = {alias for alias, course in aliases.items() if course == title and alias.isdigit()}
-        if moodle_id.isdigit() and known_as and moodle_id not in known_as:
-            title = f"{title} ({short_name or moodle_id})"
-        names[part.number] = aliases.setdefault(short_name, title) if short_name else title
-        aliases.setdefault(moodle_id or title, names[part.number])
-    return names
+def _note_unnamed_work(reading: Reading, survey: Survey, courses: dict[int, str]) -> None:
+    """Some plugins write no id in their sentences, so a report without names cannot say whose work it was."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for (file, module, named), count in survey.unnamed_work.items():
+        if course := courses.get(file, named):
+            # Downloads of one course mostly overlap, so the fullest stands for all.
+            counts[module][course] = max(counts[module][course], count)
+            reading.log.courses_with_unnamed_work.add(course)
+    reading.log.notes += [
+        f"{by_course.total():,} submissions to {module or 'a plugin'} name nobody, so they count for no learner. "
+        "A report that keeps the column User full name says whose they are."
+        for module, by_course in sorted(counts.items())
+    ]

@@ -2,11 +2,11 @@
 
 from stopout.options import Options
 from stopout.readers.batches import Query
-from stopout.readers.platforms import moodle_events
-from stopout.readers.platforms.moodle_roles import STAFF_ROLES
+from stopout.readers.platforms import moodle_events, moodle_roles
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
 from stopout.readers.verdicts import Verdict
+from stopout.signs import Sign
 
 NAME = "moodle-table"
 COLUMNS = """id eventname component action target objecttable objectid crud edulevel contextid contextlevel
@@ -35,31 +35,56 @@ def match(source: Source, options: Options) -> Wanted | None:
 
 def plan(reading: Reading) -> Query:
     sql = f"""
-        with ids as (
-            select *, {reading.id("courseid")} as course_id, try_cast(contextlevel as int) as level,
-                suffix(eventname, 'role_assigned') and level = {COURSE_CONTEXT}
-                    and try_cast(objectid as int)::varchar in {STAFF_ROLES} as appoints,
-                if(appoints, {reading.id("relateduserid")}, {reading.id("userid")}) as learner_id,
+        with levels as (
+            select *, try_cast(contextlevel as int) as level,
                 try_cast(relateduserid as bigint) <> try_cast(userid as bigint) as for_another
             from fields
+        ), ids as (
+            select *, {reading.id("courseid")} as course_id,
+                case when relateduserid is not null and level is distinct from {ACTIVITY_CONTEXT}
+                    then {_CHANGE} end as change,
+                if(change is null, {reading.id("userid")}, {reading.id("relateduserid")}) as learner_id
+            from levels
         )
         select *, {reading.time("timecreated", utc=True)} as time,
-            case when level = {ACTIVITY_CONTEXT} or level is null and contains(eventname, 'mod_')
-                then contextinstanceid end as object,
+            case when change = {Sign.OTHER_ROLE} then {_ROLE}
+                when level = {ACTIVITY_CONTEXT} or level is null and contains(eventname, 'mod_')
+                then contextinstanceid::varchar end as object,
             hash(eventname) as detail,
             case
-                when appoints then {Verdict.STAFF_ROLE}
+                when change = {Sign.STAFF_ROLE} then {Verdict.STAFF_ROLE}
+                when change is not null then {Verdict.ENROLMENT}
                 when learner_id = '-1' or origin in ('cli', 'restore') then {Verdict.SYSTEM}
                 when learner_id is null then {Verdict.NO_LEARNER}
                 when learner_id in ('0', '{GUEST_ID}') then {Verdict.GUEST}
                 when try_cast(realuserid as bigint) > 0 then {Verdict.IMPERSONATION}
                 when course_id is null or course_id in ('0', '{FRONT_PAGE_ID}') then {Verdict.NO_COURSE}
                 when try_cast(anonymous as int) = 1 then {Verdict.ANONYMOUS}
-                when suffix(eventname, 'user_enrolment_created') and for_another
-                    and contains(other, 'manual') then {Verdict.STAFF_ACTION}
-                when suffix(eventname, 'attempt_reviewed') and for_another then {Verdict.MARKING}
+                when suffix(eventname, 'user_enrolment_created') and {_BY_HAND} then {Verdict.STAFF_ACTION}
+                when for_another and (suffix(eventname, 'attempt_reviewed') or {moodle_events.hands_in("eventname")})
+                    then {Verdict.MARKING}
                 else {moodle_events.verdict("eventname", teaching="try_cast(edulevel as int) = 1")}
-            end as verdict
+            end as verdict,
+            case when change is not null then change
+                when verdict = {Verdict.PROBLEM} and {moodle_events.hands_in("eventname")} then {Sign.HANDED_IN}
+                when verdict = {Verdict.SYSTEM} and suffix(eventname, '\\course_created') then {Sign.CREATED_COURSE}
+            end as sign
         from ids
     """
     return Query(sql, staff=True)
+
+
+_ROLE = "try_cast(objectid as int)::varchar"
+_BY_HAND = "for_another and contains(other, 'manual')"
+
+# The sign of a row that changes the related user's place in the course. An enrolment by hand instead shows that its
+# actor is staff: the role that comes with it has a row of its own. Someone enrolled twice stays until the last goes.
+_CHANGE = rf"""case
+    when course_id is null or course_id in ('0', '{FRONT_PAGE_ID}') then null
+    when suffix(eventname, 'role_assigned') and level = {COURSE_CONTEXT} and {_ROLE} is not null
+        then {moodle_roles.given(_ROLE)}
+    when suffix(eventname, 'role_unassigned') and level = {COURSE_CONTEXT} then {moodle_roles.taken(_ROLE)}
+    when suffix(eventname, 'user_enrolment_created') and ({_BY_HAND}) is not true then {Sign.ENROLLED}
+    when suffix(eventname, 'user_enrolment_deleted')
+        and not regexp_matches(coalesce(other, ''), 'lastenrol\W+(false|b:0)') then {Sign.WITHDRAWN}
+    end"""

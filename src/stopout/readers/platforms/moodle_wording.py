@@ -10,6 +10,7 @@ import unicodedata
 from stopout.readers.platforms.moodle_events import COMPONENTS, EVENTS
 from stopout.readers.sources import plain
 from stopout.readers.verdicts import Verdict
+from stopout.signs import Sign
 
 HEADINGS = {
     "moment": "time, hora, zeit, heure, data e hora, data/ora, ora, time created, timestamp, date time, date",
@@ -29,6 +30,10 @@ HEADINGS = {
 
 GUESTS = ("Guest user", "Invitado", "Gast", "Visiteur anonyme", "Visitante", "Utilizador visitante", "Ospite")
 COURSE_WORDS = ("Course", "Curso", "Kurs", "Cours", "Disciplina", "Corso")
+NAMES_ONLY = (
+    "This Moodle report gives no user ids, so names are the only identity: two people with one name count as one. "
+    "A Logs report with its Description column, as Moodle downloads it, keeps them apart."
+)
 LOGGED_IN_AS = re.compile(r"(.+) (?:as|como|als|en tant que|come) (.+)")
 
 MODULES = {
@@ -61,7 +66,8 @@ DESCRIPTIONS = {
         r"(created|updated|deleted) the '\w+' activity|deleted the course module|' updated the course with id",
         r"(updated|deleted) section number|created a backup|restored (the|old) course|started the reset",
         r"viewed the grading (table|form)|has graded the submission|downloaded all the submissions",
-        r"granted an extension|manually graded|has marked the essay|viewed the edit page|took attendance",
+        r"granted an extension|manually graded|has marked the essay|viewed the edit page",
+        r"^User with id \S+ took attendance",
         r"viewed the (live log|log|grader|course participation) report (for|in) the (course|gradebook)",
         r"viewed the report '\w+' for the quiz|has logged in as| previewed by the user",
     ),
@@ -100,6 +106,7 @@ EVENT_NAMES = {
     ),
     Verdict.ENROLMENT: (
         r"enrol|matricul|eingeschrieben|einschreibung|inscrit dans|inscrito na|iscritto utente|^role? |^rolle ",
+        r"aus kurs abgemeldet|desinscrit|excluido da disciplina|^inscription d utilisateur|iscrizione utente",
         r"^papel |ruolo|^group member|^m[i]?embro d\w+ grupo|^gruppenmitglied|^membre .* groupe|membro del gruppo",
     ),
     Verdict.ECHO: (
@@ -121,6 +128,25 @@ EVENT_NAMES = {
 }
 """Patterns for a name in lower case, without accents or punctuation. Most English names spell their class."""
 
+SIGNS = {
+    Sign.HANDED_IN: (
+        r"has submitted the (submission|attempt) with|created the submission with id .* workshop",
+        r"^(a submission has been|quiz attempt) submitted$|^add submission$|^se ha enviado una entrega|^intento enviado"
+        r"|^eine losung wurde abgegeben|^testversuch eingereicht|^travail de devoir remis|^tentative de test envoyee"
+        r"|^foi enviada uma nova submissao|^tentativa de teste submetida|^effettuata una consegna|^inviato tentativo",
+    ),
+    Sign.WITHDRAWN: (
+        r"' unenrolled the user",
+        r"^user unenrolled|aus kurs abgemeldet|desinscrit|excluido da disciplina|^disiscritto|desmatriculado",
+    ),
+    Sign.ENROLLED: (
+        r"' enrolled the user",
+        r"^user enrolled|in kurs eingeschrieben|^utilisateur inscrit|^utilizador inscrito|^iscritto utente",
+    ),
+    Sign.CREATED_COURSE: (r"' created the course with id", r"^course created$"),
+}
+"""For each sign, a pattern for the description and one for the event's name."""
+
 _COURSE_VIEWED = re.compile(f"^course viewed$|{EVENT_NAMES[Verdict.NAVIGATE][0]}")
 
 
@@ -129,18 +155,35 @@ def _words(text: str) -> str:
     return re.sub(r"\W+", " ", "".join(letters)).strip()
 
 
+def _without_titles(description: str) -> str:
+    """Titles that people typed are quoted, and must not be taken for Moodle's own words."""
+    return re.sub(r"(?<= )'[^']* [^']*'(?=[ .)]|$)", "''", description)
+
+
+def sign(event: str, description: str) -> Sign | None:
+    """What a kind of row shows about a person, roles aside."""
+    description, name = _without_titles(description), _words(event)
+    found = (each for each, (said, named) in SIGNS.items() if re.search(said, description) or re.search(named, name))
+    return next(found, None)
+
+
+def is_submission(event: str, description: str) -> bool:
+    """Whether a row is of work handed in, or of an interactive exercise, which teachers also try."""
+    return sign(event, description) == Sign.HANDED_IN or _words(event).endswith("attempt submitted")
+
+
 def is_course_view(event: str) -> bool:
+    """Whether an event's name is that of opening the course page."""
     return bool(_COURSE_VIEWED.search(_words(event)))
 
 
 def verdict(component: str, event: str, description: str) -> Verdict:
-    """
+    """The verdict on a kind of row, by its description if that is known, then its event, then its component.
+
     >>> verdict("Foro", "Tema visto", "").name, verdict("", "", "The user with id '7' viewed the 'quiz' activity").name
     ('DISCUSSION', 'PROBLEM')
     """
-    # Titles that people typed are quoted, and must not be taken for Moodle's own words.
-    description = re.sub(r"(?<= )'[^']* [^']*'(?=[ .)]|$)", "''", description)
-    name = _words(event)
+    description, name = _without_titles(description), _words(event)
     for text, rules in ((description, DESCRIPTIONS), (name, EVENT_NAMES)):
         for found, patterns in rules.items():
             if re.search("|".join(patterns), text):
