@@ -310,10 +310,11 @@ def test_someone_never_enrolled_is_a_visitor_only_if_the_log_is_whole(write):
     assert 50 in listed(write(class_log(looks_in, created=False)))
 
 
-def test_an_unenrolled_learner_is_listed_only_until_then(write):
+def test_an_unenrolled_learner_is_withdrawn_from_then_on(write):
     path = write(class_log(enrols(100, verb="unenrolled", time="20/03/24, 11:00"), visit(101, time="22/03/24, 10:00")))
-    assert 100 in listed(path, as_of="2024-03-19")
-    assert 100 not in listed(path, as_of="2024-03-21")
+    for day, withdrawn in (("2024-03-19", []), ("2024-03-21", ["100"])):
+        table = stopout.predict(path, as_of=day).table
+        assert list(table["learner_id"][table["withdrawn"]]) == withdrawn
 
 
 def test_recording_ones_own_attendance_is_a_learners_activity(read, write):
