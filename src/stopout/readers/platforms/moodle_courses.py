@@ -80,20 +80,17 @@ def _known_course(
     overlapping: Callable[[], set[tuple[int, int]]],
 ) -> str | None:
     """The course of an earlier file, if this is of the same. An id alone is too little, since sites share them."""
-
-    def has_other_id(course: str) -> bool:
-        ids = {alias for alias, known in aliases.items() if known == course and alias.isdigit()}
-        return bool(download.moodle_id and ids and download.moodle_id not in ids)
-
     by_id = aliases.get(download.moodle_id, "")
+    numbered = {course for alias, course in aliases.items() if alias.isdigit()}
+    ruled_out = numbered - {by_id} if download.moodle_id else set()
     alike = (
         download.named_by_moodle and aliases.get(download.short_name),
         download.title and by_id.startswith(f"{download.title} (") and by_id,
         aliases.get(download.title),
     )
-    if course := next((course for course in alike if course and not has_other_id(course)), None):
+    if course := next((course for course in alike if course and course not in ruled_out), None):
         return course
-    possible = {number: course for number, course in names.items() if not has_other_id(course)}
+    possible = {number: course for number, course in names.items() if course not in ruled_out}
     return next((course for number, course in possible.items() if (number, download.number) in overlapping()), None)
 
 
