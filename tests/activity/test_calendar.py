@@ -1,13 +1,16 @@
 from datetime import date
 
-import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from logs import DAY_0, activity_of, day, everyone, school, visits
 
 import stopout
 from stopout.activity.scene import scene_at
 from stopout.schedule import Schedule
+
+HALF_EXPORTED = school(sizes=[40], weeks=3).query(f"time < '{day(20)} 13:00'")
 
 
 def known_days(log, as_of, course=0, schedules=None):
@@ -55,13 +58,27 @@ def test_a_course_whose_export_stops_just_before_the_day_is_named():
     assert f"stops early for a ({day(19)})" in " ".join(stopout.predict(log, as_of=day(22)).notes)
 
 
-def test_a_holiday_week_does_not_pass_for_dropout():
-    log = school(sizes=[300], weeks=8)
-    away = log.learner_id.str[-2:].astype(int) >= 12
-    holiday = log[~(away & (log.time >= day(35)) & (log.time < day(42)))]
-    for as_of in (41, 48):
-        prediction = stopout.predict(holiday, as_of=day(as_of))
-        assert "taken for a holiday" in prediction.notes[-1]
-        listed = prediction.to_pandas().query("days_absent < 14")
-        came = holiday.learner_id[(holiday.time >= day(as_of + 1)) & (holiday.time < day(as_of + 8))]
-        assert listed.risk.mean() == pytest.approx(np.mean(~listed.learner_id.isin(came)), abs=0.07)
+@given(days_later=st.integers(-400, 400), hour=st.integers(0, 23), course=st.sampled_from(["c0", "sandbox"]))
+def test_one_stray_row_moves_no_day_and_nobody_elses_status(days_later, hour, course):
+    stray = {"course_id": [course], "learner_id": "stray", "time": pd.Timestamp(f"{day(20 + days_later)} {hour}:00")}
+    strayed = stopout.predict(pd.concat([HALF_EXPORTED, pd.DataFrame(stray).assign(event="video")]))
+    assert strayed.as_of.isoformat() == day(19)
+    last_seen = HALF_EXPORTED[HALF_EXPORTED.time < day(20)].groupby("learner_id").time.max()
+    listed = strayed.to_pandas().query("learner_id != 'stray'").set_index("learner_id")
+    assert (listed.status == "active").to_dict() == (last_seen >= day(13)).to_dict()
+
+
+def test_rows_after_the_chosen_day_and_an_old_log_are_pointed_out():
+    notes = " ".join(stopout.predict(pd.concat([everyone(range(30)), visits({"x": [400]}, "sandbox")])).notes)
+    assert "Not counted: 1 stray visit" in notes and "months old" in notes
+
+
+def test_a_course_that_is_left_off_is_named_with_the_reason():
+    log = pd.concat([everyone(range(size), course=name) for name, size in {"a": 20, "b": 40, "c": 40}.items()])
+    prediction = stopout.predict(log, as_of=day(35), courses=pd.DataFrame({"course_id": ["c"], "end": day(30)}))
+    assert f"not listed: c (ended on {day(30)}), a (nobody seen since {day(19)})." in " ".join(prediction.notes)
+
+
+def test_the_timeline_does_not_grow_with_the_years_between_visits():
+    near, far = (scene_at(activity_of(visits({"x": [0, gap]})), DAY_0 + gap, {}) for gap in (100, 25_000))
+    assert len(near.timeline.day) == len(far.timeline.day)

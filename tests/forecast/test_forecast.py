@@ -135,3 +135,13 @@ def test_scoring_in_blocks_changes_no_output(monkeypatch, tmp_path, courses):
     stopout.predict(log, as_of=day(40), out=tmp_path / "blocks", threads=2)
     for name in ("at_risk.csv", "model.json", "report.html"):
         assert (tmp_path / "blocks" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+
+def test_a_model_from_a_very_different_log_is_moved_to_this_logs_level_and_says_so(tmp_path):
+    random = np.random.default_rng(0)
+    binges = {n: range(start, start + 6) for n, start in enumerate(random.integers(0, 40, 600))}
+    stopout.predict(visits(binges | {"stays": range(46)}, "mooc"), as_of=day(40), out=tmp_path, starter=False)
+    prediction = stopout.predict(LOG, as_of=day(34), model=tmp_path / "model.json")
+    active = prediction.to_pandas().query("status == 'active'")
+    assert active.risk.mean() == pytest.approx(absent(LOG, active, 34).mean(), abs=0.1)
+    assert any("does not fit this log" in note for note in prediction.notes)

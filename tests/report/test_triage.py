@@ -11,8 +11,7 @@ from stopout import simulation
 from stopout.cli import main
 from stopout.forecast.learner_kinds import LEARNER_KINDS, kinds_of
 from stopout.forecast.next_steps import read_next_steps
-from stopout.forecast.shortlist import put_forward_by_rule, quotas
-from stopout.forecast.triage import flag
+from stopout.forecast.shortlist import flag, put_forward_by_rule, quotas
 
 
 @pytest.mark.parametrize(
@@ -34,6 +33,7 @@ def test_the_default_list_suits_a_steady_class_and_a_mooc(risks, expected):
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 9), *[st.booleans()] * 2), min_size=1), st.integers(1, 4))
 def test_top_takes_the_first_active_learners_who_have_neither_finished_nor_withdrawn(rows, top):
     frame = pd.DataFrame(rows, columns=["course", "days_absent", "finished", "withdrawn"]).assign(risk=0.01)
+    frame["status"] = np.where(frame.days_absent < 7, "active", "lapsed")
     frame["rank"] = frame.groupby("course").cumcount(ascending=False) + 1
     expected = frame[(frame.days_absent < 7) & ~frame.finished & ~frame.withdrawn].groupby("course").tail(top)
     flagged = flag({name: cells.to_numpy() for name, cells in frame.items()}, frame.course.to_numpy(), top)
@@ -50,8 +50,8 @@ def test_the_rule_shares_its_last_places_among_those_who_tie():
 def test_each_kind_of_learner_is_told_from_their_weeks():
     def learner(weeks, days_absent=1, problems=5, finished=False, withdrawn=False):
         counts = {"active_days": weeks[-1], "active_days_ever": sum(weeks), "problem_ever": problems, "video_ever": 3}
-        marks = {"days_absent": days_absent, "finished": finished, "withdrawn": withdrawn, "access_ever": 0}
-        return counts | marks | {"tenure": 7 * len(weeks), "recent_weeks": [0] * (8 - len(weeks)) + weeks}
+        marks = {"days_missed": days_absent, "finished": finished, "withdrawn": withdrawn, "access_ever": 0}
+        return counts | marks | {"tenure": 7 * len(weeks), "active_days_last_week": [0, *weeks][-2]}
 
     examples = {
         "withdrawn": learner([4, 4, 1], withdrawn=True),
@@ -75,10 +75,9 @@ def test_each_kind_of_learner_is_told_from_their_weeks():
 
 
 def test_new_means_not_on_last_weeks_list_and_back_means_absent_last_week():
-    events = pd.DataFrame(simulation.simulate({"Algebra": 80}, weeks=5))
+    events = pd.DataFrame(simulation.simulate({"Algebra": 900}, weeks=5))
     first, last, now = (stopout.predict(events, as_of=simulation.last_day(n), top=12) for n in (1, 4, 5))
-    past, table = pd.DataFrame(now.forecast.past), now.to_pandas().set_index("learner_id")
-    before = past[(past.as_of == past.as_of.max()) & ~past.finished].nsmallest(12, "rank").learner_id
+    table, before = now.to_pandas().set_index("learner_id"), last.table["learner_id"][last.table["flagged"]]
     assert set(table.index[table.newly_at_risk]) == set(table.index[table.flagged]) - set(before)
     assert 0 < table.newly_at_risk.sum() < 12
     lapsed = last.table["learner_id"][last.table["status"] == "lapsed"]

@@ -6,12 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from stopout.activity.days import NEVER, WEEK, day_number
-from stopout.activity.timeline import Timeline, lagged
+from stopout.activity.timeline import Timeline, lagged, running_max
 from stopout.schedule import Schedule
 
 LONGEST_BREAK = 4 * WEEK
 CROWD = 10
 """This many learners in a week are no stray visits, unless the course has had thousands."""
+TERM_SHARE, HUGE_TERM_SHARE = 0.15, 0.01
+"""A week belongs to a term if it has the first share of the course's peak, or a crowd and the second."""
+NEWCOMERS_A_MONTH = 4
+SILENT_DAYS = 2
+"""A crowd that is silent for this long suggests an export that stopped early."""
 
 
 @dataclass(frozen=True)
@@ -22,19 +27,21 @@ class Calendar:
     """For each course, the last day of its latest term that the log shows."""
     declared_start: np.ndarray
     """For each course, the start in its schedule, or -NEVER."""
+    declared_end: np.ndarray
+    """For each course, the end in its schedule, or NEVER."""
+    last_visit: np.ndarray
+    """For each course, the last day on which a learner came."""
     running: np.ndarray
     """For each course, whether it is running on the as-of day."""
     cut_short: np.ndarray
     """For each course, whether its log falls silent too suddenly to be believed."""
-    age: np.ndarray
-    """For each slot of the timeline, the days since its term began."""
     in_term: np.ndarray
     """For each slot, whether it lies between the first and the last day of a term."""
     outcome_known: np.ndarray
     """For each slot, whether the log covers the seven days after it."""
 
 
-def infer_calendar(timeline: Timeline, schedules: Mapping[str, Schedule]) -> Calendar:
+def infer_calendar(timeline: Timeline, schedules: Mapping[str, Schedule], teaching_day: np.ndarray) -> Calendar:
     course, day, as_of, last_slot = timeline.course, timeline.day, timeline.as_of, timeline.last_slot
     declared_start, declared_end = _declared_dates(timeline.activity.courses, schedules)
     begins, ends = _terms(timeline)
@@ -51,29 +58,60 @@ def infer_calendar(timeline: Timeline, schedules: Mapping[str, Schedule]) -> Cal
     term = np.searchsorted(begins, slots, "right") - 1
     begun = (term >= 0) & (course[begins[term]] == course)
     # A week in which none of a crowd came is a hole in the export, or a closure: it says nothing of any one learner.
-    hole = (timeline.active == 0) & begun & (timeline.peak >= CROWD)
+    hole = (timeline.active == 0) & begun & (timeline.peak[last_slot] >= CROWD)[course]
     holes = np.cumsum(hole)
     horizon = np.minimum(slots + 2 * WEEK - 1, known_through[term]).clip(0)
     outcome_known = begun & (slots + WEEK <= known_through[term]) & (holes[horizon] == holes - hole)
 
     latest = term[last_slot]
     start, end = day[begins[latest]], day[ends[latest]]
-    seen_now = np.where(timeline.last_day == as_of, timeline.active[last_slot], 0)
-    running = (seen_now >= CROWD) | ((seen_now > 0) & ((as_of - end <= LONGEST_BREAK) | (declared_end < NEVER)))
+    seen = np.flatnonzero(timeline.present)
+    last_seen = seen[np.searchsorted(seen, last_slot, "right") - 1]
+    crowded = (timeline.active[last_slot] >= CROWD) | (as_of - end <= LONGEST_BREAK) | (declared_end < NEVER)
+    running = (as_of - teaching_day[last_seen] < WEEK) & crowded & (timeline.last_day == as_of)
     running &= (declared_start <= as_of) & (as_of <= declared_end)
-    cut_short = running & ~quiet[latest] & (timeline.trailing(timeline.present, 2)[last_slot] == 0)
-    age = np.where(begun, day - day[begins[term]], 0)
-    return Calendar(start, end, declared_start, running, cut_short, age, begun & (slots <= ends[term]), outcome_known)
+    cut_short = running & ~quiet[latest] & (as_of - teaching_day[last_seen] >= SILENT_DAYS)
+    in_term = begun & (slots <= ends[term])
+    return Calendar(
+        start, end, declared_start, declared_end, day[last_seen], running, cut_short, in_term, outcome_known
+    )
+
+
+def course_age(timeline: Timeline) -> np.ndarray:
+    """For each slot, the days since its term began, as that could be judged on the slot's own day."""
+    slots, seen = np.arange(len(timeline.day)), np.flatnonzero(timeline.present)
+    least, self_paced = _fewest_in_term(timeline.peak), _gains_newcomers(timeline)
+    alive = np.flatnonzero((timeline.active >= least) | self_paced)
+    opens = np.isin(slots, [*alive[_opens_a_term(timeline, alive)], *timeline.first_slot])
+    term, most = np.cumsum(opens), timeline.active.max() + 1
+    # What looked like a class at first may prove to be a few early visitors, once the real class has come.
+    size = term * (most + 1) + running_max(np.where(self_paced, most, timeline.active), term)
+    begins = np.minimum(np.searchsorted(size, term * (most + 1) + least), slots)
+    first_visit = seen[np.searchsorted(seen, begins - WEEK, "right").clip(max=len(seen) - 1)]
+    return np.where(timeline.peak > 0, timeline.day - timeline.day[first_visit], 0)
+
+
+def _fewest_in_term(peak: np.ndarray) -> np.ndarray:
+    """How many learners a week shows that a course with this peak is in use."""
+    return np.maximum(np.minimum(TERM_SHARE * peak, CROWD), HUGE_TERM_SHARE * peak).clip(min=1)
+
+
+def _gains_newcomers(timeline: Timeline) -> np.ndarray:
+    """For each slot. A self-paced course is in use for as long as people keep starting it."""
+    return (timeline.active > 1) & (timeline.trailing(timeline.newcomers, LONGEST_BREAK) >= NEWCOMERS_A_MONTH)
+
+
+def _opens_a_term(timeline: Timeline, alive: np.ndarray) -> np.ndarray:
+    """For each slot in use, whether it is its course's first or follows a long silence."""
+    return (np.diff(alive, prepend=-NEVER) > LONGEST_BREAK) | (np.diff(timeline.course[alive], prepend=-1) > 0)
 
 
 def _terms(timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:
     """The first and last slot of each stretch in which a course was really in use. Every course has one or more."""
-    course, active, present, peak = timeline.course, timeline.active, timeline.present, timeline.peak
-    floor = np.maximum(np.minimum(0.15 * peak, CROWD), 0.01 * peak).clip(min=1)
-    # A self-paced course is alive for as long as people keep starting it.
-    alive = (active >= floor) | ((active >= 2) & (timeline.trailing(timeline.newcomers, LONGEST_BREAK) >= 4))
-    slots = np.flatnonzero(alive)
-    opens = np.flatnonzero((np.diff(slots, prepend=-NEVER) > LONGEST_BREAK) | (np.diff(course[slots], prepend=-1) > 0))
+    active, present, peak = timeline.active, timeline.present, timeline.peak[timeline.last_slot][timeline.course]
+    floor = _fewest_in_term(peak)
+    slots = np.flatnonzero((active >= floor) | _gains_newcomers(timeline))
+    opens = np.flatnonzero(_opens_a_term(timeline, slots))
     begins, ends = slots[opens], slots[np.append(opens[1:], len(slots)) - 1]
     real = np.maximum.reduceat(active[slots], opens) >= np.minimum(2 * floor, peak)[begins]
     begins, ends = begins[real], ends[real]

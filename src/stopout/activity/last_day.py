@@ -1,4 +1,4 @@
-"""The last complete day of a log, which is what `--as-of` means when it is not given."""
+"""The last complete day of a log, which is what `--as-of` means when it is not given. No one person decides it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,16 +13,22 @@ from stopout.schedule import Schedule
 
 QUIET_TAIL = 2 * WEEK
 """Visits this soon after a course was last busy may be a holiday's. Later ones are strays."""
+FEWEST_IN_A_CLASS = 3
+"""A course that never had this many in a week is a sandbox or a typing error, and sets the day only if it is alone."""
+VISITS_THAT_SHOW_A_STRAY = 4
+"""A lone last visit is a stray if the class would usually have made this many since the day before it."""
 FULL_DAY_SHARE = 0.7
+"""Where the log has bare dates, a last day with a smaller share of the usual learners is only partly exported."""
+CLOCK_SLACK = 1800
+"""Where it has times, so is a last day whose clicks stop this many seconds earlier than usual."""
 
 
 @dataclass(frozen=True)
 class Ending:
-    """How the log of some courses ends."""
+    """The visits of some courses, less those that came long after their term."""
 
-    last: int
-    days: np.ndarray
-    learners: np.ndarray
+    has_a_class: bool
+    day: np.ndarray
     last_second: np.ndarray
 
 
@@ -30,38 +36,55 @@ def ending(activity: Activity, schedules: Mapping[str, Schedule]) -> Ending | No
     scene = scene_at(activity, NEVER - 1, schedules)
     if scene is None:
         return None
-    visits, calendar = scene.activity.visits, scene.calendar
-    plans = [schedules.get(course, Schedule()) for course in scene.activity.courses]
-    limit = np.array(
-        [day_number(plan.end) if plan.end else end + QUIET_TAIL for plan, end in zip(plans, calendar.end, strict=True)]
-    )
-    kept = visits.day <= limit[scene.activity.visit_course]
-    if not kept.any():
-        kept[:] = True
-    first = visits.day.min()
-    day = visits.day[kept] - first
-    learners = np.bincount(day)
-    last_second = np.zeros(len(learners), visits.last_second.dtype)
-    np.maximum.at(last_second, day, visits.last_second[kept])
-    return Ending(int(first + day.max()), first + np.arange(len(learners)), learners, last_second)
+    visits, course = scene.activity.visits, scene.activity.visit_course
+    plans = [schedules.get(name, Schedule()) for name in scene.activity.courses]
+    ends = zip(plans, scene.calendar.end, strict=True)
+    limit = np.array([day_number(plan.end) if plan.end else end + QUIET_TAIL for plan, end in ends])
+    in_term = visits.day <= limit[course]
+    in_class = in_term & (scene.timeline.peak[scene.timeline.last_slot] >= FEWEST_IN_A_CLASS)[course]
+    kept = in_class if in_class.any() else in_term if in_term.any() else ~in_term
+    # The last days with visits are enough to judge by, and keep small what a shard sends back.
+    kept &= visits.day >= np.unique(visits.day[kept])[-4 * WEEK :][0]
+    return Ending(bool(in_class.any()), visits.day[kept], visits.last_second[kept])
 
 
-def last_complete_day(endings: Sequence[Ending], newest_row: datetime | None) -> int:
-    """`newest_row` may be anyone's, such as the teacher's who made the export. It shows that earlier days are whole."""
-    last = max(part.last for part in endings)
-    if newest_row and last < day_number(newest_row.date()) <= last + WEEK:
-        return day_number(newest_row.date()) - 1
-    learners, last_second = np.zeros((2, WEEK + 1))
-    for part in endings:
-        recent = part.days >= last - WEEK
-        ago = last - part.days[recent]
-        learners[ago] += part.learners[recent]
-        last_second[ago] = np.maximum(last_second[ago], part.last_second[recent])
-    earlier = np.flatnonzero(learners[1:]) + 1
-    if not len(earlier):
-        return last
-    if last_second.any():
-        whole = last_second[0] >= np.median(last_second[earlier]) - 1800
+def last_complete_day(endings: Sequence[Ending], exported: datetime | None) -> int:
+    """`exported` is when staff or the system were last at work, which shows that the days before are whole."""
+    endings = [part for part in endings if part.has_a_class] or endings
+    day = np.concatenate([part.day for part in endings])
+    last_second = np.concatenate([part.last_second for part in endings])
+    last = _last_day_without_strays(day)
+    if exported and last < day_number(exported.date()) <= last + WEEK:
+        return day_number(exported.date()) - 1
+    *earlier, final = (np.sort(last_second[day == each]) for each in range(last - WEEK, last + 1))
+    earlier = [seconds for seconds in earlier if len(seconds)]
+    if not earlier:
+        whole = True
+    elif any(seconds.any() for seconds in earlier):
+        whole = _closing_time(final) >= np.median([_closing_time(seconds) for seconds in earlier]) - CLOCK_SLACK
     else:
-        whole = learners[0] >= FULL_DAY_SHARE * min(np.median(learners[earlier]), learners[earlier[-1]])
+        whole = len(final) >= FULL_DAY_SHARE * min(np.median([len(seconds) for seconds in earlier]), len(earlier[0]))
     return last if whole else last - 1
+
+
+def visits_after(activity: Activity, day: int) -> int:
+    return int((activity.until(NEVER - 1).visits.day > day).sum())
+
+
+def _last_day_without_strays(day: np.ndarray) -> int:
+    """
+    >>> _last_day_without_strays(np.array([*range(7)] * 5 + [12])), _last_day_without_strays(np.array([0, 7, 14]))
+    (6, 14)
+    """
+    days, learners = np.unique(day, return_counts=True)
+    while len(days) > 1 and learners[-1] == 1:
+        usual = learners[:-1][days[:-1] > days[-2] - WEEK].sum() / WEEK
+        if usual * (days[-1] - days[-2]) < VISITS_THAT_SHOW_A_STRAY:
+            break
+        days, learners = days[:-1], learners[:-1]
+    return int(days[-1])
+
+
+def _closing_time(seconds: np.ndarray) -> int:
+    """When the last learner but one stopped, from the sorted times at which each did."""
+    return seconds[-2:][0]

@@ -5,30 +5,44 @@ from functools import cached_property
 import numpy as np
 
 from stopout.activity.daily import NO_ITEM, Activity
-from stopout.activity.days import WEEK
+from stopout.activity.days import NEVER, WEEK
 
 MARGIN = 5 * WEEK
-"""Empty slots before each course, so that looking back a few weeks never reaches its neighbour."""
+"""Empty slots on both sides of a course's visits, so that looking a few weeks away never reaches its neighbour."""
+DAYS_PER_COURSE = 4 * NEVER
+"""Room for all of a course's days, where a course and a day are made one sortable number."""
 
 
 class Timeline:
-    """A slot for each course and day, from before its first visit to `as_of` or a little after its last."""
+    """A slot for each course and each day, up to `as_of`, that lies within MARGIN of one of its visits.
+
+    Longer silences get no slots, so the size follows the visits and not the years between them.
+    """
 
     def __init__(self, activity: Activity, as_of: int) -> None:
         self.activity, self.as_of = activity, as_of
-        first_of_course = activity.first_visit[np.flatnonzero(np.diff(activity.learners.course, prepend=-1))]
-        first = np.minimum.reduceat(activity.visits.day, first_of_course).astype(np.int64) - MARGIN
-        self.last_day = np.minimum(np.maximum.reduceat(activity.visits.day, first_of_course) + MARGIN, as_of)
-        lengths = self.last_day - first + 1
-        self.first_slot = np.cumsum(lengths) - lengths
-        self.last_slot = self.first_slot + lengths - 1
-        self._shift = self.first_slot - first
-        self.course = np.repeat(np.arange(len(lengths)), lengths)
-        self.day = np.arange(lengths.sum()) - self._shift[self.course]
+        visited = np.unique(activity.visit_course * DAYS_PER_COURSE + activity.visits.day)
+        opens = np.diff(visited, prepend=-NEVER) > 2 * MARGIN
+        course, first = np.divmod(visited[opens], DAYS_PER_COURSE)
+        last = np.minimum(visited[np.roll(opens, -1)] % DAYS_PER_COURSE + MARGIN, as_of)
+        lengths = last - (first - MARGIN) + 1
+        self._stretch_keys, self._stretch_ends = visited[opens] - MARGIN, np.cumsum(lengths) - 1
+        self._shift = self._stretch_ends - last
+        self.course = np.repeat(course, lengths)
+        self.day = np.arange(lengths.sum()) - np.repeat(self._shift, lengths)
+        self.first_slot = np.flatnonzero(np.diff(self.course, prepend=-1))
+        self.last_slot = np.flatnonzero(np.diff(self.course, append=-1))
+        self.last_day = self.day[self.last_slot]
         self.visit_slot = self.slot(activity.visit_course, activity.visits.day)
 
-    def slot(self, course: np.ndarray | int, day: np.ndarray | int) -> np.ndarray:
-        return self._shift[course] + day
+    def slot(self, course: np.ndarray, day: np.ndarray | int) -> np.ndarray:
+        """The slot of each course and day. A day without one gets the last slot before it, or the course's first."""
+        day = np.maximum(day, self.day[self.first_slot][course])
+        stretch = np.searchsorted(self._stretch_keys, course * DAYS_PER_COURSE + day, "right") - 1
+        return np.minimum(self._shift[stretch] + day, self._stretch_ends[stretch])
+
+    def slots_of(self, course: int) -> slice:
+        return slice(self.first_slot[course], self.last_slot[course] + 1)
 
     def total(self, slots: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         return np.bincount(slots, weights, len(self.day))
@@ -102,14 +116,24 @@ class Timeline:
 
     @cached_property
     def peak(self) -> np.ndarray:
-        """The most learners that the slot's course has had in a week."""
-        return np.maximum.reduceat(self.active, self.first_slot)[self.course]
+        """The most learners that the slot's course has had in a week, up to its day."""
+        return running_max(self.active, self.course)
 
     @cached_property
     def stayed(self) -> np.ndarray:
         """Learners seen both in the week that ends with the day and in the week before it."""
         will_stay = self._spanning(np.maximum(self.gap - WEEK, 0), np.minimum(self.gap, WEEK))
         return np.minimum(lagged(will_stay, WEEK), self.active)
+
+
+def running_max(counts: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """The highest count so far within each group, whose numbers must not fall.
+
+    >>> running_max(np.array([2, 5, 3, 1, 4]), np.array([0, 0, 0, 1, 1]))
+    array([2, 5, 5, 1, 4])
+    """
+    floor = group * (counts.max() + 1)
+    return np.maximum.accumulate(floor + counts) - floor
 
 
 def lagged(daily: np.ndarray, days: int) -> np.ndarray:

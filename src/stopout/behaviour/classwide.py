@@ -10,7 +10,7 @@ from stopout.behaviour.weekly import Features
 
 
 def class_state(moments: Moments) -> Features:
-    timeline, age = moments.scene.timeline, moments.scene.calendar.age
+    timeline, age = moments.scene.timeline, moments.scene.age
     active, before = timeline.active, lagged(timeline.active, WEEK)
     visits = timeline.trailing(timeline.present, WEEK)
     usual_visits = timeline.trailing(timeline.present, MONTH) / np.clip((age + 1) / WEEK, 1, 4)
@@ -34,7 +34,7 @@ def schedule(moments: Moments) -> Features:
     due, just_due, off, ending = np.zeros((4, len(timeline.day)), np.float32)
     for number, course in enumerate(moments.activity.courses):
         if plan := moments.scene.schedules.get(course):
-            slots = slice(timeline.first_slot[number], timeline.last_slot[number] + 1)
+            slots = timeline.slots_of(number)
             day = timeline.day[slots]
             for deadline in map(day_number, set(plan.deadlines)):
                 due[slots] = np.maximum(
@@ -47,7 +47,7 @@ def schedule(moments: Moments) -> Features:
                 )
             if plan.end:
                 ending[slots] = (day + MONTH - day_number(plan.end)).clip(0, MONTH)
-    yield "slump_days", timeline.trailing(moments.scene.slump, WEEK)[moments.slot]
+    yield "slump_days", timeline.trailing(moments.scene.breaks.excused, WEEK)[moments.slot]
     yield "deadline_ahead", due[moments.slot]
     yield "deadline_passed", just_due[moments.slot]
     yield "break_days_ahead", off[moments.slot].clip(max=WEEK)

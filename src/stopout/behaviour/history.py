@@ -62,7 +62,7 @@ def standing(moments: Moments) -> Features:
     timeline, slot, daily = moments.scene.timeline, moments.slot, moments.scene.timeline.actions
     week, ever = moments.sums(moments.visits.actions, WEEK, EVER)
     active, started = timeline.active + 1, np.maximum(timeline.so_far(timeline.newcomers), 1)
-    yield "days_late_starting", np.maximum(moments.scene.calendar.age[slot] + 1 - moments.tenure, 0)
+    yield "days_late_starting", np.maximum(moments.scene.age[slot] + 1 - moments.tenure, 0)
     yield "actions_against_class", np.log1p(week) - np.log1p(timeline.trailing(daily, WEEK) / active)[slot]
     yield "actions_ever_against_class", np.log1p(ever) - np.log1p(timeline.so_far(daily) / started)[slot]
     yield (

@@ -42,9 +42,11 @@ class Matrix:
 
 
 def feature_matrix(moments: Moments) -> Matrix:
-    """All but the schedule's features are measured on a clock that skips the days when most of the class was away."""
+    """All but the schedule's features are measured with the breaks cut out."""
     scene = moments.scene
-    steady = Moments(scene.steady, moments.learner, scene.clock[moments.slot]) if scene.steady else moments
+    steady = moments
+    if scene.without_breaks:
+        steady = Moments(scene.without_breaks, moments.learner, scene.teaching_day[moments.slot])
     columns = {
         name: values.astype(np.float32)
         for group in GROUPS.values()

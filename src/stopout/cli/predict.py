@@ -87,7 +87,7 @@ def print_prediction(prediction: "Prediction", out: Path) -> None:
         title = f"To contact in the week after {prediction.as_of}"
         title += f": the first {len(rows)} of {len(flagged):,}" * (len(flagged) > len(rows))
         print_table(title, ("Course", "Learner", "Risk", "Why"), rows)
-    else:
+    elif not any(prediction.forecast.courses["alarm"]):
         print(f"Nobody stands out in the week after {prediction.as_of}. --top N puts the first N forward anyway.")
     print(f"Listed {len(names):,} learners in {printable(out / 'at_risk.csv')}")
     if "alias" in table:

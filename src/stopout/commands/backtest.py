@@ -15,8 +15,9 @@ from stopout.evaluation.metrics import measure, scored_rows
 from stopout.evaluation.replay import replay
 from stopout.forecast.notes import what_was_read
 from stopout.forecast.shortlist import check_top
-from stopout.options import Options
-from stopout.outputs import Table, remove, replacing, write_csv
+from stopout.inputs import input_files
+from stopout.keywords import options_from
+from stopout.outputs import Table, earlier_table, replacing, write_csv
 from stopout.progress import Progress, silent
 from stopout.report.backtest import write_backtest_report
 from stopout.tables import stack
@@ -60,11 +61,12 @@ def backtest(
     `weeks` keeps to that many of the latest. `fairness` names columns of the roster whose groups are compared. The
     other arguments are those of `predict`.
     """
+    settings = options_from(options, backtest)
     check_top(top)
     if weeks is not None and weeks < 1:
         raise StopoutError(f"--weeks must be at least 1, not {weeks}.")
     day = None if as_of is None else parse_day(as_of, "--as-of")
-    with open_activity(log, Options(**options), day, progress) as source:
+    with open_activity(log, settings, day, progress) as source:
         wanted = [fairness] if isinstance(fairness, str) else fairness
         columns = dict.fromkeys(find_column(source.log, name) for name in wanted)
         last_day = source.last_complete_day() if day is None else day_number(day)
@@ -79,12 +81,11 @@ def backtest(
     warnings = [STARTER_KNOWS_OULAD] if starter and "oulad" in source.log.formats else []
     if out is not None:
         progress("Writing the results", None)
-        with replacing(Path(out)) as folder:
+        stale = earlier_table(Path(out, "fairness.csv"), "column", "group", "learners")
+        with replacing(Path(out), input_files(log, source.log, settings), stale) as folder:
             write_csv(folder / "predictions.csv", replayed.predictions)
             write_csv(folder / "metrics.csv", metrics)
             if compared:
                 write_csv(folder / "fairness.csv", stack([each.table for each in compared]))
             write_backtest_report(folder / "backtest.html", replayed, metrics, compared, warnings, notes)
-        if not compared:
-            remove(Path(out, "fairness.csv"))
     return Backtest(replayed.predictions, metrics, compared, notes + warnings)

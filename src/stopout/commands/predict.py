@@ -1,6 +1,6 @@
 """From a log to next week's list."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,18 +8,28 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from stopout.activity.days import day_number, parse_day
+from stopout.activity.last_day import visits_after
 from stopout.activity.mismatches import mismatches
 from stopout.activity.source import open_activity
+from stopout.forecast.earlier_lists import earlier_lists
 from stopout.forecast.forecast import Forecast, forecast
 from stopout.forecast.model_file import model_json, read_model
 from stopout.forecast.next_steps import read_next_steps
-from stopout.forecast.notes import notes_on, what_was_read
+from stopout.forecast.notes import (
+    alarms,
+    notes_on_calendar,
+    notes_on_day,
+    notes_on_left_off,
+    notes_on_model,
+    what_was_read,
+)
 from stopout.forecast.shortlist import check_top
 from stopout.forecast.triage import Triage, triage
-from stopout.options import Options
-from stopout.outputs import Table, replacing, write_csv
+from stopout.inputs import input_files
+from stopout.keywords import options_from
+from stopout.outputs import Table, replacing, same_file, write_csv
 from stopout.progress import Progress, silent
-from stopout.report.splitting import FOLDER, Part, files_by_row, remove_stale, split
+from stopout.report.splitting import FOLDER, Part, earlier_reports, files_by_row, split
 from stopout.report.summary import summarise
 from stopout.report.teacher import write_report
 
@@ -67,17 +77,20 @@ def predict(
     `anonymize` keeps identities out of the reports, and `notice` is a sentence to show at their top. `model` reuses
     an earlier model.json. Other keywords are the fields of `Options`.
     """
+    settings = options_from(options, predict)
     check_top(top)
     day = None if as_of is None else parse_day(as_of, "--as-of")
     saved = None if model is None else read_model(Path(model))
     steps = read_next_steps(next_steps)
-    with open_activity(log, Options(**options), day, progress) as source:
+    with open_activity(log, settings, day, progress) as source:
         last_day = source.last_complete_day() if day is None else day_number(day)
         result = forecast(source, last_day, model=saved, starter=starter, progress=progress)
+        past = earlier_lists(source, result, top, saved, starter)
+        on_day = [] if day else notes_on_day(result.as_of, sum(source.activity.gather(visits_after, last_day + 1)))
         reading = [what_was_read(source.log, source.tally), *source.log.notes]
         if options.get("roster") is not None or options.get("courses") is not None:
             reading += mismatches(source.activity, source.log.roster, source.log.schedules)
-    advice = triage(result, top, steps)
+    advice = triage(result, past, top, steps)
     table = at_risk_table(result, advice)
     parts = [] if split_by is None else split({"course_id": table["course_id"]} | result.about, split_by, anonymize)
     if anonymize:
@@ -86,15 +99,18 @@ def predict(
         table["report"] = files_by_row(parts)
 
     notices = [notice] if notice else []
-    notes = [*notices, *reading, *notes_on(result, day_was_chosen=day is None, model_was_given=saved is not None)]
+    notices += notes_on_model(result, saved is not None)
+    left_off = notes_on_left_off(result.left_off)
+    notes = [*alarms(result.courses), *reading, *on_day, *left_off, *notices, *notes_on_calendar(result.courses)]
     if out is not None:
         progress("Writing the results", None)
-        with replacing(Path(out)) as folder:
+        inputs = input_files(log, source.log, settings, next_steps, model)
+        with replacing(Path(out), inputs, stale=earlier_reports(Path(out))) as folder:
             write_csv(folder / "at_risk.csv", table)
-            (folder / "model.json").write_text(model_json(result.model))
+            if not same_file(model, Path(out, "model.json")):
+                (folder / "model.json").write_text(model_json(result.model))
             aliases = table["alias"] if anonymize else None
-            _write_reports(folder, result, advice, parts, aliases, notices, reading, saved is not None, progress)
-        remove_stale(Path(out), parts)
+            _write_reports(folder, result, advice, parts, aliases, notices + on_day[1:], reading + left_off, progress)
     return Prediction(result.as_of, table, notes, result)
 
 
@@ -115,14 +131,12 @@ def _write_reports(
     aliases: np.ndarray | None,
     notices: list[str],
     reading: list[str],
-    model_was_given: bool,
     progress: Progress,
 ) -> None:
     """The notes on `reading` can quote file names and cells, so they go only where every identity may be seen."""
 
     def warnings(courses: Table) -> list[str]:
-        theirs = replace(result, courses=courses)
-        return notices + notes_on(theirs, day_was_chosen=False, model_was_given=model_was_given)
+        return notices + notes_on_calendar(courses)
 
     whole = summarise(result, advice)
     if aliases is not None:

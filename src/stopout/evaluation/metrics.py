@@ -29,7 +29,7 @@ class Ranker:
 def scored_rows(replayed: Replay, population: str) -> Table:
     """The predictions whose outcome is known, with numbers for their `learner`, `course`, `week` and `list`."""
     table = replayed.predictions | {"learner": replayed.learner}
-    kept = ~np.isnan(table["absent"]) & ((table["days_absent"] < WEEK) | (population == "all"))
+    kept = ~np.isnan(table["absent"]) & ((table["status"] == "active") | (population == "all"))
     rows = take(table, np.flatnonzero(kept))
     course, week = coded(rows["course_id"])[1], np.unique(rows["as_of"], return_inverse=True)[1]
     lists = np.unique((course << 32) + week, return_inverse=True)[1]

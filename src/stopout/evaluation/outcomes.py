@@ -13,7 +13,7 @@ UNKNOWN = -1
 def days_with_outcomes(scene: Scene) -> list[int]:
     """The days, whole weeks before the scene's, on which some course had learners and whose next week is covered."""
     timeline = scene.timeline
-    usable = scene.calendar.outcome_known & (timeline.active > 0) & ((scene.as_of - timeline.day) % WEEK == 0)
+    usable = scene.ordinary_week_follows & (timeline.active > 0) & ((scene.as_of - timeline.day) % WEEK == 0)
     return np.unique(timeline.day[usable]).tolist()
 
 
@@ -25,6 +25,6 @@ def outcomes(scene: Scene, days: list[int]) -> Table:
     for place, day in enumerate(days):
         started = np.flatnonzero((first_day <= day) & (day <= last_day))
         moments = Moments(scene, started, np.full(len(started), day))
-        absent[started, place] = np.where(scene.calendar.outcome_known[moments.slot], moments.absent_next_week, UNKNOWN)
+        absent[started, place] = np.where(scene.ordinary_week_follows[moments.slot], moments.absent_next_week, UNKNOWN)
     course = activity.courses[learners.course]
     return {"course_id": course, "learner_id": learners.id, "name": learners.name, "absent": absent}

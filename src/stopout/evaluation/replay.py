@@ -11,7 +11,7 @@ from stopout.activity.source import Source
 from stopout.errors import StopoutError
 from stopout.evaluation.outcomes import UNKNOWN, days_with_outcomes, outcomes
 from stopout.forecast.forecast import NothingRunning, forecast
-from stopout.forecast.triage import flag
+from stopout.forecast.shortlist import flag
 from stopout.outputs import Table
 from stopout.progress import Progress, silent
 from stopout.tables import coded, stack

@@ -16,7 +16,6 @@ MOST_EXAMPLES = 30_000
 # Every weekday gives an example while a learner is active. Later ones thin out, since they say nearly the same.
 DAYS_ABSENT = (*range(WEEK), 7, 9, 12, 16, 22, 30, 45, 80, 150, 300)
 LAPSED_CHANCE = 0.15
-SLUMP_DAYS = 3
 
 
 @dataclass(frozen=True)
@@ -35,9 +34,6 @@ class Examples:
         return Examples(
             self.features.rows(which), self.absent[which], self.day[which], self.course[which], self.ticket[which]
         )
-
-    def known_by(self, day: int, most: int) -> "Examples":
-        return self.rows(np.flatnonzero(self.day + WEEK <= day)[:most])
 
     @property
     def weight(self) -> float:
@@ -62,9 +58,8 @@ def gather_examples(scenes: Shards[Scene], most: int = MOST_EXAMPLES) -> Example
 
 
 def _usable(scene: Scene) -> np.ndarray:
-    """For each slot. Nobody can foresee a slump from a learner's habits, and learning from one would blame them."""
-    slump_days_ahead = np.roll(scene.timeline.trailing(scene.slump, WEEK), -WEEK)
-    return scene.calendar.outcome_known & (slump_days_ahead < SLUMP_DAYS)
+    """For each slot. An unsettled day's features would draw on later days, so it gives no examples."""
+    return scene.ordinary_week_follows & ~scene.breaks.unsettled
 
 
 def _active_candidates(scene: Scene) -> int:
@@ -80,7 +75,7 @@ def _draw(scene: Scene, limit: float, most: int, threads: int) -> list[Examples]
     found, still = [], np.arange(len(room))
     for days in DAYS_ABSENT:
         still = still[room[still] > days]
-        visit = still[usable[timeline.visit_slot[still] + days]]
+        visit = still[usable[timeline.slot(activity.visit_course[still], visits.day[still] + days)]]
         ticket = _scramble(seed[visit] + np.uint64(days)) / (2.0**64 * (1 if days < WEEK else LAPSED_CHANCE))
         under = np.flatnonzero(ticket <= limit)
         found.append((visit[under], np.full(len(under), days, np.int32), ticket[under]))

@@ -5,23 +5,20 @@ from datetime import date
 
 import numpy as np
 
-from stopout.activity.days import WEEK, day_date
-from stopout.activity.scene import Scene
+from stopout.activity.days import day_date
 from stopout.activity.source import Source
 from stopout.errors import StopoutError
+from stopout.forecast.courses import course_standings
 from stopout.forecast.earlier_runs import with_earlier_runs
 from stopout.forecast.examples import gather_examples
 from stopout.forecast.listing import list_learners
-from stopout.forecast.model import Model, learn
-from stopout.forecast.scoring import score_learners, score_past
+from stopout.forecast.model import Model, adapted, learn
+from stopout.forecast.scoring import score_learners
 from stopout.forecast.starter import starter_model
 from stopout.outputs import Table
 from stopout.progress import Progress, silent
-from stopout.shards import Shards, in_threads
 from stopout.tables import stack, take
-
-PAST_WEEKS = 4
-EXAMPLES_FOR_PAST_WEEKS = 6000
+from stopout.words import some
 
 
 class NothingRunning(StopoutError):
@@ -37,9 +34,12 @@ class Forecast:
     about: Table
     """Names and the roster's columns, row for row with `learners`."""
     courses: Table
+    """Those that are running."""
+    left_off: list[str]
+    """The other courses, the latest first, each with the reason."""
     weeks: Table
-    past: Table | None
-    """The last weeks' lists, each from a model that knew only what was known then, and how they turned out."""
+    model_error: tuple[float, float] | None
+    """Where a given model had to be adapted to this log: its mean risk on past weeks, and the share who were absent."""
 
 
 def forecast(
@@ -51,46 +51,40 @@ def forecast(
     explained: bool = True,
     progress: Progress = silent,
 ) -> Forecast:
-    """Without `explained` there are no reasons and no past lists, and all else is the same."""
+    """Without `explained` there are no reasons, and all else is the same."""
     scenes = source.scenes(as_of)
-    _require_a_running_course(scenes, as_of)
-    past_days = [as_of - WEEK * weeks for weeks in range(1, PAST_WEEKS + 1) if explained]
+    courses, left_off = _running_courses(scenes.gather(course_standings), as_of)
+    model_error = None
     if model is None:
         progress("Learning from past weeks", None)
         examples = gather_examples(scenes)
-        start = starter_model() if starter else None
-        lessons = [(examples, as_of)] + [(examples.known_by(day, EXAMPLES_FOR_PAST_WEEKS), day) for day in past_days]
-        # Small fits spend their time in Python, where threads only get in each other's way.
-        threads = source.threads if len(examples.day) > EXAMPLES_FOR_PAST_WEEKS else 1
-        model, *earlier = in_threads(lambda lesson: learn(*lesson, start), lessons, threads)
+        model = learn(examples, as_of, starter_model() if starter else None)
         model = with_earlier_runs(model, examples, source.log.schedules)
-        past_models = dict(zip(past_days, earlier, strict=True))
     else:
-        past_models = {day: model.on(day) for day in past_days if day >= model.learned_through}
         model = model.on(as_of)
+        if model.gives_risk and not model.knows(courses["course_id"]):
+            model, model_error = adapted(model, gather_examples(scenes), courses["course_id"])
 
     progress("Scoring learners", None)
     scored = scenes.gather(score_learners, model, explained, scenes.threads_each)
-    courses = stack([part.courses for part in scored])
-    courses = take(courses, np.argsort(courses["course_id"]))
     learners = stack([part.learners for part in scored])
     learners, about = list_learners(learners, courses["course_id"], source.log.roster, day_date(as_of))
-    past = scenes.gather(score_past, past_models, source.log.roster, scenes.threads_each) if past_models else []
     weeks = stack([part.weeks for part in scored])
     weeks = take(weeks, np.argsort(weeks["course_id"], kind="stable"))
-    return Forecast(day_date(as_of), model, learners, about, courses, weeks, stack(past) if past else None)
+    return Forecast(day_date(as_of), model, learners, about, courses, left_off, weeks, model_error)
 
 
-def _standing(scene: Scene) -> tuple[bool, int]:
-    return bool(scene.calendar.running.any()), int(scene.calendar.end.max())
-
-
-def _require_a_running_course(scenes: Shards[Scene], as_of: int) -> None:
-    standings = scenes.gather(_standing)
+def _running_courses(standings: list[Table], as_of: int) -> tuple[Table, list[str]]:
     if not standings:
         raise NothingRunning(f"The log has no learner activity on or before {day_date(as_of)}: pass a later --as-of.")
-    if not any(running for running, _ in standings):
+    courses = stack(standings)
+    courses = take(courses, np.argsort(courses["course_id"]))
+    running = courses["left_off"] == ""
+    latest = [row for row in np.argsort(-courses["last_seen"].astype(int), kind="stable") if not running[row]]
+    left_off = [f"{courses['course_id'][row]} ({courses['left_off'][row]})" for row in latest]
+    if not running.any():
         raise NothingRunning(
-            f"No course is running on {day_date(as_of)}; the last day of regular activity is "
-            f"{day_date(max(end for _, end in standings))}. Pass a day in term as --as-of, or term dates as --courses."
+            f"No course is running on {day_date(as_of)}: {some(left_off)}. "
+            "Pass a day in term as --as-of, or a newer export, or term dates and breaks as --courses."
         )
+    return take(courses, running), left_off

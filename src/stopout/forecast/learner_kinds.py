@@ -37,13 +37,12 @@ LEARNER_KINDS = {
 
 def came_back(learners: Table) -> np.ndarray:
     """Seen this week, after being absent for all of the week before."""
-    weeks = learners["recent_weeks"]
-    return (weeks[:, -1] > 0) & (weeks[:, -2] == 0) & (learners["tenure"] > 2 * WEEK)
+    return (learners["active_days"] > 0) & (learners["active_days_last_week"] == 0) & (learners["tenure"] > 2 * WEEK)
 
 
 def kinds_of(learners: Table, course: np.ndarray) -> np.ndarray:
     """Each learner's position in LEARNER_KINDS: the first kind that fits."""
-    days, days_absent = learners["active_days"], learners["days_absent"]
+    days, days_absent = learners["active_days"], learners["days_missed"]
     earlier_weeks = learners["tenure"] / WEEK - 1
     usual_days = (learners["active_days_ever"] - days) / np.maximum(earlier_weeks, 1)
     active, attempted = days > 0, learners["problem_ever"] > 0

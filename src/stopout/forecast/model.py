@@ -15,6 +15,8 @@ EVEN_EVIDENCE = 1000
 """With this many independent learner-weeks, the starter counts about half."""
 LEAST_DOUBT = 0.08
 CAUTION = 400
+TOLERATED_ERROR = 0.1
+"""A given model's mean risk may be this far off, as it is from week to week even on its own log."""
 COURSE_VARIANCE, WEEK_VARIANCE = 0.2, 0.15
 """In log-odds: how much courses differ in ways that the features miss, and how much one course's weeks do."""
 
@@ -47,6 +49,10 @@ class Model:
 
     def on(self, day: int) -> "Model":
         return self if day == self.learned_through else replace(self, week_shifts={})
+
+    def knows(self, courses: np.ndarray) -> bool:
+        """Whether it learned from all of these courses."""
+        return set(checksums(courses).tolist()) <= self.course_shifts.keys()
 
     def scores(self, features: Matrix) -> np.ndarray:
         """Higher is more at risk. Log-odds of absence where the model gives risk."""
@@ -110,6 +116,25 @@ def learn(examples: Examples, as_of: int, starter: Part | None = None, without: 
     own = Part(names, network)
     shifts = _course_shifts(examples, np.flatnonzero(active), sigmoid(offset + own.logits(features)))
     return Model((*parts, own), True, as_of, len(y), shifts)
+
+
+def adapted(model: Model, examples: Examples, courses: np.ndarray) -> tuple[Model, tuple[float, float] | None]:
+    """A model from another log, with its level of risk set by this log's past weeks where it is clearly off there.
+
+    Also its mean risk on those weeks and the share who were absent, if it had to be changed. No rank changes.
+    """
+    foreign = ~np.isin(examples.course, list(model.course_shifts))
+    examples = examples.rows(np.flatnonzero(foreign & (examples.features["days_absent"] < WEEK)))
+    if not len(examples.absent):
+        return model, None
+    scores = model.scores(examples.features)
+    said, happened, evidence = sigmoid(scores).mean(), examples.absent.mean(), len(scores) * examples.weight
+    if abs(said - happened) <= TOLERATED_ERROR + 1 / np.sqrt(evidence):  # at least two standard errors more
+        return model, None
+    candidates = np.linspace(-8, 8, 161)
+    shift = min(candidates, key=lambda shift: abs(sigmoid(scores + shift).mean() - happened))
+    shifts = dict.fromkeys(checksums(courses).tolist(), round(float(shift), 1)) | model.course_shifts
+    return replace(model, course_shifts=shifts), (said, happened)
 
 
 def _course_shifts(examples: Examples, rows: np.ndarray, risk: np.ndarray) -> dict[int, float]:

@@ -58,9 +58,11 @@ def share_in_top(group: np.ndarray, order: np.ndarray, quota: np.ndarray, eligib
     return share
 
 
-def put_forward(group: np.ndarray, learners: Table, eligible: np.ndarray, top: int | None) -> np.ndarray:
-    quota = quotas(group[eligible], learners["risk"][eligible], top)
-    return share_in_top(group, learners["rank"], quota, eligible) > 0
+def flag(learners: Table, course: np.ndarray, top: int | None) -> np.ndarray:
+    """Whom to contact: the first of each course's active learners who have neither finished nor withdrawn."""
+    eligible = (learners["status"] == "active") & open_to_contact(learners)
+    quota = quotas(course[eligible], learners["risk"][eligible], top)
+    return share_in_top(course, learners["rank"], quota, eligible) > 0
 
 
 def put_forward_by_rule(group: np.ndarray, learners: Table, flagged: np.ndarray) -> np.ndarray:

@@ -1,16 +1,30 @@
 """What the teacher's page holds of a forecast."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
 from stopout.activity.days import WEEK
+from stopout.forecast.earlier_lists import PAST_WEEKS
 from stopout.forecast.forecast import Forecast
 from stopout.forecast.shortlist import put_forward_by_rule
 from stopout.forecast.triage import Triage
 from stopout.outputs import Table
 from stopout.tables import positions, take
 
+SHOWN = (
+    "learner_id",
+    "rank",
+    "risk",
+    "days_absent",
+    "days_missed",
+    "finished",
+    "withdrawn",
+    "reason_text",
+    "recent_weeks",
+    "weeks_shown",
+)
 SHOWN_FROM_ROSTER = ("name", "email", "tutor", "group")
 """A roster's other columns may be sensitive, and a page gets passed around, so they stay in at_risk.csv."""
 RECORD = ("course", "as_of", "active", "absent", "flagged", "caught", "caught_by_rule")
@@ -44,29 +58,29 @@ class Summary:
 
 def summarise(forecast: Forecast, triage: Triage) -> Summary:
     learners, weeks = forecast.learners, forecast.weeks
-    shown = ("learner_id", "rank", "risk", "days_absent", "finished", "withdrawn", "recent_weeks", "reason_text")
     about = {name: forecast.about[name] for name in SHOWN_FROM_ROSTER if name in forecast.about}
     by_week = {name: weeks[name] for name in ("last_day", "active", "active_week_before", "stayed", "actions")}
     by_week["course"] = positions(weeks["course_id"], forecast.courses["course_id"])
-    table = {name: learners[name] for name in shown} | triage.learners | about
-    table["weeks_shown"] = np.minimum(-(-learners["tenure"] // WEEK), learners["recent_weeks"].shape[1])
-    return Summary(forecast.courses, table, by_week, _record(triage.past))
+    table = {name: learners[name] for name in SHOWN} | triage.learners | about
+    return Summary(forecast.courses, table, by_week, _record(triage.past, forecast.as_of))
 
 
-def _record(past: Table | None) -> Table:
-    if past is None:
+def _record(past: Table | None, as_of: date) -> Table:
+    if past is None or np.isnan(past["absent"]).all():
         return dict.fromkeys(RECORD, np.zeros(0, np.int64))
-    group, absent, flagged = past["list"], past["absent"], past["flagged"]
+    past = take(past, ~np.isnan(past["absent"]))
+    group, absent, flagged = past["course"] * PAST_WEEKS + past["weeks_ago"] - 1, past["absent"], past["flagged"]
+    days = np.datetime64(as_of) - past["weeks_ago"] * WEEK
     size = np.bincount(group)
     lists = np.flatnonzero(size)
     member = np.empty(len(size), np.intp)
     member[group] = np.arange(len(group))
     by_rule = put_forward_by_rule(group, past, flagged)
     counts = (np.bincount(group, each)[lists] for each in (absent, flagged, absent * flagged, absent * by_rule))
-    columns = (past["course"][member[lists]], past["as_of"][member[lists]], size[lists], *counts)
+    columns = (past["course"][member[lists]], days[member[lists]], size[lists], *counts)
     return dict(zip(RECORD, columns, strict=True))
 
 
 def headline(learners: Table) -> dict[str, int]:
-    marks = {"active": learners["days_absent"] < WEEK, "flagged": learners["flagged"], "new": learners["newly_at_risk"]}
+    marks = {"active": learners["days_missed"] < WEEK, "flagged": learners["flagged"], "new": learners["newly_at_risk"]}
     return {name: int(mark.sum()) for name, mark in marks.items()}

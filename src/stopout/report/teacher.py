@@ -6,6 +6,7 @@ from pathlib import Path
 
 from stopout.activity.days import WEEK
 from stopout.forecast.learner_kinds import LEARNER_KINDS, RECENTLY_LAPSED_DAYS
+from stopout.forecast.notes import alarms
 from stopout.forecast.reasons import GOOD_SIGN
 from stopout.forecast.shortlist import LARGEST_CAP
 from stopout.forecast.triage import BANDS, Triage
@@ -57,6 +58,7 @@ def write_report(
         week=_span(as_of + timedelta(1), as_of + timedelta(WEEK)),
         top=triage.top,
         cap=LARGEST_CAP,
+        alarms=alarms(summary.courses),
         warnings=warnings,
         notes=notes,
         audience=audience,

@@ -1,6 +1,6 @@
 // Questions about the learners: who belongs in each view, who matches a search, and in what order they come.
 function learnerQueries(data, table) {
-  const { days_absent: away, risk, rank, course } = table;
+  const { days_missed: away, risk, rank, course } = table;
   const count = rank.length;
   const hasRisk = risk.some(Number.isFinite);
   const open = (row) => !table.finished[row] && !table.withdrawn[row];
@@ -16,7 +16,7 @@ function learnerQueries(data, table) {
       note: "Still active, and the most likely in their course to be absent in the coming week.",
       nobody: "Nobody stands out this week.",
     },
-    active: { label: "All active", has: (row) => away[row] < 7, note: "Seen in the last seven days." },
+    active: { label: "All active", has: (row) => away[row] < 7, note: "Seen in the last seven days, not counting breaks." },
     lapsed: {
       label: "Recently lapsed",
       has: (row) => away[row] >= 7 && away[row] < data.recentlyLapsedDays && open(row),
@@ -37,7 +37,7 @@ function learnerQueries(data, table) {
   const stage = (row) => (away[row] < 7 ? 0 : away[row] >= 7 ? 1 : 2);
   const orders = {
     risk: (a, b, way) => stage(a) - stage(b) || way * (risk[b] - risk[a] || rank[a] - rank[b]),
-    seen: (a, b, way) => Number.isNaN(away[a]) - Number.isNaN(away[b]) || way * (away[a] - away[b]),
+    seen: (a, b, way) => Number.isNaN(away[a]) - Number.isNaN(away[b]) || way * (table.days_absent[a] - table.days_absent[b]),
     name: (a, b, way) => way * alphabetical(name(a), name(b)),
   };
 
@@ -68,7 +68,7 @@ function learnerQueries(data, table) {
       ...asIs("rank"),
       ["risk", (row) => number(risk[row])],
       ["band", (row) => data.bands[table.band[row]]],
-      ["days_absent", (row) => number(away[row])],
+      ["days_absent", (row) => number(table.days_absent[row])],
       ["reasons", (row) => reasons(row).join(" | ")],
       ["kind", (row) => data.kinds[table.kind[row]].name],
       ["next_step", (row) => data.kinds[table.kind[row]].step],
