@@ -8,7 +8,7 @@ def counted(number: int, noun: str) -> str:
     >>> counted(1, "day"), counted(1200, "row")
     ('1 day', '1,200 rows')
     """
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
 def some(names: Sequence[str], most: int = 3) -> str:

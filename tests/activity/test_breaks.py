@@ -33,7 +33,13 @@ def test_a_class_that_has_not_come_back_is_absent_and_makes_the_headline(as_of, 
 
 def test_a_class_that_has_all_but_gone_seems_to_have_ended():
     log = pd.concat([everyone(range(40)), visits({f"c{n:02}": [40 + n] for n in range(8)})])
-    assert stopout.predict(log).notes[0].startswith("c seems to have ended: 7 came in the last week, against 20")
+    assert "c, which seems to have ended: 7 came in the last week, against 20" in stopout.predict(log).notes[0]
+
+
+def test_a_class_that_does_not_return_from_a_declared_break_makes_the_headline():
+    log = pd.concat([everyone(range(28)), everyone(range(42, 55), size=6)])
+    courses = pd.DataFrame({"course_id": ["c"], "breaks": f"{day(28)} to {day(41)}"})
+    assert "6 came in the last week, against 20" in stopout.predict(log, courses=courses).notes[0]
 
 
 def test_a_lull_is_a_holiday_once_the_class_has_come_back():

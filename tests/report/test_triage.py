@@ -69,20 +69,21 @@ def test_each_kind_of_learner_is_told_from_their_weeks():
     }
     table = {name: np.array([each[name] for each in examples.values()]) for name in examples["steady"]}
     course = np.zeros(len(examples), int)
-    assert [list(LEARNER_KINDS)[kind] for kind in kinds_of(table, course)] == list(examples)
+    assert [list(LEARNER_KINDS)[kind] for kind in kinds_of(table, course, np.array([False]))] == list(examples)
     no_exercises = table | {"problem_ever": course}
-    assert list(LEARNER_KINDS).index("watching") not in kinds_of(no_exercises, course)
+    assert list(LEARNER_KINDS).index("watching") not in kinds_of(no_exercises, course, np.array([False]))
+    assert list(LEARNER_KINDS).index("watching") not in kinds_of(table, course, np.array([True]))
 
 
 def test_new_means_not_on_last_weeks_list_and_back_means_absent_last_week():
     events = pd.DataFrame(simulation.simulate({"Algebra": 900}, weeks=5))
-    first, last, now = (stopout.predict(events, as_of=simulation.last_day(n), top=12) for n in (1, 4, 5))
+    first, last, now = (stopout.predict(events, as_of=simulation.last_day(n), top=80) for n in (1, 4, 5))
     table, before = now.to_pandas().set_index("learner_id"), last.table["learner_id"][last.table["flagged"]]
     assert set(table.index[table.newly_at_risk]) == set(table.index[table.flagged]) - set(before)
-    assert 0 < table.newly_at_risk.sum() < 12
+    assert 0 < table.newly_at_risk.sum() < 80
     lapsed = last.table["learner_id"][last.table["status"] == "lapsed"]
     assert set(table.index[table.came_back]) == set(lapsed) & set(table.index[table.status == "active"]) != set()
-    assert first.table["flagged"].sum() == 12 and not first.table["newly_at_risk"].any()
+    assert first.table["flagged"].sum() == 80 and not first.table["newly_at_risk"].any()
 
 
 def test_a_table_of_next_steps_is_read_as_a_spreadsheet_saves_it(tmp_path):

@@ -69,8 +69,12 @@ def _declared(timeline: Timeline, schedules: Mapping[str, Schedule]) -> np.ndarr
 def _lulls(timeline: Timeline, declared: np.ndarray) -> Iterator[Lull]:
     """The holidays that were not declared, and the lulls that are still going on."""
     active, present = timeline.active, timeline.present
-    usual = np.minimum(lagged(active, WEEK), lagged(active, 2 * WEEK))
-    low = (active < LULL_SHARE * usual) & (usual >= SMALLEST_CLASS) & (timeline.so_far(present) > 0)
+    taught = np.flatnonzero(~declared)
+    week_before, two_weeks_before = np.zeros((2, len(active)), int)
+    week_before[taught], two_weeks_before[taught] = lagged(taught, WEEK), lagged(taught, 2 * WEEK)
+    usual = np.minimum(active[week_before], active[two_weeks_before])
+    low = (active < LULL_SHARE * usual) & (usual >= SMALLEST_CLASS)
+    low &= (timeline.course[two_weeks_before] == timeline.course) & (timeline.peak > 0)
     # Weekly counts stay low for some days after a declared break, which explains them.
     low &= timeline.trailing(declared, WEEK) == 0
     returners = active - timeline.trailing(timeline.newcomers, WEEK)
@@ -83,7 +87,7 @@ def _lulls(timeline: Timeline, declared: np.ndarray) -> Iterator[Lull]:
         back = onset + int(returns[0]) if len(returns) else None
         earliest, judged_through = max(onset - LOOK_BACK, judged_through + 1), back or min(onset + LONGEST_LULL, today)
         if back or (judged_through == today and timeline.day[today] == timeline.as_of):
-            visits = present[onset - 2 * WEEK + 1 : onset - WEEK + 1].mean()
+            visits = present[week_before[onset] - WEEK + 1 : week_before[onset] + 1].mean()
             first, last = _quietest_stretch(LULL_SHARE * visits - present[earliest : back or today + 1])
             yield Lull(earliest + first, earliest + last, back, int(usual[onset]), visits)
 

@@ -30,7 +30,7 @@ from stopout.keywords import options_from
 from stopout.outputs import Table, replacing, same_file, write_csv
 from stopout.progress import Progress, silent
 from stopout.report.splitting import FOLDER, Part, earlier_reports, files_by_row, split
-from stopout.report.summary import summarise
+from stopout.report.summary import anonymous_courses, summarise
 from stopout.report.teacher import write_report
 
 if TYPE_CHECKING:
@@ -92,7 +92,9 @@ def predict(
             reading += mismatches(source.activity, source.log.roster, source.log.schedules)
     advice = triage(result, past, top, steps)
     table = at_risk_table(result, advice)
-    parts = [] if split_by is None else split({"course_id": table["course_id"]} | result.about, split_by, anonymize)
+    named_by_file = source.log.courses_named_by_file if anonymize else set()
+    courses = anonymous_courses(result.courses["course_id"], named_by_file)[advice.learners["course"]]
+    parts = [] if split_by is None else split({"course_id": courses} | result.about, split_by, anonymize)
     if anonymize:
         table["alias"] = np.array([f"Learner {row + 1}" for row in range(len(table["rank"]))], object)
     if parts:
@@ -110,7 +112,17 @@ def predict(
             if not same_file(model, Path(out, "model.json")):
                 (folder / "model.json").write_text(model_json(result.model))
             aliases = table["alias"] if anonymize else None
-            _write_reports(folder, result, advice, parts, aliases, notices + on_day[1:], reading + left_off, progress)
+            _write_reports(
+                folder,
+                result,
+                advice,
+                parts,
+                aliases,
+                named_by_file,
+                notices + on_day[1:],
+                reading + left_off,
+                progress,
+            )
     return Prediction(result.as_of, table, notes, result)
 
 
@@ -129,6 +141,7 @@ def _write_reports(
     advice: Triage,
     parts: list[Part],
     aliases: np.ndarray | None,
+    named_by_file: set[str],
     notices: list[str],
     reading: list[str],
     progress: Progress,
@@ -140,7 +153,7 @@ def _write_reports(
 
     whole = summarise(result, advice)
     if aliases is not None:
-        whole, reading = whole.under(aliases), []
+        whole, reading = whole.under(aliases, named_by_file), []
     write_report(folder / "report.html", whole, advice, result.as_of, warnings=warnings(whole.courses), notes=reading)
     (folder / FOLDER).mkdir()
     for done, part in enumerate(parts):

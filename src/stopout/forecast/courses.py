@@ -6,7 +6,7 @@ from stopout.activity.days import NEVER, WEEK, day_date
 from stopout.activity.scene import Scene
 from stopout.outputs import Table
 
-ENDED_SHARE = 0.15
+ENDED_SHARE = 0.1
 """A class that makes less than this share of its usual visits looks finished, and not merely smaller."""
 RECENT_DAYS = 4 * WEEK
 """A break that ended longer ago than this excuses too little of today's list to be worth a note."""
@@ -25,12 +25,12 @@ def course_standings(scene: Scene) -> Table:
         course, first, last = timeline.course[lull.first], *map(day_date, timeline.day[[lull.first, lull.last]])
         today = timeline.last_slot[course]
         if lull.back is None:
-            counts = f"{timeline.active[today]:,} came in the last week, against {lull.usual_learners:,} before {first}"
+            alarm[course] = (
+                f": {timeline.active[today]:,} came in the last week, against {lull.usual_learners:,} before {first}."
+            )
             ended = timeline.present[today - WEEK + 1 : today + 1].mean() < ENDED_SHARE * lull.usual_visits
-            over = ended and calendar.declared_end[course] == NEVER
-            name = courses[course]
-            alarm[course] = f"{name} seems to have ended" if over else f"Most of the class has stopped coming to {name}"
-            alarm[course] += f": {counts}."
+            if ended and calendar.declared_end[course] == NEVER:
+                alarm[course] = ", which seems to have ended" + alarm[course]
         elif scene.as_of - timeline.day[lull.last] <= RECENT_DAYS:
             holiday[course] = f"{first} to {last}"
     last_visit = timeline.visit_slot[scene.activity.last_visit]

@@ -54,6 +54,7 @@ def forecast(
     """Without `explained` there are no reasons, and all else is the same."""
     scenes = source.scenes(as_of)
     courses, left_off = _running_courses(scenes.gather(course_standings), as_of)
+    courses["unnamed_work"] = np.isin(courses["course_id"], list(source.log.courses_with_unnamed_work))
     model_error = None
     if model is None:
         progress("Learning from past weeks", None)

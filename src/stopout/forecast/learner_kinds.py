@@ -40,13 +40,17 @@ def came_back(learners: Table) -> np.ndarray:
     return (learners["active_days"] > 0) & (learners["active_days_last_week"] == 0) & (learners["tenure"] > 2 * WEEK)
 
 
-def kinds_of(learners: Table, course: np.ndarray) -> np.ndarray:
-    """Each learner's position in LEARNER_KINDS: the first kind that fits."""
+def kinds_of(learners: Table, course: np.ndarray, unnamed_work: np.ndarray) -> np.ndarray:
+    """Each learner's position in LEARNER_KINDS: the first kind that fits.
+
+    `unnamed_work` says of each course whether work was handed in by rows that name nobody, and so may be anyone's.
+    """
     days, days_absent = learners["active_days"], learners["days_missed"]
     earlier_weeks = learners["tenure"] / WEEK - 1
     usual_days = (learners["active_days_ever"] - days) / np.maximum(earlier_weeks, 1)
     active, attempted = days > 0, learners["problem_ever"] > 0
     class_attempts = np.bincount(course, active & attempted) >= CLASS_ATTEMPTS * np.bincount(course, active)
+    class_attempts &= ~unnamed_work
     fits = {
         "withdrawn": learners["withdrawn"],
         "finished": learners["finished"],

@@ -28,7 +28,11 @@ def what_was_read(log: Log, tally: Tally) -> str:
 
 def alarms(courses: Table) -> list[str]:
     """The headline, where a class has collapsed."""
-    found = [alarm for alarm in courses["alarm"] if alarm]
+    found = [
+        f"Most of the class has stopped coming to {name}{alarm}"
+        for name, alarm in zip(courses["course_id"], courses["alarm"], strict=True)
+        if alarm
+    ]
     more = f" So has the class of {counted(len(found) - ALARMS_SHOWN, 'more course')}." * (len(found) > ALARMS_SHOWN)
     advice = " Those days count as absence. If they are a break, or the course is over, give its dates with --courses."
     return [" ".join(found[:ALARMS_SHOWN]) + more + advice] if found else []

@@ -46,7 +46,7 @@ def triage(forecast: Forecast, past: Table | None, top: int | None, next_steps: 
         "flagged": flagged,
         "newly_at_risk": _newly_flagged(course, flagged, past),
         "came_back": came_back(learners),
-        "kind": kinds_of(learners, course),
+        "kind": kinds_of(learners, course, forecast.courses["unnamed_work"]),
     }
     return Triage(top, next_steps, table, past)
 

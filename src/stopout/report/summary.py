@@ -1,5 +1,6 @@
 """What the teacher's page holds of a forecast."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -50,10 +51,16 @@ class Summary:
         tables = (table | {"course": number[table["course"]]} for table in (learners, weeks, record))
         return Summary(take(self.courses, kept), *tables)
 
-    def under(self, aliases: np.ndarray) -> "Summary":
+    def under(self, aliases: np.ndarray, named_by_file: Collection[str]) -> "Summary":
         """With nothing left that names a person."""
         nameless = {name: cells for name, cells in self.learners.items() if name not in SHOWN_FROM_ROSTER}
-        return replace(self, learners=nameless | {"learner_id": aliases})
+        courses = self.courses | {"course_id": anonymous_courses(self.courses["course_id"], named_by_file)}
+        return replace(self, courses=courses, learners=nameless | {"learner_id": aliases})
+
+
+def anonymous_courses(ids: np.ndarray, named_by_file: Collection[str]) -> np.ndarray:
+    """A file's name may be a person's, so the courses that go by one get a number."""
+    return np.array([f"Course {n}" if course in named_by_file else course for n, course in enumerate(ids, 1)], object)
 
 
 def summarise(forecast: Forecast, triage: Triage) -> Summary:
