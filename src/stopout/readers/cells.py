@@ -1,6 +1,8 @@
 """Dates in the cells of a small table, read by the same rules as a log's."""
 
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
 
 import duckdb
@@ -20,12 +22,12 @@ def read_days(
     if not texts:
         return {}
     clock = Clock(options.timezone, order=options.date_order)
-    if found := [parts for parts in dates.parts_of(texts) if parts[2]]:
-        fits = dates.possible_orders(found, label)
-        # --date-order may be meant for the log, so a table that shows its own order keeps it.
-        if options.date_order and (len(fits) > 1 or dates.all_valid(found, options.date_order)):
-            fits = [options.date_order]
-        clock = dates.decide({0: found}, {0: fits}, [label], options)[0]
+    if found := Counter(written for written in dates.open_dates(texts) if written[2]):
+        readings = dates.readings_of([found], db)
+        # --date-order may be meant for the log, so a table that cannot be read in that order keeps its own.
+        if options.date_order and not found.keys() <= readings[options.date_order].keys():
+            options = replace(options, date_order=None)
+        (clock,) = dates.decide([found], readings, [label], options)
     rows = db.execute(f"""
         with times as (select text, {clock.read("text", texts[:50])} as time from unnest({literal(texts)}) as t(text))
         select text, case when time {POSSIBLE} then time::date end from times order by text

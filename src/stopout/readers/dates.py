@@ -1,169 +1,151 @@
-"""Deciding, once for each file, what its dates leave open: the order of day and month, and the year."""
+"""Deciding, once for each file, what its times leave open: the order of day and month, the year and the zone."""
 
-import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from datetime import date
-from itertools import pairwise
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from zoneinfo import ZoneInfo, available_timezones
 
 import duckdb
 
 from stopout.errors import StopoutError
 from stopout.options import Options
 from stopout.readers import spellings
-from stopout.readers.times import Clock, split
+from stopout.readers.date_order import LEAST_DATES, Readings, Written, few, possible_orders, witnesses
+from stopout.readers.spellings import ORDERS
+from stopout.readers.sql import literal
+from stopout.readers.times import POSSIBLE, Clock
 
-ORDERS = ("dmy", "mdy", "ymd")
-LEAP_YEAR = 2000
-# Without a quiet stretch, nothing shows where the year turns.
 LEAST_GAP_DAYS = 21
-
-Parts = tuple[str, str, str]
+"""Without a quiet stretch this long, nothing shows where the year turns."""
+ABBREVIATION = re.compile(r"(?!utc|gmt|[cew]et)[a-z]{3}", re.IGNORECASE)
+"""Of the zones that DuckDB knows by three letters, those that mean several places or ignore summer time."""
 
 
 def check_options(options: Options, db: duckdb.DuckDBPyConnection) -> None:
+    """Refuse a --date-order, --year or --timezone that names none, or more than one."""
     if options.date_order not in (None, *ORDERS):
         raise StopoutError(f"--date-order must be dmy, mdy or ymd, not {options.date_order}.")
     if options.year is not None and options.year not in range(1990, 2100):
         raise StopoutError(f"--year {options.year} is not a year of four digits, from 1990 on.")
     if options.timezone is not None:
+        if ABBREVIATION.fullmatch(str(options.timezone)):
+            raise StopoutError(f"--timezone {options.timezone} is ambiguous: name a place, like Europe/London.")
         try:
             db.execute("select timezone(?, now())", [options.timezone]).fetchall()
         except duckdb.Error as error:
             raise StopoutError(f"--timezone {options.timezone} is unknown: name one like Europe/Madrid.") from error
 
 
-def leaves_open(sample: Iterable[str]) -> bool:
-    """Whether any of these times lacks its year or could be read in another order."""
-    return any(spellings.needs_order(match) or not match[3] for match in filter(None, map(spellings.parts, sample)))
+def check_zone(sample: Sequence[str], timezone: str | None, label: str) -> None:
+    """Refuse to move times whose zone is an abbreviation, unless it is one that `timezone` itself goes by."""
+    stated = Counter(match[10].upper() for match in map(spellings.parts, sample) if match and match[10])
+    if timezone and stated.total() > len(sample) // 10:
+        zones = [ZoneInfo(name) for name in available_timezones() if name.lower() == timezone.lower()]
+        name = stated.most_common(1)[0][0]
+        if name not in {datetime(date.today().year, month, 1, tzinfo=z).tzname() for z in zones for month in (1, 7)}:
+            raise StopoutError(
+                f"The times in {label} are in the zone {name}, an abbreviation that cannot safely be moved to "
+                f"{timezone}. Leave out --timezone, so that each time keeps its own day."
+            )
 
 
-def parts_of(sample: Iterable[str]) -> list[Parts]:
-    matches = filter(None, map(spellings.parts, sample))
-    return list(dict.fromkeys((match[1].lower(), match[2].lower(), match[3] or "") for match in matches))
+def open_dates(times: Iterable[str]) -> Counter[Written]:
+    """The rows of each date that lacks its year or could be read in another order, in the order of the text."""
+    written = ((m[1].lower(), m[2].lower(), m[3] or "") for m in filter(None, map(spellings.parts, times)))
+    return Counter(filter(_is_open, written))
 
 
-def survey(db: duckdb.DuckDBPyConnection, fields: str, text: str) -> dict[int, list[Parts]]:
-    """The distinct dates of each file."""
+def _is_open(written: Written) -> bool:
+    return spellings.needs_order(*written[:2]) or not written[2]
+
+
+def survey(db: duckdb.DuckDBPyConnection, fields: str, text: str, files: int) -> list[Counter[Written]]:
+    """`open_dates` for the whole of each file."""
     # Cutting the clock off first leaves few texts for the full pattern.
     rows = db.execute(rf"""
         with days as (
-            select distinct file_index, regexp_replace({text}, '\d?\d:\d\d.*', '0:00') as day from ({fields})
-        ), split as (select file_index, {split("day")} as p from days)
-        select distinct file_index, p.first, p.second, p.third from split where p.first <> '' order by all
+            select file_index, regexp_replace({text}, '\d?\d:\d\d.*', '0:00') as day, count(*) as n
+            from ({fields}) group by all
+        ), split as (select file_index, {spellings.split("day")} as p, n from days)
+        select file_index, (p.first, p.second, p.third), sum(n) from split where p.first <> '' group by all order by all
     """).fetchall()
-    found = defaultdict(list)
-    for index, *parts in rows:
-        found[index].append(tuple(parts))
+    found: list[Counter[Written]] = [Counter() for _ in range(files)]
+    for index, written, count in rows:
+        if _is_open(written):
+            found[index][written] = count
     return found
 
 
-def _date(parts: Parts, order: str) -> date | None:
-    if not parts[2]:
-        order = order.replace("y", "") + "y"
-    if not parts[0].isdigit():
-        order = "mdy"
-    elif not parts[1].isdigit():
-        order = "dmy"
-    year, month, day = (parts[order.index(letter)] for letter in "ymd")
-    name = unicodedata.normalize("NFKD", month).encode("ascii", "ignore").decode()
-    try:
-        number = int(month) if month.isdigit() else spellings.MONTHS[name]
-        return date(int(year or LEAP_YEAR) + (2000 if 0 < len(year) <= 2 else 0), number, int(day))
-    except (KeyError, ValueError):
-        return None
+def readings_of(files: Iterable[Counter[Written]], db: duckdb.DuckDBPyConnection) -> Readings:
+    """Try every order on every date."""
+    written = list(set().union(*files))
+    rows = db.execute(f"""
+        with parts as (select w, {{first: w[1], second: w[2], third: w[3]}} as p
+            from unnest({literal(written)}::varchar[][]) as t(w)
+        ), days as (select w, {", ".join(f"{spellings.day(order)} as {order}" for order in ORDERS)} from parts)
+        select w, {", ".join(f"if({order} {POSSIBLE}, {order}::date, null)" for order in ORDERS)} from days
+    """).fetchall()
+    return {order: {tuple(row[0]): row[at] for row in rows if row[at]} for at, order in enumerate(ORDERS, 1)}
 
 
-def _numeric(dates: Iterable[Parts]) -> list[Parts]:
-    return [parts for parts in dates if parts[0].isdigit() and parts[1].isdigit() and len(parts[0]) <= 2]
-
-
-def possible_orders(dates: Collection[Parts], label: str) -> list[str]:
-    """The orders that make the most dates valid.
-
-    >>> possible_orders([("3", "09", "2024"), ("13", "09", "2024")], "log")
-    ['dmy']
-    >>> possible_orders([("24", "03", "15"), ("24", "03", "16"), ("24", "03", "17")], "log")
-    ['ymd']
-    """
-    numeric = _numeric(dates)
-    read = {order: {parts: day for parts in numeric if (day := _date(parts, order))} for order in ORDERS}
-    only_dmy, only_mdy = read["dmy"].keys() - read["mdy"].keys(), read["mdy"].keys() - read["dmy"].keys()
-    fewer, more = sorted((len(only_dmy), len(only_mdy)))
-    if fewer * 4 > more and len(read["ymd"]) < len(numeric):
-        day_first, month_first = ("/".join(min(each)) for each in (only_dmy, only_mdy))
-        raise StopoutError(
-            f"{label} mixes dates like {day_first} and {month_first}. Export it again, or pass --date-order."
-        )
-    most = max(map(len, read.values()))
-    years = {order: len({day.year for day in days.values()}) for order, days in read.items()}
-    best = [order for order in ORDERS if len(read[order]) == most]
-    # Days taken for years, or years for days, scatter a log over decades.
-    best = [order for order in best if years[order] <= min(years[other] for other in best) + 1]
-    if len(best) > 1 and "ymd" in best and most:
-        scattered = years[best[0]] > years["ymd"]
-        best = ["ymd"] if scattered and years["ymd"] == 1 and most > 2 else best[:-1]
-    return best[:1] if all(read[order] == read[best[0]] for order in best) else best
-
-
-def by_sequence(dates: Sequence[Parts], orders: Sequence[str]) -> list[str]:
-    """Those of `orders` in which the dates run newest first, if any do."""
-    days = {order: [day for parts in dates if (day := _date(parts, order))] for order in orders}
-    return [order for order in orders if all(a >= b for a, b in pairwise(days[order]))] or list(orders)
+def is_plain(head: Counter[Written], readings: Readings, given: str | None) -> bool:
+    """Whether a file's first rows leave no doubt of the rest: they have years, and many rule out the other order."""
+    if not all(written[2] for written in head):
+        return False
+    if given:
+        return True
+    order, *others = possible_orders(head, readings, ())
+    proof = witnesses(head, readings, order, "dmy" if order == "mdy" else "mdy")
+    return not others and len(proof) >= LEAST_DATES and proof.total() > few(head.total())
 
 
 def decide(
-    dates: Mapping[int, Sequence[Parts]], orders: Mapping[int, list[str]], labels: Sequence[str], options: Options
-) -> dict[int, Clock]:
-    """A clock for each file. One whose dates fit two orders follows the other files of its shape, if they agree."""
-    settled = {fits[0] for index, fits in orders.items() if len(fits) == 1 and _tells_order(dates[index])}
-    clocks = {}
-    for index, fits in orders.items():
-        if (len(fits) > 1 or not _tells_order(dates[index])) and len(settled) == 1:
-            fits = list(settled)
+    files: Sequence[Counter[Written]],
+    readings: Readings,
+    labels: Sequence[str],
+    options: Options,
+    newest_first: Sequence[Iterable[Written]] = (),
+) -> list[Clock]:
+    """A clock for each file. One with too few dates to tell follows all the files together, unless they disagree."""
+    own = [possible_orders(rows, readings, newest_first[at : at + 1]) for at, rows in enumerate(files)]
+    pooled = possible_orders(sum(files, Counter()), readings, newest_first) if len(files) > 1 else own[0]
+    firm = [len(fits) == 1 and len(rows) >= LEAST_DATES for fits, rows in zip(own, files, strict=True)]
+    agreed = len(pooled) == 1 and all(fits == pooled for fits, sure in zip(own, firm, strict=True) if sure)
+    clocks = []
+    for rows, fits, label in zip(files, own, labels, strict=True):
+        if options.date_order:
+            fits = [options.date_order]
+        elif agreed and witnesses(rows, readings, fits[0], pooled[0]).total() <= few(rows.total()):
+            fits = pooled
         if len(fits) > 1:
-            example = next(parts for parts in _numeric(dates[index]) if int(parts[0]) != int(parts[1]))
-            raise StopoutError(
-                f"In {labels[index]}, dates like {'/'.join(filter(None, example))} could have the day or the month "
-                "first. Pass --date-order dmy or --date-order mdy."
-            )
-        yearless = [parts for parts in dates[index] if not parts[2]]
-        newest = _newest(yearless, fits[0], labels[index], options) if 2 * len(yearless) > len(dates[index]) else None
-        clocks[index] = Clock(options.timezone, order=fits[0], newest=newest)
+            raise StopoutError(_doubt(rows, readings, fits, label))
+        yearless = Counter({written: n for written, n in rows.items() if not written[2]})
+        order = "mdy" if yearless == rows != Counter() and fits == ["ymd"] else fits[0]
+        days = sorted({readings[order][written] for written in yearless if written in readings[order]})
+        newest = _newest(days, label, options) if days and 2 * yearless.total() > rows.total() else None
+        clocks.append(Clock(options.timezone, order=order, newest=newest))
     return clocks
 
 
-def _tells_order(dates: Iterable[Parts]) -> bool:
-    return any(int(parts[0]) != int(parts[1]) for parts in _numeric(dates))
+def _doubt(rows: Counter[Written], readings: Readings, orders: Sequence[str], label: str) -> str:
+    one, other = orders[0], orders[-1]
+    advice = f"Pass --date-order {' or --date-order '.join(orders)}."
+    sides = [witnesses(rows, readings, one, other), witnesses(rows, readings, other, one)]
+    if all(sides):
+        return f"{label} mixes dates like {' and '.join('/'.join(min(side)) for side in sides)}. {advice}"
+    example = next(each for each, _ in rows.most_common() if len({readings[x].get(each) for x in orders}) > 1)
+    first = "the year first or last" if other == "ymd" else "the day or the month first"
+    return f"In {label}, dates like {'/'.join(filter(None, example))} could have {first}. {advice}"
 
 
-def _newest(dates: Sequence[Parts], order: str, label: str, options: Options) -> tuple[int, int, int] | None:
-    """The log is taken to end where the calendar's longest stretch without a row begins."""
-    days = sorted({day for parts in dates if (day := _date(parts, order))})
-    if not days:
-        return None
+def _newest(days: Sequence[date], label: str, options: Options) -> tuple[int, int, int]:
+    """A log with no years is taken to end where the calendar's longest stretch without a row begins."""
     if options.year is None:
         raise StopoutError(
-            f"The dates in {label} have no year, as in {' '.join(dates[0][:2]).title()}. "
-            "Pass --year with the year of its newest row."
+            f"The dates in {label} have no year, as in {days[0]:%d %b}. Pass --year with the year of its newest row."
         )
     gap, last = max(((later - day).days % 366, day) for day, later in zip(days, [*days[1:], days[0]], strict=True))
     if gap < LEAST_GAP_DAYS and len(days) > 1:
         raise StopoutError(f"The dates in {label} have no year and go all round the calendar. Export a shorter period.")
     return options.year, last.month, last.day
-
-
-def is_plain(head: Collection[Parts], given: str | None) -> bool:
-    """Whether a file's first dates leave no doubt of the rest: they have years, and several show one order."""
-    if not all(parts[2] for parts in head):
-        return False
-    numeric = _numeric(head)
-    if given or not numeric:
-        return True
-    days, months, years = ({parts[place] for parts in numeric if int(parts[place]) > 12} for place in range(3))
-    one_sided = not (days and months) and len(days | months) >= 3
-    return one_sided and len(years) < len(days | months)
-
-
-def all_valid(dates: Iterable[Parts], order: str) -> bool:
-    return all(_date(parts, order) for parts in _numeric(dates))

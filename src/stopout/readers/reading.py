@@ -14,6 +14,7 @@ from stopout.options import Options
 from stopout.readers import dates
 from stopout.readers.batches import Query, Scan
 from stopout.readers.beside import Beside
+from stopout.readers.date_order import few
 from stopout.readers.log import Log
 from stopout.readers.sources import Source
 from stopout.readers.sql import literal, tidy, without_point
@@ -24,6 +25,8 @@ Wanted = Mapping[str, str | None]
 
 FILES_SAMPLED = 10
 ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
+LONG_ID = re.compile(r"[1-9]\d{14}(\d+)(?:\.0)?")
+"""A spreadsheet keeps 15 digits of a number, and turns the rest into zeros."""
 
 
 @dataclass(frozen=True)
@@ -39,15 +42,17 @@ class Reading:
     as_of: date | None
 
     def has(self, alias: str) -> bool:
+        """Whether the files have the field."""
         return self.scan.wanted.get(alias) is not None
 
     def sample(self, alias: str) -> list[str]:
+        """What the first records of the first files hold in a field."""
         return [value for source in self.sources[:FILES_SAMPLED] for value in source.values(self.scan.wanted[alias])]
 
     def id(self, alias: str) -> str:
         """SQL for an id. One that has been through a spreadsheet may have gained a point or lost its digits."""
         sample = self.sample(alias)
-        if rounded := next(filter(ROUNDED_ID.fullmatch, sample), None):
+        if rounded := next(filter(ROUNDED_ID.fullmatch, sample), None) or self._zeroed(alias):
             raise StopoutError(
                 f"A spreadsheet has rounded the ids in {self.sources[0].file.label}, as in {rounded}. "
                 "Use the file as it was exported, or import that column as text."
@@ -55,6 +60,13 @@ class Reading:
         if any(re.fullmatch(r"\d+\.0", text) for text in sample):
             return without_point(alias)
         return tidy(f"{alias}::varchar")
+
+    def _zeroed(self, alias: str) -> str | None:
+        """An id whose last digits became zeros. One such id may be chance, so it takes two, and no long id intact."""
+        ids = list(filter(LONG_ID.fullmatch, self.sample(alias)))
+        cells = {text for name in self.scan.wanted for text in self.sample(name)} if ids else ()
+        tails = [int(match[1]) for match in map(LONG_ID.fullmatch, cells) if match]
+        return ids[0] if len(tails) > 1 and not any(tails) else None
 
     def time(self, alias: str, clock_alias: str | None = None, utc: bool = False, newest_first: bool = False) -> str:
         """SQL for the local time that a field holds, or that a field of dates and one of clock times hold together."""
@@ -70,34 +82,31 @@ class Reading:
             return clock.stored(alias, stored)
         else:
             text = alias
-        sample = list(dict.fromkeys(self.sample(alias)))
-        firsts = (value for source in self.sources[FILES_SAMPLED:] for value in source.values(field)[:2])
-        if not (dates.leaves_open(sample) or dates.leaves_open(firsts)):
+        sample = self.sample(alias)
+        dates.check_zone(sample, self.options.timezone, self.sources[0].file.label)
+        firsts = [value for source in self.sources[FILES_SAMPLED:] for value in source.values(field)[:2]]
+        sample = list(dict.fromkeys(sample))
+        # A stray row in another spelling is no reason to ask for the order or the year of the rest.
+        heads = (source.values(field) for source in self.sources[:FILES_SAMPLED])
+        if not dates.open_dates(firsts) and all(dates.open_dates(head).total() <= few(len(head)) for head in heads):
             return clock.read(text, sample)
         files = defaultdict(list)
-        for index, decided in self._clocks(alias, field, newest_first).items():
-            files[replace(decided, utc=utc)].append(self.scan.parts[index].number)
+        for part, decided in zip(self.scan.parts, self._clocks(alias, field, newest_first), strict=True):
+            files[replace(decided, utc=utc)].append(part.number)
         branches = (
             f"when file in {literal(numbers)} then {each.read(text, sample)}" for each, numbers in files.items()
         )
         return next(iter(files)).read(text, sample) if len(files) == 1 else f"case {' '.join(branches)} end"
 
-    def _clocks(self, alias: str, field: str, newest_first: bool) -> dict[int, Clock]:
+    def _clocks(self, alias: str, field: str, newest_first: bool) -> list[Clock]:
         """The first rows settle most files. Only if they do not are the files read through."""
+        found = heads = [dates.open_dates(source.values(field)) for source in self.sources]
+        readings = dates.readings_of(heads, self.db)
+        if not all(dates.is_plain(head, readings, self.options.date_order) for head in heads):
+            found = dates.survey(self.db, self.scan.sql(), alias, len(heads))
+            readings = dates.readings_of([*heads, *found], self.db)
         labels = [source.file.label for source in self.sources]
-        heads = {index: dates.parts_of(source.values(field)) for index, source in enumerate(self.sources)}
-        given = self.options.date_order
-
-        def orders(found: Mapping[int, list[dates.Parts]]) -> dict[int, list[str]]:
-            return {index: [given] if given else dates.possible_orders(found[index], labels[index]) for index in heads}
-
-        found = heads
-        if not all(dates.is_plain(head, given) for head in heads.values()):
-            found = dates.survey(self.db, self.scan.sql(), alias)
-        fits = orders(found)
-        if newest_first:
-            fits = {index: dates.by_sequence(heads[index], fit) for index, fit in fits.items()}
-        return dates.decide(found, fits, labels, self.options)
+        return dates.decide(found, readings, labels, self.options, heads if newest_first else ())
 
 
 class Platform(Protocol):

@@ -1,7 +1,8 @@
-"""The ways in which people and platforms spell a time, as one pattern that Python and DuckDB both run."""
+"""The ways in which people and platforms spell a time: one pattern for its parts, and DuckDB's formats for its date."""
 
 import re
-from dataclasses import dataclass
+
+from stopout.readers.sql import literal, lookup
 
 MONTH_NAMES = (
     "january enero januar janner janvier janeiro gennaio januari gener",
@@ -18,70 +19,72 @@ MONTH_NAMES = (
     "december diciembre dezember decembre dezembro dicembre desembre",
 )
 MONTHS = {
-    name[:length]: number
-    for number, names in enumerate(MONTH_NAMES, 1)
+    name[:length]: names[:3]
+    for names in MONTH_NAMES
     for name in names.split()
     for length in range(3, len(name) + 1)
     if name[:length] != "jui"
 }
-"""Each month's number, by its name or any abbreviation, without accents."""
+"""The English abbreviation, which `strptime` reads, for each name or abbreviation without its accents."""
+
+ORDERS = {"dmy": "%d %m %y", "mdy": "%m %d %y", "ymd": "%y %m %d"}
+UNMISTAKABLE = ("%d %b %y", "%b %d %y", "%Y %b %d", "%Y %m %d")
+LEAP_YEAR = 2000
+"""Stands in for a missing year, so that 29 February is a date."""
 
 _WORD = r"[^\d\s.,/:+年月-]+"
 _GAP = r"(?: de |[\s.,/年月-]+)"
-PARTS = ("first", "second", "third", "hour", "minute", "seconds", "fraction", "half", "zone")
+PARTS = ("first", "second", "third", "hour", "minute", "seconds", "fraction", "half", "zone", "abbreviation")
 PATTERN = (
     rf"^\s*(?:{_WORD}(?:-feira)?[.,\s]+)??"
     rf"(\d{{1,4}}|{_WORD})(?:st|nd|rd|th|er|º)?{_GAP}(\d{{1,2}}|{_WORD})(?:st|nd|rd|th)?(?:{_GAP}(\d{{4}}|\d\d?))?[.日]?"
     r"(?:(?:t|_|[\s,-]+(?:(?:at|às|à|um|a las|alle|om) )?)(\d\d?)[:.h](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?"
-    r"\s*([ap]\.? ?m\.?)?\s*(?:uhr|h)?\s*(z|utc|gmt|(?:utc|gmt)?[+-]\d\d(?::?\d\d)?)?)?(?: \(.*\))?\s*$"
+    r"\s*([ap]\.? ?m\.?)?\s*(?:uhr|h)?\s*"
+    r"(?:(z|utc|gmt|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?)|([a-z]{1,4}t|mes?z|msk|wib|wita))?)?(?: \(.*\))?\s*$"
 )
-"""Matches lower-case text with ordinary spaces."""
-
+"""Matches lower-case text with ordinary spaces, in Python and in DuckDB. Its groups are `PARTS`."""
 _COMPILED = re.compile(PATTERN, re.IGNORECASE)
-_CLOCK_CODES = {4: "%H", 5: "%M", 6: "%S"}
-_DATE_CODES = {"d": "%d", "m": "%m", "y": "%y"}
-
-
-@dataclass(frozen=True)
-class Spelling:
-    """One exact way to write a time, which `strptime` reads many times faster than the pattern does."""
-
-    format: str
-    offset: int | None
-    """Minutes east of UTC, where the text states a zone."""
+LONGEST_TIME = 80
 
 
 def parts(text: str) -> re.Match[str] | None:
-    return _COMPILED.match(text.replace("\xa0", " ").replace("\u202f", " ")) if len(text) < 80 else None
+    """The `PARTS` of a time, if the text looks like one."""
+    return _COMPILED.match(text.replace("\xa0", " ").replace("\u202f", " ")) if len(text) < LONGEST_TIME else None
 
 
-def needs_order(match: re.Match[str]) -> bool:
-    """Whether the date is all small numbers, which say nothing of which is which."""
-    return match[1].isdigit() and match[2].isdigit() and len(match[1]) <= 2
+def split(text: str) -> str:
+    """SQL for a struct of the `PARTS` of a time, each empty where it is absent."""
+    ordinary = f"replace(replace(lower({text}), chr(160), ' '), chr(8239), ' ')"
+    return f"regexp_extract({ordinary}, {literal(PATTERN)}, {literal(PARTS)})"
 
 
-def spelling(match: re.Match[str], order: str | None) -> Spelling | None:
-    """How the matched time is written, if `strptime` can read it.
+def day(order: str | None) -> str:
+    """SQL for the midnight that the struct `p` of parts names, or null."""
+    short = [ORDERS[order], *UNMISTAKABLE] if order else UNMISTAKABLE
+    # %Y would take a year of two digits as it stands, so it comes last.
+    formats = list(dict.fromkeys([*short, *(each.replace("%y", "%Y") for each in short)]))
+    first, second = (f"if({x} < 'a', {x}, {lookup(f'strip_accents({x})', MONTHS)})" for x in ("p.first", "p.second"))
+    text = f"{first} || ' ' || {second} || ' ' || if(p.third = '', '{LEAP_YEAR}', p.third)"
+    return f"try_strptime({text}, {literal(sorted(formats, key=lambda each: '%Y' in each))})"
 
-    >>> spelling(parts("3/09/24, 8:05 PM"), "dmy")
-    Spelling(format='%d/%m/%y, %I:%M %p', offset=None)
-    >>> spelling(parts("2024-09-03T08:05:00.250-03:30"), None)
-    Spelling(format='%Y-%m-%dT%H:%M:%S.%f-03:30', offset=-210)
+
+def needs_order(first: str, second: str) -> bool:
+    """Whether a date starts with two small numbers, which say nothing of which is which."""
+    return first.isdigit() and second.isdigit() and len(first) <= 2
+
+
+def exact_format(match: re.Match[str], order: str | None) -> str | None:
+    """The format of a time in numbers, by which `strptime` reads its like many times faster than the pattern does.
+
+    >>> exact_format(parts("3/09/24, 8:05 PM"), "dmy"), exact_format(parts("2024-09-03T08:05:00.250-03:30"), None)
+    ('%d/%m/%y, %I:%M %p', '%Y-%m-%dT%H:%M:%S.%f-03:30')
     """
-    order = order if needs_order(match) else "ymd"
+    order = order if needs_order(match[1], match[2]) else "ymd"
     if not (order and match[3] and match[1].isdigit() and match[2].isdigit()) or "%" in match.string:
         return None
-    codes = {group: _DATE_CODES[letter] for group, letter in enumerate(order, 1)} | _CLOCK_CODES
-    if len(match[order.index("y") + 1]) == 4:
-        codes[order.index("y") + 1] = "%Y"
-    codes |= {7: "%f" if len(match[7] or "") <= 6 else "%n", 8: "%p"} | ({4: "%I"} if match[8] else {})
+    date = ORDERS[order].replace("y", "Y" if len(match[order.index("y") + 1]) == 4 else "y").split()
+    codes = [*date, "%I" if match[8] else "%H", "%M", "%S", "%f" if len(match[7] or "") <= 6 else "%n", "%p"]
     format = match.string
-    for group in sorted(codes, reverse=True):
-        if match[group]:
-            format = format[: match.start(group)] + codes[group] + format[match.end(group) :]
-    return Spelling(format, _offset(match[9]) if match[9] else None)
-
-
-def _offset(zone: str) -> int:
-    digits = re.sub(r"\D", "", zone).ljust(4, "0")
-    return (-1 if "-" in zone else 1) * (int(digits[:2]) * 60 + int(digits[2:]))
+    for group in filter(match.group, range(len(codes), 0, -1)):
+        format = format[: match.start(group)] + codes[group - 1] + format[match.end(group) :]
+    return format

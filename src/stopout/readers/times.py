@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stopout.readers import spellings
-from stopout.readers.sql import let, literal, lookup
+from stopout.readers.sql import let, literal
 
 POSSIBLE = "between timestamp '1990-01-01' and timestamp '2100-01-01'"
 FAST_SPELLINGS = 4
+"""How many of a file's spellings get a format of their own. Each costs a failed try for the rows of the next."""
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Clock:
     """What the text of a time leaves unsaid."""
 
     timezone: str | None = None
-    """Where days begin."""
+    """Where days begin. With none, a time that states its own offset keeps its own day."""
     utc: bool = False
     """Whether a time that states no zone is in UTC, and not already local."""
     order: str | None = None
@@ -24,6 +25,7 @@ class Clock:
     """The year, month and day of the newest row, for dates that have no year."""
 
     def local(self, utc_time: str) -> str:
+        """A time in UTC, moved to where days begin."""
         if self.timezone is None:
             return utc_time
         return f"timezone({literal(self.timezone)}, make_timestamptz(epoch_us({utc_time})))"
@@ -36,11 +38,14 @@ class Clock:
 
     def read(self, text: str, sample: Sequence[str] = ()) -> str:
         """The spellings in `sample` are tried first, for speed alone: any other gives the same time, more slowly."""
-        seen = Counter(spellings.spelling(match, self.order) for match in filter(None, map(spellings.parts, sample)))
-        common = [spelling for spelling, _ in seen.most_common(FAST_SPELLINGS) if spelling]
-        # %Y would take a year of two digits as it stands.
-        attempts = [self._exactly(text, each) for each in sorted(common, key=lambda each: "%Y" in each.format)]
-        if any(spelling.offset is not None for spelling in common):
+        matches = filter(None, map(spellings.parts, sample))
+        seen = Counter((spellings.exact_format(match, self.order), match[9], match[10]) for match in matches)
+        # %Y would take a year of two digits as it stands, so it comes last.
+        common = sorted(
+            (each for each, _ in seen.most_common(FAST_SPELLINGS)), key=lambda each: "%Y" in (each[0] or "")
+        )
+        attempts = [self._exactly(text, format, zone, name) for format, zone, name in common if format]
+        if any(zone for _, zone, _ in common):
             attempts.append(self._zoned_iso(text))
         general = [self._in_words(text), self._as_number(text)]
         return f"coalesce({', '.join(attempts + (general if seen else general[::-1]))})"
@@ -50,16 +55,25 @@ class Clock:
         return f"coalesce({self._zoned_iso(text)}, {self._in_words(text)}, {self._as_number(text)})"
 
     def _zoned_iso(self, text: str) -> str:
+        moved = (
+            f"try_cast({text} as timestamptz)::timestamp" if self.timezone else f"try_cast({text}[:-7] as timestamp)"
+        )
         return self.local(f"""case
             when {text} < '1990-' or {text} > '2100-' or not contains({text}, 'T') then null
             when suffix({text}, 'Z') or suffix({text}, '+00:00') then try_cast({text} as timestamp)
-            when {text}[-6] in ('+', '-') and {text}[-3] = ':' then try_cast({text} as timestamptz)::timestamp end""")
+            when {text}[-6] in ('+', '-') and {text}[-3] = ':' then {moved} end""")
 
-    def _exactly(self, text: str, spelling: spellings.Spelling) -> str:
-        time = f"try_strptime({text}, {literal(spelling.format)})::timestamp"
-        if spelling.offset:
-            return self.local(f"{time} - to_minutes({spelling.offset})")
-        return self.local(time) if spelling.offset == 0 or (self.utc and "%M" in spelling.format) else time
+    def _exactly(self, text: str, format: str, zone: str | None, abbreviation: str | None) -> str:
+        time = f"try_strptime({text}, {literal(format)})::timestamp"
+        in_utc = self.utc and "%M" in format and not abbreviation
+        return self._moved(time, literal(zone or "")) if zone or in_utc else time
+
+    def _moved(self, time: str, zone: str) -> str:
+        """A time in the zone that the text `zone` states, as in GMT+1 or -03:30, moved to where days begin."""
+        if self.timezone is None:
+            return time
+        hours, minutes = (rf"('0' || regexp_extract({zone}, '(\d\d??):?(\d\d)?$', {group}))::int" for group in (1, 2))
+        return self.local(f"{time} - to_minutes(if(contains({zone}, '-'), -1, 1) * ({hours} * 60 + {minutes}))")
 
     def _as_number(self, text: str) -> str:
         """Each unit has a range of its own within the possible years."""
@@ -78,33 +92,15 @@ class Clock:
         )
 
     def _in_words(self, text: str) -> str:
-        in_order = [f"p.{part}" for part in ("first", "second", "third")]
-        by_option = "null"
-        if self.order:
-            by_option = f"[{', '.join(in_order[self.order.index(letter)] for letter in 'ymd')}]"
-        year_month_day = f"""case
-            when strlen(p.first) = 4 and p.first < 'a' then [p.first, p.second, p.third]
-            when p.first >= 'a' then [p.third, p.first, p.second]
-            when p.second >= 'a' then [p.third, p.second, p.first]
-            else {by_option} end"""
-        named_month = lookup("strip_accents(d[2])", spellings.MONTHS)
-        month = f"case when d[2] < 'a' then try_cast(d[2] as int) else {named_month} end"
-        year = "case strlen(d[1]) when 4 then d[1]::int when 2 then d[1]::int + if(d[1] < '69', 2000, 1900) end"
+        """Any spelling that the pattern knows."""
+        this_year = "null"
         if self.newest:
-            last_year, last_month, last_day = self.newest
-            wraps = f"(({month}) * 100 + d[3]::int > {last_month * 100 + last_day})::int"
-            year = f"case when d[1] = '' then {last_year} - {wraps} else {year} end"
+            year, month, day = self.newest
+            this_year = f"make_date({year} - ((month(d), day(d)) > ({month}, {day}))::int, month(d), day(d))"
+        date = f"case when p.third = '' then {this_year} when d {POSSIBLE} then d::date end"
         hour = "case when p.half = '' then ('0' || p.hour)::int else p.hour::int % 12 + if(p.half < 'p', 0, 12) end"
         seconds = "('0' || p.seconds || '.' || left(p.fraction, 6) || '0')::double"
-        wall = f"try(make_timestamp({year}, {month}, d[3]::int, {hour}, ('0' || p.minute)::int, {seconds}))"
-        digits = r"rpad(regexp_replace(p.zone, '\D', '', 'g'), 4, '0')"
-        east = f"if(contains(p.zone, '-'), -1, 1) * ({digits}[:2]::int * 60 + {digits}[3:]::int)"
-        zoned = "p.hour <> ''" if self.utc else "p.zone <> ''"
-        time = let("w", wall, f"case when {zoned} then {self.local(f'w - to_minutes({east})')} else w end")
-        return let("p", split(text), let("d", year_month_day, time))
-
-
-def split(text: str) -> str:
-    """A struct of the parts of a time, each empty where it is absent."""
-    ordinary = f"replace(replace(lower({text}), chr(160), ' '), chr(8239), ' ')"
-    return f"regexp_extract({ordinary}, {literal(spellings.PATTERN)}, {literal(spellings.PARTS)})"
+        wall = f"try(({date}) + make_time({hour}, ('0' || p.minute)::int, {seconds}))"
+        zoned = "p.hour <> '' and p.abbreviation = ''" if self.utc else "p.zone <> ''"
+        time = let("w", wall, f"if({zoned}, {self._moved('w', 'p.zone')}, w)")
+        return let("p", spellings.split(text), let("d", spellings.day(self.order), time))
