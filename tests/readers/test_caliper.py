@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from reported_signs import signs
 
 OFFERING = {"id": "urn:instructure:canvas:course:7", "type": "CourseOffering"}
 
@@ -47,3 +48,66 @@ def test_only_learners_own_events_count(read, write):
     ]
     result = read(write(lines))
     assert (result.learners, result.kinds, result.staff, len(result.left_out)) == (["5"], ["discussion"], {"2"}, 6)
+
+
+def canvas(thing, number):
+    return f"urn:instructure:canvas:{thing}:{9870 * 10**13 + number}"
+
+
+def enrolment(id, user, type="StudentEnrollment", action="Created", state="active"):
+    about = {"user_id": canvas("user", user), "type": type, "workflow_state": state}
+    item = {"id": canvas("enrollment", 1), "type": "Entity", "extensions": {"com.instructure.canvas": about}}
+    section = {"id": f"{canvas('course', 7)}:section:98700000000000044", "type": "CourseSection"}
+    return event(id, "Event", canvas("user", 1), action=action, object=item, group=section)
+
+
+def submission(id, actor, action="Modified", **fields):
+    item = {"id": canvas("submission", 3), "type": "Attempt", "assignee": canvas("user", 5), "assignable": "essay"}
+    return event(id, "Event", canvas("user", actor), action=action, object=item, **fields)
+
+
+def test_canvas_global_ids_become_the_local_ones_and_a_section_is_its_course(read, write):
+    section = {"id": f"{canvas('course', 7)}:section:4", "type": "CourseSection"}
+    account = {"id": canvas("account", 1), "type": "Organization"}
+    lines = [event("a"), event("b", actor=canvas("user", 5), group=section), event("c", group=account)]
+    result = read(write(lines))
+    assert ([each[:2] for each in result.events], result.left_out) == ([("7", "5")] * 2, {"outside any course": 1})
+
+
+@pytest.mark.parametrize(("role", "within"), [("Member", OFFERING), ("Manager", {"id": "team", "type": "Group"})])
+def test_being_a_member_or_leading_a_group_makes_nobody_staff(role, within, read, write):
+    result = read(write([event("a", "MessageEvent", membership={"roles": [role], "organization": within})]))
+    assert (result.kinds, result.staff) == (["discussion"], set())
+
+
+def test_whoever_enrols_people_or_changes_the_course_is_no_learner(read, write):
+    changed = event("c", "Event", canvas("user", 2), action="Modified", object=OFFERING)
+    result = read(write([event("a"), enrolment("b", 8), changed, enrolment("d", 9, "TaEnrollment")]))
+    assert (result.learners, result.staff) == (["5"], {"2", "9"})
+
+
+def test_a_changed_submission_is_work_by_its_owner_and_marking_by_anyone_else(read, write):
+    result = read(write([submission("a", 5), submission("b", 2)]))
+    assert (result.learners, result.kinds, result.left_out) == (["5"], ["problem"], {"marking": 1})
+
+
+def test_flattened_events_go_by_canvas_ids_and_the_type_of_asset(read, write):
+    lines = [
+        "name,canvas_user_id,type,action,event_time,course_offering_id,event__object_extensions_asset_type",
+        "Sam Lee,98700000000000005,NavigationEvent,navigatedto,2024-03-13T10:00:00Z,98700000000000007,wiki_page",
+        "Sam Lee,6,NavigationEvent,navigatedto,2024-03-13T11:00:00Z,7,quizzes:quiz",
+        "Sam Lee,6,NavigationEvent,navigatedto,2024-03-13T12:00:00Z,7,course",
+    ]
+    events = [(course, learner, kind) for course, learner, _, kind in read(write(lines)).events]
+    assert events == [("7", "5", "access"), ("7", "6", "problem"), ("7", "6", "navigate")]
+
+
+def test_what_the_rows_show_about_people(write):
+    lines = [
+        enrolment("a", 6),
+        enrolment("b", 7, action="Modified", state="deleted"),
+        submission("c", 5, membership={"roles": ["Learner"]}),
+        event("d", actor="8", membership={"roles": ["Learner"]}),
+    ]
+    expected = {("6", "ENROLLED"), ("7", "WITHDRAWN"), ("5", "HANDED_IN", "essay"), ("8", "LEARNER_ROLE")}
+    assert signs(write(lines)) == expected

@@ -133,3 +133,41 @@ def test_overlapping_exports_count_once_and_repeats_within_one_are_kept(read, ro
     frame = pd.DataFrame([(learner, f"2024-01-0{day}", day) for learner, day in rows], columns=["user", "time", "k"])
     parts = [part for part in (frame[frame.k <= cut + 1], frame[frame.k >= cut]) if len(part)]
     assert [(event[1], int(event[2][9])) for event in read(parts).events] == sorted(rows)
+
+
+def test_roles_are_matched_whole_and_those_not_understood_are_named_however_far_down(read, write):
+    rows = ['a,2024-01-01,"[""Learner""]"'] * 300 + ['b,2024-01-01,"[""Instructor""]"', "c,2024-01-01,Design student"]
+    result = read(write(["actor_id,timestamp,membership_role", *rows]))
+    assert (result.learners, result.staff) == (["a", "c"], {"b"})
+    assert [note for note in result.log.notes if '"Design student"' in note and "Learner" not in note]
+
+
+def test_an_address_is_one_learner_in_any_case(read, write):
+    rows = ["Ab,2024-01-01"] * 300 + ["Ada@Example.org,2024-01-01", "ada@example.org,2024-01-02"]
+    assert read(write(["user,time", *rows])).learners == ["Ab", "ada@example.org"]
+
+
+def test_what_never_happens_in_a_course_is_no_damage(read, write):
+    sorts = ["CREATE,SESSION,", "UPDATE,PROFILE,", "CREATE,SUBMISSION,7", "READ,DOCUMENT,7"]
+    rows = [f"a,2024-01-{day:02} 10:0{at}:00,{sort}" for day in range(1, 11) for at, sort in enumerate(sorts)]
+    result = read(write(["username,last_event_timestamp,action_type,item_type,course_id", *rows]))
+    assert (result.kinds, result.left_out) == (["problem", "access"] * 10, {"outside any course": 20})
+
+
+def test_a_course_that_is_written_only_on_its_first_row_is_damage(read, write):
+    with pytest.raises(StopoutError, match="blank course"):
+        read(write([HEADER, "c,a,2024-01-01,video", *[",a,2024-01-02,video"] * 20]))
+
+
+@pytest.mark.parametrize("other", ["user,time\nb,2024-01-01\n", "date,student\n2024-01-01,b\n", CLEAN])
+def test_a_table_with_no_course_is_never_put_with_others_in_silence(other, read, write):
+    path = write("user,time\na,2024-01-01\n", "art.csv")
+    assert [note for note in read([path, write(other)]).log.notes if "No course is named" in note and "art.csv" in note]
+    assert read(path).log.notes == []
+
+
+def test_a_table_beside_a_fuller_log_is_never_skipped_in_silence(read, write):
+    write(CLEAN, "export/log.csv")
+    result = read(write("user,time\na,2024-01-01\n", "export/extra.csv").parent)
+    assert result.events == EVENTS
+    assert [note for note in result.log.notes if "extra.csv" in note]

@@ -2,11 +2,13 @@ import json
 from datetime import date
 
 import pytest
+from reported_signs import signs
 
 from stopout import StopoutError
 
 COURSE = {"id": "https://lms.example.org/course/course-v1:A+B+C", "definition": {"type": "http://a.example/course"}}
 MOODLE = "http://lrs.learninglocker.net/define/extensions/info"
+AS = "https://yetanalytics.com/profiles/prepositions/concepts/context-extensions/as"
 
 
 def statement(id, verb="viewed", type="page", user="5", home="https://lms.example.org", moodle=None, **fields):
@@ -42,7 +44,7 @@ CONTAINERS = {
 @pytest.mark.parametrize("container", CONTAINERS)
 def test_every_container(container, read, write):
     result = read(write(CONTAINERS[container]([statement("a"), statement("b", "played", "video")])))
-    assert result.events == [("course-v1:A+B+C", "5", "2024-03-13 09:00:00", kind) for kind in ("access", "video")]
+    assert result.events == [("course-v1:A+B+C", "5", "2024-03-13 10:00:00", kind) for kind in ("access", "video")]
     assert result.log.notes == []
 
 
@@ -57,7 +59,7 @@ def test_voiding_and_repeats_reach_across_files_but_not_back_from_the_future(rea
         write(json.dumps([statement("v", "voided", object={"id": "b"}, **later), statement("a", **later)])),
     ]
     result = read(files)
-    assert (result.times, result.left_out) == (["2024-03-13 09:00:00"], {"voided": 2, "repeated event id": 1})
+    assert (result.times, result.left_out) == (["2024-03-13 10:00:00"], {"voided": 2, "repeated event id": 1})
     assert read(files, as_of=date(2024, 3, 15)).learners == ["5", "6"]
 
 
@@ -88,3 +90,74 @@ def test_statements_with_no_course_can_be_read_as_one(read, write):
     with pytest.raises(StopoutError, match=r"outside any course.*--column course_id="):
         read(path)
     assert read(path, column=["course_id="]).events[0][0] == "course"
+
+
+VIEW = r"\mod_page\event\course_module_viewed"
+
+
+def agent(name):
+    return {"account": {"homePage": "https://lms.example.org", "name": name}}
+
+
+@pytest.mark.parametrize(
+    ("timestamp", "expected"),
+    [
+        ("2024-03-23T10:00:00Z", "2024-03-13 10:00:00"),
+        ("2024-03-13T13:00:00Z", "2024-03-13 10:00:00"),
+        ("2024-03-13T10:00:30Z", "2024-03-13 10:00:30"),
+        ("2024-03-13T19:00:00", "2024-03-13 19:00:00"),
+        ("2024-03-01T10:00:00Z", "2024-03-01 10:00:00"),
+    ],
+)
+def test_nothing_happens_after_it_was_stored(timestamp, expected, read, write):
+    assert read(write([statement("a", timestamp=timestamp, stored="2024-03-13T10:00:00Z")])).times == [expected]
+
+
+def test_ids_match_in_any_case(read, write):
+    lines = [statement("ab"), statement("AB"), statement("cd", user="6"), statement("v", "voided", object={"id": "CD"})]
+    assert [each[1] for each in read(write(lines)).events] == ["5"]
+
+
+def test_each_member_of_a_group_is_active_once(read, write):
+    team = statement("a", "submit", actor={"objectType": "Group", "member": [agent("6"), agent("7")]})
+    result = read(write([team, team, statement("b", actor={"objectType": "Group", "mbox": "mailto:team@example.org"})]))
+    assert ([each[1] for each in result.events], result.left_out["names no learner"]) == (["6", "7"], 1)
+
+
+def test_progress_in_a_block_is_activity_and_progress_in_what_holds_it_is_not(read, write):
+    blocks = [{"id": f"https://x.example/block-v1:A+B+C+type@{type}+block@1"} for type in ("html", "video", "chapter")]
+    lines = [statement(str(at), "progressed", object=block) for at, block in enumerate(blocks)]
+    assert read(write(lines)).kinds == ["access", "video"]
+
+
+def test_moodles_guest_is_no_learner_but_another_platforms_first_user_is(read, write):
+    guests = [statement(user, user=user, moodle=VIEW) for user in ("1", "guest", "5")]
+    assert read(write(guests)).learners == ["5"]
+    assert read(write([statement("a", user="1")])).learners == ["1"]
+
+
+def test_what_a_teacher_does_while_logged_in_as_a_learner_is_not_the_learners(read, write):
+    def at(clock, user, verb="viewed", moodle=VIEW):
+        return statement(clock, verb, user=user, moodle=moodle, timestamp=f"2024-03-13T{clock}:00Z")
+
+    def log_in_as(clock):
+        line = at(clock, "2", "login", r"\core\event\user_loggedinas")
+        line["context"]["extensions"][AS] = agent("5")
+        return line
+
+    own_log_in = at("15:10", "5", "login", r"\core\event\user_loggedin")
+    lines = [at("09:00", "5"), log_in_as("10:00"), at("10:05", "5"), at("10:06", "6"), at("13:00", "5")]
+    result = read(write([*lines, log_in_as("15:00"), at("15:05", "5"), own_log_in, at("15:15", "5")]))
+    assert [time[11:16] for time in result.times] == ["09:00", "10:06", "13:00", "15:15"]
+    assert result.left_out["logged in as someone else"] == 2
+
+
+def test_what_the_rows_show_about_people(write):
+    lines = [
+        statement("a", "registered", "course", "6"),
+        statement("b", "suspended", "course", "7", moodle=r"\core\event\user_enrolment_updated"),
+        statement("c", "suspended", "lesson", "8"),
+        statement("d", "completed", "attempt", moodle=r"\mod_quiz\event\attempt_submitted"),
+        statement("e", "submit", "feedback", "9", moodle=r"\mod_feedback\event\response_submitted"),
+    ]
+    assert signs(write(lines)) == {("6", "ENROLLED"), ("7", "WITHDRAWN"), ("5", "HANDED_IN", "item")}

@@ -2,9 +2,12 @@
 
 from stopout.readers.platforms import (
     caliper,
+    caliper_table,
     canvas_activity,
     canvas_logs,
+    futurelearn,
     kdd,
+    moodle_legacy,
     moodle_report,
     moodle_table,
     openedx,
@@ -16,7 +19,7 @@ from stopout.readers.platforms import (
 from stopout.readers.reading import Platform
 
 PLATFORMS: tuple[Platform, ...] = (
-    *(kdd, oulad, xuetangx, moodle_table, moodle_report, canvas_logs, canvas_activity, openedx, xapi, caliper),
-    table,
+    *(kdd, oulad, xuetangx, moodle_table, moodle_report, moodle_legacy, canvas_logs, canvas_activity),
+    *(openedx, xapi, caliper, caliper_table, futurelearn, table),
 )
 """In the order in which they are tried. `table` takes whatever is left that has a learner and a time."""

@@ -3,14 +3,18 @@
 import json
 
 from stopout.options import Options
+from stopout.people.ids import sql_canvas_id, sql_email
+from stopout.people.vocabulary import sql_role_sign
 from stopout.readers.batches import Query
 from stopout.readers.columns import fallback_course
 from stopout.readers.layouts import WHOLE_RECORD, JsonLines
+from stopout.readers.platforms.xapi import course_key
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
-from stopout.readers.sql import literal, lookup
+from stopout.readers.sql import let, literal, lookup
 from stopout.readers.times import Clock
 from stopout.readers.verdicts import Verdict, declare
+from stopout.signs import Sign
 
 NAME = "caliper"
 # Any entity can be an object or only its address, so entities are taken as text and opened afterwards.
@@ -18,7 +22,8 @@ EVENT = dict.fromkeys(
     ("id", "type", "@type", "action", "eventTime", "actor", "object", "group", "membership"), "varchar"
 )
 COURSE_PLACES = (
-    *("group.subOrganizationOf.subOrganizationOf", "group.subOrganizationOf", "group", "membership.organization"),
+    *("group.subOrganizationOf.subOrganizationOf", "group.subOrganizationOf", "group"),
+    *("membership.organization", "membership.organization.subOrganizationOf"),
     *("object.isPartOf", "object.isPartOf.isPartOf", "object.isPartOf.isPartOf.isPartOf", "object.extensions.isPartOf"),
     "object",
 )
@@ -43,9 +48,14 @@ CANVAS_ASSETS = declare(
 """Canvas reports every view as navigation, and says apart what was viewed."""
 
 AUTHORING = ("Activated", "Deactivated", "Published", "Unpublished", "Hid", "Showed", "TimedOut", "Abandoned")
+CHANGES = ("Created", "Modified", "Deleted")
+SET_BY_STAFF = ("course", "assignment", "assignment_override", "quiz", "module", "module_item")
+"""The things in Canvas that only staff can change."""
+ENDED_ENROLMENTS = ("deleted", "inactive", "rejected")
 
 
 def match(source: Source, options: Options) -> Wanted | None:
+    """The whole record, if the source has Caliper events or envelopes."""
     is_caliper = source.has("eventTime", "action", "actor") or source.has("sensor", "data")
     return {"document": WHOLE_RECORD} if is_caliper and isinstance(source.layout, JsonLines) else None
 
@@ -60,10 +70,10 @@ def _inside(entity: str, path: str) -> str:
     return f"case when prefix({entity}, '{{') then json_extract_string({entity}, {literal(path)}) end"
 
 
-def _short(address: str) -> str:
-    """Canvas's and Open edX's own ids, which are what a roster has."""
-    return f"""case when prefix({address}, 'urn:instructure:') then split_part({address}, ':', -1)
-        else {address}[greatest(instr({address}, 'course-v1:'), 1):] end"""
+def short_id(address: str) -> str:
+    """SQL for Canvas's or Open edX's own id, as a roster has it. A section's URN begins with its course's."""
+    number = let("number", f"split_part({address}, ':', 5)", sql_canvas_id("number"))
+    return f"case when prefix({address}, 'urn:instructure:') then {number} else {course_key(address)} end"
 
 
 def _course() -> str:
@@ -78,7 +88,19 @@ def _course() -> str:
     return f"coalesce({', '.join([*offerings, *map(_id, others)])})"
 
 
+def kind(event_type: str, asset_type: str) -> str:
+    """SQL for the kind of an event, from its type and the type of asset that Canvas adds."""
+    viewed = f"case when {event_type} = 'NavigationEvent' then {lookup(asset_type, CANVAS_ASSETS)} end"
+    return f"coalesce({viewed}, {lookup(event_type, TYPES)}, {Verdict.OTHER})"
+
+
 def plan(reading: Reading) -> Query:
+    """The query that turns Caliper events into events. A repeated id counts once across all files."""
+
+    def of_object(name: str) -> str:
+        return _inside("e.object", f"{CANVAS}.{name}")
+
+    # A Canvas enrolment is about its object's user, whoever made it. A role in a group is not one in the course.
     sql = f"""
         with parsed as (
             select *, try(json_transform(document, {literal(json.dumps(EVENT | {"data": [EVENT]}))})) as d from fields
@@ -89,32 +111,61 @@ def plan(reading: Reading) -> Query:
         ), opened as (
             select *, {_id("e.actor")} as actor, {_id("e.object")} as item, {_course()} as course,
                 split_part(coalesce(e.type, e."@type"), '/', -1) as type, split_part(e.action, '#', -1) as action,
-                {_inside("e.object", "$.type")} as object_type, {_inside("e.membership", "$.roles")} as roles,
+                {_inside("e.object", "$.type")} as object_type,
+                case when {_inside("e.membership", "$.organization.type")} is distinct from 'Group'
+                    then {_inside("e.membership", "$.roles")} end as actor_roles,
                 {Clock(reading.options.timezone, utc=True).iso("e.eventTime")} as time
             from events
+        ), changes as (
+            select *, case when action in {CHANGES} and prefix(item, 'urn:instructure:')
+                    then split_part(item, ':', 4) end as changed,
+                coalesce(changed in ('enrollment', 'enrollment_state'), false) as enrols,
+                if(enrols, {of_object("user_id")}, actor) as person,
+                if(enrols, {of_object("type")}, actor_roles) as roles,
+                case when object_type = 'Attempt' then {_inside("e.object", "$.assignee")} end as assignee,
+                case when object_type = 'Attempt' then {_inside("e.object", "$.assignable")} end as assignable
+            from opened
+        ), placed as (
+            select *, {sql_role_sign("roles", ['["Learner"]', '["Instructor"]'])} as role,
+                {short_id("person")} as person_id,
+                coalesce(case when not regexp_matches(course, '^urn:instructure:canvas:(account|group|user):')
+                    then {short_id("course")} end, {fallback_course(reading.options)}) as course_id
+            from changes
         ), judged as (
-            select line, file, broken, time, e.id as id, {_short("actor")} as learner_id,
-                {_inside("e.actor", "$.name")} as name, hash(type, action) as detail,
-                coalesce({_short("course")}, {fallback_course(reading.options)}) as course_id,
-                case when item is distinct from course then item end as object,
+            select line, file, broken, time, e.id as id, {sql_email("person_id")} as learner_id, course_id,
+                if(enrols, {of_object("user_name")}, {_inside("e.actor", "$.name")}) as name,
+                hash(type, action) as detail,
+                case when item is distinct from course then coalesce({_id("assignable")}, item) end as object,
                 case
                     when broken then {Verdict.BROKEN_LINE}
                     when action is null then {Verdict.NOT_AN_EVENT}
+                    when enrols then {Verdict.ENROLMENT}
                     when {_inside("e.actor", "$.type")} <> 'Person' then {Verdict.SYSTEM}
                     when {_inside("e.actor", f"{CANVAS}.real_user_id")} is not null then {Verdict.IMPERSONATION}
                     when course_id is null then {Verdict.NO_COURSE}
-                    when roles <> '[]' and not contains(roles, 'Learner') then {Verdict.STAFF_ROLE}
+                    when role = {Sign.STAFF_ROLE} then {Verdict.STAFF_ROLE}
+                    when changed in {SET_BY_STAFF}
+                        then if(role = {Sign.LEARNER_ROLE}, {Verdict.SYSTEM}, {Verdict.STAFF_ACTION})
                     when object_type = 'CourseOffering' and action in ('Activated', 'Deactivated')
                         then {Verdict.ENROLMENT}
                     when object_type = 'CourseOffering' and action = 'Completed' or action in {AUTHORING}
                         then {Verdict.SYSTEM}
                     when object_type = 'VideoObject' then {Verdict.VIDEO}
-                    else coalesce(
-                        case when type = 'NavigationEvent'
-                            then {lookup(_inside("e.object", f"{CANVAS}.asset_type"), CANVAS_ASSETS)} end,
-                        {lookup("type", TYPES)}, {Verdict.OTHER})
-                end as kind
-            from opened
+                    when changed = 'submission'
+                        then if({_id("assignee")} <> actor, {Verdict.MARKING}, {Verdict.PROBLEM})
+                    else {kind("type", of_object("asset_type"))}
+                end as kind,
+                case
+                    when kind = {Verdict.ENROLMENT} then case
+                        when role = {Sign.STAFF_ROLE} then role
+                        when action in ('Deactivated', 'Deleted') or {of_object("workflow_state")} in {ENDED_ENROLMENTS}
+                            then {Sign.WITHDRAWN}
+                        else {Sign.ENROLLED} end
+                    when kind = {Verdict.PROBLEM} and type <> 'AssessmentItemEvent'
+                        and (action = 'Submitted' or changed = 'submission' and role is not null) then {Sign.HANDED_IN}
+                    when kind <= {Verdict.OTHER} then role
+                end as sign
+            from placed
         )
         select *, case
             when id is not null and kind <> {Verdict.NOT_AN_EVENT}

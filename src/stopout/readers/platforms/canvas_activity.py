@@ -1,11 +1,13 @@
 """Canvas's Course Activity report: views of each item, by student and day."""
 
 from stopout.options import Options
+from stopout.people.ids import sql_canvas_id
 from stopout.readers.batches import Query
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
 from stopout.readers.sql import any_of, tidy, whole_number
 from stopout.readers.verdicts import Verdict
+from stopout.signs import Sign
 
 NAME = "canvas-activity"
 FIELDS = {
@@ -20,7 +22,7 @@ FIELDS = {
     "day": ("Start Date",),
 }
 CONTENT_WORDS = {
-    Verdict.NAVIGATE: ("syllabus", "home", "grade", "announcement", "roster", "people"),
+    Verdict.NAVIGATE: ("syllabus", "home", "grade", "announcement", "roster", "people", "users"),
     Verdict.PROBLEM: ("quiz", "assignment"),
     Verdict.DISCUSSION: ("discussion", "topic"),
     Verdict.VIDEO: ("media",),
@@ -29,18 +31,22 @@ CONTENT_WORDS = {
 
 
 def match(source: Source, options: Options) -> Wanted | None:
+    """The fields to read, if the source is a Course Activity report."""
     fields = {alias: source.field(*names) for alias, names in FIELDS.items()}
     return fields if all(fields[alias] for alias in ("learner", "course", "content", "views", "day")) else None
 
 
 def plan(reading: Reading) -> Query:
+    """The query that turns the report's rows into counted events."""
     kinds = " ".join(f"when {any_of('contains', 'type', words)} then {kind}" for kind, words in CONTENT_WORDS.items())
     # A student of two sections has each row twice. Of overlapping downloads, the event table keeps the larger count.
     return Query(f"""
         with days as (
-            select *, {reading.id("course")} as course_id, {reading.id("learner")} as learner_id,
+            select *, {reading.id("course")} as course_key, {reading.id("learner")} as user_key,
                 {tidy("student")} as name, {reading.time("day")} as time, lower(content) as type
             from fields
+        ), local_ids as (
+            select *, {sql_canvas_id("course_key")} as course_id, {sql_canvas_id("user_key")} as learner_id from days
         )
         select *, greatest({whole_number("views")}, {whole_number("participations")}) as count,
             type || '/' || title as object,
@@ -51,6 +57,8 @@ def plan(reading: Reading) -> Query:
                 {kinds}
                 when contains(type, 'module') then {Verdict.NAVIGATE}
                 else {Verdict.OTHER}
-            end as verdict
-        from days
+            end as verdict,
+            case when verdict = {Verdict.PROBLEM} and contains(type, 'assignment')
+                and {whole_number("participations")} > 0 then {Sign.HANDED_IN} end as sign
+        from local_ids
     """)

@@ -1,11 +1,13 @@
 """Canvas Data 2's table web_logs, whose rows are HTTP requests."""
 
 from stopout.options import Options
+from stopout.people.ids import sql_canvas_id
 from stopout.readers.batches import Query
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
 from stopout.readers.sql import any_of, lookup
 from stopout.readers.verdicts import Verdict, declare
+from stopout.signs import Sign
 
 NAME = "canvas-logs"
 FIELDS = {
@@ -18,13 +20,13 @@ FIELDS = {
     "assignment": "assignment_id",
     "url": "url",
     "status": "http_status",
+    "method": "http_method",
 }
-# Canvas calls its ordinary content pages wiki pages.
 PAGES = declare(
     {
         Verdict.PROBLEM: "quizzes assignments submissions",
         Verdict.DISCUSSION: "discussion_topics",
-        Verdict.ACCESS: "pages wiki front_page files external_tools",
+        Verdict.ACCESS: "front_page files external_tools",
         Verdict.NAVIGATE: "modules grades announcements users",
         Verdict.VIDEO: "media_objects media_attachments media_download",
     }
@@ -41,9 +43,13 @@ POLLING = (
     "/todo",
     "/time",
 )
+TITLED = ("pages", "wiki")
+"""Content pages, which Canvas also calls wiki pages. They end in their title, which may be one of `POLLING`."""
 
 
 def match(source: Source, options: Options) -> Wanted | None:
+    """The fields to read, if the source is the table web_logs."""
+
     def field(name: str) -> str | None:
         return source.field(f"value.{name}", name)
 
@@ -58,17 +64,19 @@ def match(source: Source, options: Options) -> Wanted | None:
 
 
 def plan(reading: Reading) -> Query:
+    """The query that turns requests into events."""
     repeated = "false"
     if reading.has("request"):
         repeated = "request is not null and row_number() over (partition by file, request order by time) > 1"
     sql = f"""
         with requests as (
-            select *, {reading.id("course")} as course_id, {reading.id("learner")} as learner_id,
+            select *, {reading.id("course")} as course_key, {reading.id("learner")} as user_key,
                 {reading.time("moment", utc=True)} as time, rtrim(split_part(url, '?', 1), '/') as path,
                 string_split(split_part(path, '/courses/', 2), '/') as steps
             from fields
         ), kinds as (
-            select *, case
+            select *, {sql_canvas_id("course_key")} as course_id, {sql_canvas_id("user_key")} as learner_id, case
+                when steps[2] in {TITLED} then {Verdict.ACCESS}
                 when {any_of("suffix", "path", POLLING)} or contains(path, '/page_views') then {Verdict.BACKGROUND}
                 when steps[2] = 'gradebook' then if(status = '200', {Verdict.STAFF_ACTION}, {Verdict.STAFF_PAGE})
                 when steps[3] = 'syllabus' then {Verdict.NAVIGATE}
@@ -89,12 +97,14 @@ def plan(reading: Reading) -> Query:
             case
                 when change = 'D' then {Verdict.NOT_AN_EVENT}
                 when learner_id is null then {Verdict.GUEST}
-                when real_user <> learner and real_user <> '' then {Verdict.IMPERSONATION}
+                when {sql_canvas_id("real_user")} <> learner_id and real_user <> '' then {Verdict.IMPERSONATION}
                 when course_id is null then {Verdict.NO_COURSE}
                 when try_cast(status as int) >= 400 then {Verdict.FAILED}
                 when {repeated} then {Verdict.DUPLICATE}
                 else kind
-            end as verdict
+            end as verdict,
+            case when verdict = {Verdict.PROBLEM} and method = 'POST' and steps[2] = 'assignments'
+                and steps[4:] = ['submissions'] then {Sign.HANDED_IN} end as sign
         from kinds
     """
     return Query(sql, staff=True)

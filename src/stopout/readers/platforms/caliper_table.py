@@ -1,0 +1,30 @@
+"""Canvas's Caliper events after a data warehouse has flattened them into a table."""
+
+from stopout.options import Options
+from stopout.people.ids import sql_canvas_id
+from stopout.readers.batches import Query
+from stopout.readers.platforms import caliper, table
+from stopout.readers.reading import Reading, Wanted
+from stopout.readers.sources import Source, plain
+from stopout.readers.sql import let
+
+NAME = "caliper-table"
+
+
+def match(source: Source, options: Options) -> Wanted | None:
+    """A table's fields, if it has Caliper's event types and Canvas's asset types, and the user has no --kinds."""
+    asset = next((field for field in source.fields if plain(field).endswith("assettype")), None)
+    event_type = source.field("type", "event type")
+    if not asset or options.kinds is not None or not caliper.TYPES.keys() & set(source.values(event_type)):
+        return None
+    wanted = table.match(source, options)
+    return wanted and {**wanted, "action": event_type, "item_type": None, "asset": asset}
+
+
+def plan(reading: Reading) -> Query:
+    """The query for any table, with Caliper's kinds and Canvas's ids."""
+
+    def spelled(address: str) -> str:
+        return let("short", caliper.short_id(address), sql_canvas_id("short"))
+
+    return table.query(reading, caliper.kind("action", "asset"), spelled, utc=True)
