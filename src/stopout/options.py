@@ -16,12 +16,14 @@ class Options:
     """Which column holds what, as in learner_id=Student. Repeat for each."""
     kinds: dict[str, str] | Path | None = None
     """A table of your own event names and the kind that each is."""
+    encoding: str | None = None
+    """The encoding of the files that are not UTF-8 or UTF-16, such as cp1250 or shift-jis."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     """The order of day, month and year, where the dates leave it open."""
     year: int | None = None
     """The year of the newest row, for a log whose dates have none."""
     timezone: str | None = None
-    """Where days begin, such as Europe/Madrid, for times that state a zone (default: UTC)."""
+    """Where days begin, such as Europe/Madrid (default: each time's own offset, or else UTC)."""
     roster: Path | None = None
     """A table of learners: names, emails, roles, tutors, groups, withdrawals."""
     courses: Path | None = None

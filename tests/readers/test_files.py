@@ -82,13 +82,17 @@ REFUSED = {
     "reaches to cell XFD99999": zipped(
         **{"xl/workbook.xml": "", "xl/worksheets/sheet1.xml": '<dimension ref="A1:XFD99999"/>'}
     ),
-    "mixes line endings": gzip.compress(LONG_LOG + b"a,2024-01-01\r\n" * 2),
     "not valid JSON": '[{"user": "a", "time": "2024-01-01"}, {"user": ',
     "line of over 2 MB": "x" * (limits.LINE_BYTES + 1),
     "over 100 levels": '{"user": "a", "time": ' + "[" * 5000 + "]" * 5000 + "}\n",
     "more than 3 deep": zipped(a=zipped(a=zipped(a=zipped(a=LOG)))),
     "2 of the log's 3 rows .*impossible time.*1970": "user,time\na,2024-01-01\nb,1970-01-01\nc,2024-02-30\n",
-    "2,001 of .*broken line": gzip.compress(b'user,time,note\na,2024-01-01,x\nb,"2024\n' + b"c,2024,x\n" * 2000),
+    "2,000 of .*broken line": gzip.compress(LONG_LOG[: LONG_LOG.index(b"\n3000,")] + b"\ncut" * 2000),
+    "is an SQL dump": "--\n-- A dump\n\nSET x = 0;\nCOPY log (a, b) FROM stdin;\nuser\ttime\n" + "a\t2024-01-01\n" * 9,
+    "SQL dump. Load it": "/*!40101 SET NAMES utf8 */;\nINSERT INTO log (user, time) VALUES ('a', '2024-01-01');\n",
+    "reaches to cell XFD3000": zipped(
+        **{"xl/workbook.xml": "", "xl/worksheets/sheet1.xml": '<dimension ref="A1:XFD3000"/>'}
+    ),
 }
 
 
@@ -127,16 +131,16 @@ def test_a_few_broken_lines_are_skipped_and_counted(read, write):
     assert result.left_out == {"broken line": 2, "missing or impossible time": 1, "blank learner": 1}
 
 
-def test_a_quote_that_is_never_closed_costs_one_line(read, write):
+def test_a_quote_that_is_never_closed_costs_its_line_at_most(read, write):
     rows = ["user,time,note", 'a,2024-01-01,"open', *["b,2024-01-02,x"] * 30, 'c,2024-01-03,"two\nlines"', 'd,"2024']
     result = read(write([*rows, "e,2024-01-04,x"]))
-    assert (result.learners, len(result.events), result.left_out) == (["b", "c", "e"], 32, {"broken line": 2})
+    assert (result.learners, len(result.events), result.left_out) == (["a", "b", "c", "e"], 33, {"broken line": 1})
 
 
-def test_rows_between_two_stray_quotes_are_not_swallowed_unseen(read, write):
+def test_rows_between_two_stray_quotes_are_read(read, write):
     rows = ["user,time,note", 'a,2024-01-01,"open', *["b,2024-01-02,x"] * 30, 'c,2024-01-03,shut"']
-    with pytest.raises(StopoutError, match="quote is opened and not closed before open"):
-        read(write(rows))
+    result = read(write(rows))
+    assert (len(result.events), result.left_out) == (32, {})
 
 
 @given(st.sampled_from([LOG, b'{"user": "a", "time": 1704067200}\n' * 3, zipped(a=LOG)]), st.data())

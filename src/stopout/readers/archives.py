@@ -1,4 +1,4 @@
-"""Unpacking archives and workbooks into the scratch folder. Gzip is left as it is, since DuckDB streams it."""
+"""Unpacking archives and workbooks into the scratch folder. Gzip that DuckDB can stream is left as it is."""
 
 import bz2
 import gzip
@@ -6,32 +6,40 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from stopout.errors import StopoutError
-from stopout.readers import limits
+from stopout.readers import limits, text
 from stopout.readers.files import NEVER_LOGS, File, scratch_file
 from stopout.readers.sheets import refuse_vast_sheets, sheets_as_csv
+from stopout.shards import in_threads
 from stopout.workspace import Workspace
 
 DAMAGED = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
-GZIP = b"\x1f\x8b"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 CHUNK_BYTES = 1 << 20
 
 
-def open_bytes(path: Path) -> IO[bytes] | gzip.GzipFile:
-    with path.open("rb") as stream:
-        packed = stream.read(2) == GZIP
-    return gzip.open(path) if packed else path.open("rb")
+@contextmanager
+def refusing_damage(file: File) -> Iterator[None]:
+    """Put a failure to unpack `file` into words."""
+    try:
+        yield
+    except DAMAGED as error:
+        raise StopoutError(f"{file.label} is damaged or cut short ({error}). Download it again.") from error
 
 
-def unpack(file: File, workspace: Workspace) -> list[File]:
-    """The plain files inside `file`, or the file itself."""
-    return list(_Unpacking(file, workspace).files(file, depth=0))
+def unpack(files: Iterable[File], workspace: Workspace) -> list[File]:
+    """The plain files inside each of `files`, or the file itself."""
+
+    def members(file: File) -> list[File]:
+        return list(_Unpacking(file, workspace).files(file, depth=0))
+
+    return [member for found in in_threads(members, files, workspace.limits.threads) for member in found]
 
 
 class _Unpacking:
@@ -46,10 +54,8 @@ class _Unpacking:
     def files(self, file: File, depth: int) -> Iterator[File]:
         if depth > limits.ARCHIVE_DEPTH:
             raise StopoutError(f"{self.label} nests archives more than {limits.ARCHIVE_DEPTH} deep. Unpack it first.")
-        try:
+        with refusing_damage(file):
             members = self._members(file)
-        except DAMAGED as error:
-            raise StopoutError(f"{file.label} is damaged or cut short ({error}). Download it again.") from error
         if members is None:
             yield file
         for member in members or ():
@@ -64,10 +70,13 @@ class _Unpacking:
             return self._zip(file)
         if magic.startswith((b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")) or (magic[:3], magic[4:]) == (b"BZh", b"1AY&SY"):
             return [self._stream(file, magic)]
-        with open_bytes(file.path) as inner:
-            if inner.read(262)[257:] == b"ustar":
-                return self._tar(file)
-        if magic.startswith(GZIP):
+        with text.open_bytes(file.path) as inner:
+            start = inner.read(text.HEAD_BYTES)
+        if start[257:262] == b"ustar":
+            return self._tar(file)
+        if magic.startswith(text.GZIP):
+            if not text.is_streamed(start):
+                return [self._copy(gzip.open(file.path), file.label)]
             with file.path.open("rb") as stream:
                 stream.seek(-4, 2)
                 stated = int.from_bytes(stream.read(), "little")
@@ -112,8 +121,8 @@ class _Unpacking:
 
         return self._copy(pyarrow.input_stream(file.path, compression="zstd"), file.label)
 
-    def _copy(self, stream: IO[bytes], label: str, paid: bool = False) -> File:
-        path = scratch_file(self.workspace.scratch)
+    def _copy(self, stream: IO[bytes] | gzip.GzipFile, label: str, paid: bool = False) -> File:
+        path = scratch_file(self.workspace.scratch, Path(label).parent.parts)
         with stream, path.open("wb") as copy:
             while chunk := stream.read(CHUNK_BYTES):
                 self._spend(0 if paid else len(chunk))

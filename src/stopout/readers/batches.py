@@ -9,6 +9,7 @@ import duckdb
 
 from stopout.events import KIND, OPTIONAL
 from stopout.kinds import KINDS
+from stopout.readers import limits
 from stopout.readers.layouts import Layout, Typed
 from stopout.readers.sql import literal
 from stopout.readers.times import POSSIBLE
@@ -92,9 +93,12 @@ class Batch:
         given = [name for name in OPTIONAL if name in mapped.columns and (name != "file" or self.numbered)]
         nameless = "learner_id is null and name is null" if "name" in given else "learner_id is null"
         bad_count = f"when count is null or count < 0 then {Verdict.BAD_COUNT} when count = 0 then {Verdict.ZERO_COUNT}"
+        texts = [name for name in ("course_id", "learner_id", "name") if name in mapped.columns]
+        too_long = " or ".join(f"strlen({name}::varchar) > {limits.ID_BYTES}" for name in texts)
         checked = mapped.project(f"""
             * replace (case when time {POSSIBLE} then time end as time),
             case when broken and verdict <> {Verdict.NOT_AN_EVENT} then {Verdict.BROKEN_LINE}
+                when {too_long} then {Verdict.BROKEN_LINE}
                 when verdict > {len(KINDS)} then verdict
                 when time is null or time not {POSSIBLE} then {Verdict.BAD_TIME}
                 when {nameless} then {Verdict.BLANK_LEARNER}
@@ -118,14 +122,15 @@ class Batch:
         )
 
 
-# A quote that is never closed swallows the lines after it, and each of those is a lost row.
+# DuckDB rejects a row once for each fault that it has.
 _REJECTED = rf"""
     with rejected as (
-        select bool_or(error_type = 'INVALID ENCODING') as foreign_bytes, any_value(csv_line) as text
-        from {{table}} group by file_id, line
-    ), lines as (select foreign_bytes, unnest(regexp_split_to_array(text, '[\r\n]+')) as line from rejected)
+        select bool_or(error_type = 'INVALID ENCODING') as foreign_bytes,
+            trim(any_value(csv_line), chr(10) || chr(13)) as line
+        from {{table}} as faults group by file_id, faults.line
+    )
     select null as course_id, null as learner_id, null as time, 'other' as event,
         if(foreign_bytes, '{REASONS[Verdict.BAD_ENCODING]}', '{REASONS[Verdict.BROKEN_LINE]}') as left_out,
         left(line, {EXAMPLE_LETTERS}) as example
-    from lines where not regexp_full_match(line, '[\s,;|`\x1a]*')
+    from rejected where not regexp_full_match(line, '[\s,;|`\x1a]*')
 """

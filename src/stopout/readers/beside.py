@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from stopout.errors import StopoutError
-from stopout.readers import files, opening
+from stopout.readers import files, limits, opening
 from stopout.readers.archives import unpack
 from stopout.readers.files import File
 from stopout.readers.layouts import Typed
@@ -17,9 +17,10 @@ from stopout.readers.sources import Source
 from stopout.readers.sql import in_order
 from stopout.workspace import Workspace
 
+ENDING = r"\.(csv(\.gz)?|parquet)"
 COMPANIONS = re.compile(
     r"(enrollment_\w+|truth_\w+|\w+_truth|date|object|samplesubmission|course_info|user_info"
-    r"|vle|courses|assessments|student(info|registration|assessment))\.csv(\.gz)?",
+    r"|vle|courses|assessments|student(info|registration|assessment))" + ENDING,
     re.IGNORECASE,
 )
 """The files of the research data sets that are not logs."""
@@ -28,7 +29,8 @@ COMPANIONS = re.compile(
 class Beside:
     """Finds a data set's other files: in the log's own folder or archive, else among all the files given."""
 
-    def __init__(self, given: Iterable[File], workspace: Workspace) -> None:
+    def __init__(self, given: Iterable[File], workspace: Workspace, encoding: str | None = None) -> None:
+        self.encoding = encoding
         self.workspace = workspace
         self.given: dict[Path, list[File]] = defaultdict(list)
         for file in given:
@@ -43,14 +45,14 @@ class Beside:
         folder = Path(source.file.label).parent
         everywhere = [file for listed in self.given.values() for file in listed]
         for place in (self.given.get(folder, []), self.on_disk(folder), everywhere):
-            named = [file for file in place if re.fullmatch(rf"({name})\.csv(\.gz)?", file.name, re.IGNORECASE)]
+            named = [file for file in place if re.fullmatch(f"({name}){ENDING}", file.name, re.IGNORECASE)]
             if found := [table for file in named if (table := self._open(file, columns))]:
                 return found
         return []
 
     def _open(self, file: File, columns: tuple[str, ...]) -> Source | None:
         try:
-            readings = opening.readings(file, self.workspace, [])
+            readings = _readings([file], self.workspace, self.encoding)
             return next((each for each in readings if (each.has(*columns) if columns else not each.headed)), None)
         except opening.NotATable:
             return None
@@ -66,13 +68,19 @@ def _companions_in(folder: Path) -> list[File]:
     return [File(path.absolute(), str(path)) for path in paths if COMPANIONS.fullmatch(path.name) and path.is_file()]
 
 
-def open_table(given: Any, accepts: Callable[[Source], object], needs: str, workspace: Workspace) -> Source:
+def _readings(found: list[File], workspace: Workspace, encoding: str | None) -> Iterator[Source]:
+    for member in unpack(found, workspace):
+        yield from opening.readings(member, workspace, encoding, {})
+
+
+def open_table(
+    given: Any, accepts: Callable[[Source], object], needs: str, workspace: Workspace, encoding: str | None = None
+) -> Source:
     """The table that an option names: the first reading, of the first sheet, that `accepts` takes."""
     if opening.is_frame(given):
         readings: Iterable[Source] = [opening.frame_source(given, workspace.db)]
     else:
-        members = (member for file in files.find(given) for member in unpack(file, workspace))
-        readings = (reading for member in members for reading in opening.readings(member, workspace, []))
+        readings = _readings(files.find(given), workspace, encoding)
     first = None
     for reading in readings:
         if accepts(reading):
@@ -80,25 +88,30 @@ def open_table(given: Any, accepts: Callable[[Source], object], needs: str, work
         first = first or reading
     if first is None:
         raise StopoutError(f"{given} is empty.")
-    raise StopoutError(f"{first.file.label} needs {needs}. Its columns are {', '.join(first.fields[:20])}.")
+    shown = ", ".join(name[:40] for name in first.fields[:20])
+    raise StopoutError(f"{first.file.label} needs {needs}. Its columns are {shown}.")
 
 
 def records(source: Source, fields: Iterable[str | None], workspace: Workspace) -> list[tuple]:
     """Every row that is not blank, in the file's order. In a small table, one broken line is an error."""
     wanted: Mapping[str, str | None] = {f"field_{position}": name for position, name in enumerate(fields)}
     db, rejects = workspace.db, f"rejects_{uuid4().hex}"
-    cells = ", ".join(
-        f"nullif(trim(nfc_normalize({alias}::varchar), ' ' || chr(9) || chr(160)), '')" for alias in wanted
-    )
+    texts = (f"replace(left({alias}::varchar, {limits.CELL_LETTERS}), chr(0), '')" for alias in wanted)
+    cells = ", ".join(f"nullif(trim(nfc_normalize({cell}), ' ' || chr(9) || chr(160)), '')" for cell in texts)
     with in_order(db):
         rows = db.execute(f"select {cells} from ({source.scan(wanted, rejects)})").fetchall()
     if not isinstance(source.layout, Typed):
         # A line with no separator at all is a note below the table.
         broken = db.execute(f"""
-            select line, csv_line from {rejects}
-            where regexp_matches(csv_line, '\\w.*[,;|\\t]') order by line limit 1
+            select line, csv_line, error_type = 'INVALID ENCODING' as undecoded from {rejects}
+            where undecoded or regexp_matches(csv_line, '\\w.*[,;|\\t]') order by line limit 1
         """).fetchall()
         db.execute(f"drop table {rejects}; drop table {rejects}_scans")
-        for line, content in broken:
+        for line, content, undecoded in broken:
+            if undecoded:
+                raise StopoutError(
+                    f"The encoding of line {line} of {source.file.label} is in doubt: {content.strip()[:100]}. "
+                    "Pass --encoding, such as cp1250, or save the file as UTF-8."
+                )
             raise StopoutError(f"Line {line} of {source.file.label} does not fit the header: {content.strip()[:100]}")
     return [row for row in rows if any(row)]

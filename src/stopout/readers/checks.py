@@ -14,8 +14,6 @@ from stopout.readers.verdicts import FAULTS, REASONS, Verdict
 from stopout.workspace import is_disk_full
 
 MOST_DAMAGED_SHARE = 0.1
-FEW_DAMAGED_ROWS = 5
-"""So many are let through in any log that has as many others, since a title or a total can cause them."""
 
 _FIXES = {REASONS[verdict]: fix for verdict, fix in FAULTS.items()}
 
@@ -24,10 +22,11 @@ def check(tally: Tally, log: Log) -> None:
     """Raise if the log has no learner activity, or so many damaged rows that the list would be wrong."""
     faults = [group for group in tally.left_out if group.reason in _FIXES]
     kept = tally.rows - sum(group.rows for group in tally.left_out)
-    # Visitors who are not logged in leave the learner blank too, so that is damage only where it is the rule.
-    faults = [group for group in faults if group.reason != REASONS[Verdict.BLANK_LEARNER] or group.rows > kept]
+    # Visitors leave the learner blank, and log-ins the course, so a blank is damage only where it is the rule.
+    blanks = (REASONS[Verdict.BLANK_LEARNER], REASONS[Verdict.BLANK_COURSE])
+    faults = [group for group in faults if group.reason not in blanks or group.rows > kept]
     damaged = sum(group.rows for group in faults)
-    if damaged > max(min(FEW_DAMAGED_ROWS, tally.rows // 2), MOST_DAMAGED_SHARE * tally.rows):
+    if damaged > max(min(limits.FEW_DAMAGED_ROWS, tally.rows // 2), MOST_DAMAGED_SHARE * tally.rows):
         worst = max(faults, key=lambda group: group.rows)
         raise StopoutError(
             f"{damaged:,} of the log's {tally.rows:,} rows cannot be used, too many for a true list. "
@@ -57,9 +56,7 @@ def explaining_failures() -> Iterator[None]:
         if isinstance(error, OSError):
             raise StopoutError(f"Cannot read {error.filename or 'the log'}: {error.strerror or error}.") from error
         if re.search(r"line size|line_size", str(error), re.IGNORECASE):
-            problem = f"it has a line of over {limits.LINE_BYTES // 10**6} MB, or a quote that is never closed"
-        elif "state machine" in str(error):
-            problem = "a gzipped table mixes line endings, which is readable only if you unpack it"
+            problem = f"it has a line of over {limits.LINE_BYTES // 10**6} MB"
         else:
             problem = str(error).splitlines()[0].partition("Error: ")[2][:300].rstrip(".")
         raise StopoutError(f"The log is damaged or cut short ({problem}). Export it again.") from error

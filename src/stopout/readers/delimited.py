@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+from stopout.readers import text
 from stopout.readers.files import File
 from stopout.readers.layouts import NULLS, Delimited
+from stopout.readers.quotes import without_stray_quotes
 from stopout.readers.sources import SAMPLE_ROWS, Source, unique_names
+from stopout.workspace import Workspace
 
 DELIMITERS = ",;\t|"
 ROWS_ABOVE_HEADER = 30
@@ -19,13 +22,25 @@ Rows = list[tuple[int, list[str]]]
 """Rows that are not blank, each with the number of the line that ends it."""
 
 
-def tables(file: File, text: str, compression: str, one_line_ending: bool) -> Iterator[Source]:
-    """The likeliest reading comes first: the widest table, under the first row that could be its header."""
-    escape = _escape(text)
-    text = text.replace(escape + '"', '""')
-    regular = escape == '"' and one_line_ending
-    splits = [(mark, _rows(text, mark)) for mark in DELIMITERS if mark in text or mark == ","]
-    last_line = text.rstrip()[-2000:].splitlines()[-1]
+def tables(file: File, start: str, workspace: Workspace) -> Iterator[Source]:
+    """The readings of a file that begins with `start`. First is the widest table, under its first possible header."""
+    compression = "gzip" if text.is_gzip(file.path) else "none"
+    marks = [mark for mark in DELIMITERS if mark in start or mark == ","]
+    if text.is_database_tsv(start):
+        marks, escape = ["\t"], ""
+    else:
+        escape = _escape(start)
+        # Line by line, so that a stray quote has no say in the separator.
+        lines = start.replace(escape + '"', '""').splitlines()[: text.LINES_JUDGED]
+        widths = {mark: _usual_width([row for line in lines for row in _rows(line, mark, escape)]) for mark in marks}
+        mark = max(marks, key=widths.__getitem__)
+        if compression == "none":
+            mended = without_stray_quotes(file.path, mark, escape, widths[mark], workspace)
+            if mended != file.path:
+                file, start = File(mended, file.label), text.head(mended, max(len(start), text.HEAD_BYTES))[0]
+        start = start.replace(escape + '"', '""')
+    splits = [(mark, _rows(start, mark, escape)) for mark in marks]
+    last_line = start.rstrip()[-2000:].rpartition("\n")[2]
     for delimiter, rows in sorted(splits, key=lambda split: -_usual_width(split[1])):
         width = _usual_width(rows)
         padded = 0 < width - 1 <= last_line.count(delimiter + " ")
@@ -34,24 +49,30 @@ def tables(file: File, text: str, compression: str, one_line_ending: bool) -> It
             # A header may end in a separator that its rows lack.
             while len(header) > width and not header[-1].strip():
                 header = header[:-1]
-            if len(header) >= width or position == 0:
+            if position == 0 or (len(header) >= width and not _is_data(header)):
                 # Strict mode also minds the quotes in the lines that it skips.
-                strict = regular and '"' not in "".join(text.splitlines()[: line - 1] if line > 1 else ())
+                strict = escape == '"' and '"' not in "".join(start.split("\n", line)[: line - 1])
                 layout = Delimited(unique_names(header), delimiter, line, compression, padded, escape, strict)
                 yield _source(file, layout, below, True)
-        yield _source(
-            file, Delimited(unique_names([""] * width), delimiter, 0, compression, padded, escape, regular), rows, False
-        )
+        layout = Delimited(unique_names([""] * width), delimiter, 0, compression, padded, escape, escape == '"')
+        yield _source(file, layout, rows, False)
 
 
-def _escape(text: str) -> str:
+def _is_data(row: list[str]) -> bool:
+    """A row with cells such as "user" and "created" could pass for a header, but for the numbers before them."""
+    return row[0].strip().isdigit()
+
+
+def _escape(start: str) -> str:
     """MySQL's exports put a backslash before each quote and backslash in a cell, where CSV doubles the quote."""
-    singles = text.replace("\\\\", "")
-    return "\\" if re.search(r'\\"[^,;\t|\r\n"]', singles) and not re.search(r"\\[a-z]{2}", singles) else '"'
+    singles = start.replace("\\\\", "")
+    escaped = len(re.findall(r'\\"[^,;\t|\r\n"]', singles))
+    return "\\" if escaped > 1 and not re.search(r"\\[a-z]{2}", singles) else '"'
 
 
-def _rows(text: str, delimiter: str) -> Rows:
-    reader = csv.reader(io.StringIO(text.replace("\0", ""), newline=""), delimiter=delimiter, skipinitialspace=True)
+def _rows(start: str, delimiter: str, escape: str) -> Rows:
+    lines = io.StringIO(start, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quotechar='"' if escape else None)
     rows = []
     # A cell too long for this parser ends the sample, not the file.
     with suppress(csv.Error):

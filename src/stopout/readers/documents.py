@@ -10,31 +10,33 @@ import duckdb
 
 from stopout.errors import StopoutError
 from stopout.readers import limits, text
-from stopout.readers.archives import open_bytes
 from stopout.readers.files import File, scratch_file
 from stopout.readers.layouts import PATH_STEP, JsonLines, file_list
 from stopout.readers.sources import SAMPLE_ROWS, Source
 from stopout.readers.sql import literal
 from stopout.workspace import Workspace
 
-OPENING = re.compile(r'\s*(\{\s*"|\[\s*[\[{\]])')
 DOUBLE_ARRAY = re.compile(r"\s*\[\s*\[\s*[\[{\]]")
 LISTS_OF_RECORDS = ("statements", "data", "events", "records", "rows", "results", "items")
 FIELD_DEPTH = 2
 
+Pages = dict[str, bool]
+"""For each file that is a page of an xAPI result, by its label, whether it is the last."""
 
-def records(file: File, start: str, compression: str, workspace: Workspace, notes: list[str]) -> Source | None:
+
+def records(file: File, start: str, workspace: Workspace, pages: Pages) -> Source | None:
     """The source that `start` begins, if it is JSON."""
     sample = _parse_lines(file, start)
-    opens = OPENING.match(start)
+    opens = text.JSON_OPENING.match(start)
     # Of a document that is spread over lines, the first line is cut and no other starts at the margin.
     if opens and (opens[1][0] == "[" or not sample or any(map(_wrapped, sample[:1]))):
-        file, compression = File(_as_lines(file, start, compression, workspace, notes), file.label), "none"
+        file = File(_as_lines(file, start, workspace, pages), file.label)
         sample = _parse_lines(file, text.head(file.path, limits.LINE_BYTES)[0])
     if not sample:
         return None
+    layout = JsonLines("gzip" if text.is_gzip(file.path) else "none")
     flat = [_flatten(record) for record in sample]
-    return Source(file, JsonLines(compression), tuple(dict.fromkeys(key for record in flat for key in record)), flat)
+    return Source(file, layout, tuple(dict.fromkeys(key for record in flat for key in record)), flat)
 
 
 def _wrapped(record: dict) -> bool:
@@ -83,27 +85,28 @@ def _flatten(record: dict, prefix: str = "", depth: int = 1) -> dict[str, Any]:
     return flat
 
 
-def _as_lines(file: File, start: str, compression: str, workspace: Workspace, notes: list[str]) -> Path:
+def _as_lines(file: File, start: str, workspace: Workspace, pages: Pages) -> Path:
     if re.match(rf"(\s*\[){{{limits.JSON_DEPTH}}}", start):
         raise _too_deep(file)
     path, lines = file.path, scratch_file(workspace.scratch)
     if DOUBLE_ARRAY.match(start):
-        path, compression = _inner_array(path, workspace.scratch), "none"
+        path = _inner_array(path, workspace.scratch)
+    compression = "gzip" if text.is_gzip(path) else "uncompressed"
     is_array = start.lstrip().startswith("[")
     # DuckDB sets aside twice the largest object that it may meet.
-    largest = limits.JSON_DOCUMENT_BYTES if compression != "none" else path.stat().st_size + 1
+    largest = limits.JSON_DOCUMENT_BYTES if compression == "gzip" else path.stat().st_size + 1
     largest = min(largest, 8 * limits.LINE_BYTES if is_array else limits.JSON_DOCUMENT_BYTES)
     documents = f"""read_json_objects(
         {file_list([str(path)])}, format = '{"array" if is_array else "unstructured"}',
-        compression = '{compression.replace("none", "uncompressed")}', maximum_object_size = {largest})"""
+        compression = '{compression}', maximum_object_size = {largest})"""
     keys = [key for key in LISTS_OF_RECORDS if re.search(rf'"{key}"\s*:\s*\[\s*[{{\]]', start)]
-    inside = f"json_extract(json, '$.{keys[0]}[*]')" if keys else "[]::json[]"
+    lists = (f"if(json_type(json, '$.{key}') = 'ARRAY', json_extract(json, '$.{key}[*]'), null)" for key in keys)
+    inside = next(lists, "null::json[]")
     try:
         workspace.db.execute(_ONE_RECORD_A_LINE.format(documents=documents, inside=inside, lines=literal(str(lines))))
-        if keys == ["statements"]:
+        if "statements" in keys:
             last_pages = f"select count(*) from {documents} where coalesce(json ->> 'more', '') = ''"
-            if workspace.db.execute(last_pages).fetchall() == [(0,)]:
-                notes.append(f"{file.label} is one page of a longer result: be sure to pass the other pages too.")
+            pages[file.label] = workspace.db.execute(last_pages).fetchall() != [(0,)]
     except duckdb.InvalidInputException as error:
         if "maximum_object_size" in str(error) and largest > limits.LINE_BYTES:
             problem = f"is cut short, or holds a JSON value of over {largest // 10**6} MB. Export it as JSON lines"
@@ -117,7 +120,7 @@ def _as_lines(file: File, start: str, compression: str, workspace: Workspace, no
 _ONE_RECORD_A_LINE = """
     copy (
         with documents as (select json, {inside} as inside from {documents}),
-        records as (select unnest(case when len(inside) > 0 then inside else [json] end) as record from documents)
+        records as (select unnest(coalesce(inside, [json])) as record from documents)
         select case when prefix(record, '[') then to_json(map_from_entries(
             list_transform(record::json[], lambda cell, position: ('column ' || position, cell))
         )) else json(record) end from records
@@ -128,7 +131,7 @@ _ONE_RECORD_A_LINE = """
 def _inner_array(path: Path, scratch: Path) -> Path:
     """Moodle wraps its rows in two arrays. Without the outer one, DuckDB can stream them."""
     copy = scratch_file(scratch)
-    with open_bytes(path) as reader, copy.open("wb+") as writer:
+    with text.open_bytes(path) as reader, copy.open("wb+") as writer:
         writer.write(reader.read(text.HEAD_BYTES).partition(b"[")[2])
         shutil.copyfileobj(reader, writer)
         tail = writer.seek(max(0, writer.tell() - text.HEAD_BYTES))

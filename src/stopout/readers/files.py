@@ -2,13 +2,17 @@
 
 import glob
 import os
+import re
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from stopout.errors import StopoutError
 
 NEVER_LOGS = (".", "~$", "__MACOSX")
+PARTITION = re.compile(r"(\w{1,50})=[^/\\:\0]{0,150}")
+"""The name of a folder that holds one value of a column, as Hive and Spark write them."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,10 @@ def _within(folder: Path) -> list[Path]:
     return sorted(path for path in paths if path.is_file())
 
 
-def scratch_file(scratch: Path) -> Path:
-    """A new, empty file. Names from archives are never used on disk, so none can reach outside."""
-    handle, name = tempfile.mkstemp(dir=scratch)
+def scratch_file(scratch: Path, folders: Iterable[str] = ()) -> Path:
+    """A new, empty file. Of an archive's `folders` only partitions are made on disk, so none can reach outside."""
+    folder = scratch.joinpath(*filter(PARTITION.fullmatch, folders))
+    folder.mkdir(parents=True, exist_ok=True)
+    handle, name = tempfile.mkstemp(dir=folder)
     os.close(handle)
     return Path(name)

@@ -1,7 +1,6 @@
 """How records lie in a file, and the SQL that gets named fields out of them as text."""
 
 import glob
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -33,8 +32,10 @@ class Layout(Protocol):
         """The SQL type of a field that is stored as a date or time, and so does not come as text."""
 
 
-def file_list(paths: Sequence[str]) -> str:
-    return f"{literal([glob.escape(path) for path in paths])}, hive_partitioning = false"
+def file_list(paths: Sequence[str], partitioned: bool = False) -> str:
+    """The first arguments of a DuckDB reader. If `partitioned`, folders named key=value give columns of text."""
+    hive = "true, hive_types_autocast = false" if partitioned else "false"
+    return f"{literal([glob.escape(path) for path in paths])}, hive_partitioning = {hive}"
 
 
 def _read_csv(paths: Sequence[str], columns: Sequence[str], compression: str, rejects: str | None, dialect: str) -> str:
@@ -52,6 +53,13 @@ def _aliased(cells: Mapping[str, str], wanted: Mapping[str, str | None]) -> str:
     return "".join(f", {cells.get(name or '', 'null::varchar')} as {alias}" for alias, name in wanted.items())
 
 
+def _unescaped(cell: str) -> str:
+    """Databases put a backslash before each backslash in a tab-separated cell, and ClickHouse before an apostrophe."""
+    bare = rf"regexp_replace({cell}, '\\([\\''])', '\1', 'g')"
+    return rf"""case when not contains({cell}, '\') then {cell}
+        when prefix({cell}, '{{') and json_valid({bare}) then {bare} else replace({cell}, '\''', '''') end"""
+
+
 @dataclass(frozen=True)
 class Delimited:
     names: tuple[str, ...]
@@ -61,34 +69,27 @@ class Delimited:
     padded: bool = False
     """Whether a space follows each separator."""
     escape: str = '"'
+    """What stands before a quote within a cell. Empty if cells are never quoted."""
     strict: bool = False
-    """Only DuckDB's strict mode rejects a row with too many cells, but it cannot read mixed line endings."""
+    """Only DuckDB's strict mode rejects a row with too many cells."""
 
     def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
         cells = {name: f"c{position}" for position, name in enumerate(self.names)}
-        dialect = f"""delim = {literal(self.delimiter)}, quote = '"', escape = '{self.escape}', skip = {self.skip},
-            strict_mode = {self.strict}"""
+        quote = '"' if self.escape else ""
+        dialect = f"""delim = {literal(self.delimiter)}, quote = '{quote}', escape = '{self.escape}',
+            skip = {self.skip}, strict_mode = {self.strict}"""
         source = _read_csv(
             paths, [*cells.values()], self.compression, rejects, f"{dialect}, nullstr = {literal(NULLS)}"
         )
         # Files that were joined end to end repeat their header.
         is_header = " and ".join(f"{cells[name]} is not distinct from {literal(name)}" for name in self.names[-2:])
-        free_text = [cell for name, cell in cells.items() if name not in wanted.values() or name == self.names[-1]]
-        refusals = " ".join(map(self._refuse_swallowed_rows, free_text))
         if self.padded:
             cells = {name: f"nullif(trim({cell}), '')" for name, cell in cells.items()}
+        if self.delimiter == "\t":
+            cells = {name: _unescaped(cell) for name, cell in cells.items()}
         return f"""
             select *, file_index, false as broken {_aliased(cells, wanted)} from {source}
-            where case when {is_header} then false {refusals} else true end"""
-
-    def _refuse_swallowed_rows(self, cell: str) -> str:
-        """A stray quote turns the rows up to the next one into part of a cell, and nothing else shows it."""
-        mark = re.escape(self.delimiter)
-        row = rf"\n([^{mark}\n]*{mark}){{{len(self.names) - 1}}}[^{mark}\n]*"
-        dated = r"\n.*(\d[-/:.]\d\d|\d{10}).*\n"
-        return f"""when case when contains({cell}, chr(10))
-            then regexp_matches({cell}, {literal(row * 2 + chr(10))}) and regexp_matches({cell}, {literal(dated)}) end
-            then error('a quote is opened and not closed before ' || left(split_part({cell}, chr(10), 1), 60))"""
+            where case when {is_header} then false else true end"""
 
     @property
     def line(self) -> str:
@@ -139,13 +140,14 @@ class Typed:
     places: tuple[str, ...]
     """The expression for each name: a column, from c0 on, or a field of a column that is a struct."""
     width: int
+    partitioned: bool = False
     view: str | None = None
     frame: Any = field(default=None, compare=False, repr=False)
 
     def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
         cells = {name: self._cell(position) for position, name in enumerate(self.names)}
         columns = ", ".join(f"c{position}" for position in range(self.width))
-        source = self.view or f"read_parquet({file_list(paths)})"
+        source = self.view or f"read_parquet({file_list(paths, self.partitioned)})"
         index = "0 as file_index" if self.view else "file_index"
         return f"select *, {index}, false as broken {_aliased(cells, wanted)} from {source} as stored({columns})"
 

@@ -1,53 +1,75 @@
 """Quotes that are opened and never closed.
 
-In a file with few other quotes, DuckDB takes everything after one for a single cell, and where that runs past the
-block that a thread reads, drops it without a word.
+DuckDB takes all that follows one for a single cell, and drops much of it with no entry among its rejects: one stray
+quote cost 118,282 of 200,000 rows in DuckDB 2.0.1. So it is given only tables whose quotes pair up.
 """
 
+import mmap
 import re
-import shutil
-from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
+from stopout.readers import limits, text
 from stopout.readers.files import scratch_file
+from stopout.workspace import Workspace
 
-BLOCK_BYTES = 1 << 18
-MANY_QUOTES = 500
-"""With more, the next quote is always near, and the few rows before it are counted as broken."""
-
-_OPENS_A_CELL = re.compile(rb'[,;\t|\r\n]"[^,;\t|\r\n" ]')
-_HARMLESS = bytes.maketrans(b'",;\t|', b"'    ")
+_DATE_OR_TIME = re.compile(rb"\d[-/.]\d\d?[-/.]\d|\d:\d\d|\d{10}")
 
 
-def without_stray_quotes(path: Path, scratch: Path) -> Path:
-    """The uncompressed file itself, or a copy in which each such line is one cell, and so one broken line."""
-    positions = list(islice(_quotes(path), MANY_QUOTES))
-    with path.open("rb") as stream:
+def without_stray_quotes(path: Path, delimiter: str, escape: str, width: int, workspace: Workspace) -> Path:
+    """A plain file itself, or a copy with no quotes in the lines where they do not pair up.
 
-        def opens(position: int) -> bool:
-            stream.seek(max(position - 1, 0))
-            return bool(_OPENS_A_CELL.match(stream.read(3)))
-
-        openers = [*map(opens, positions), len(positions) < MANY_QUOTES]
-    strays = [position for position, pair in zip(positions, pairwise(openers), strict=True) if all(pair)]
-    if not strays:
+    Such a line is then a row if it has `width` cells, and a broken line if not.
+    """
+    mark = delimiter.encode()
+    found = text.map_blocks(lambda offset, block: _suspects(offset, block, mark, escape), path, workspace)
+    if not any(found):
         return path
-    copy = shutil.copyfile(path, scratch_file(scratch))
-    with copy.open("rb+") as mending:
-        for position in strays:
-            start = mending.seek(max(position - BLOCK_BYTES, 0))
-            before, after = re.split(rb"[\r\n]", mending.read(position - start))[-1], mending.readline(BLOCK_BYTES)
-            mending.seek(position - len(before))
-            mending.write((before + after.splitlines()[0]).translate(_HARMLESS))
+    inside = rb'(?:[^"]++|"")*+' if escape == '"' else rb'(?:[^"\\]++|\\[\s\S])*+'
+    cell = rb'(?: ?"%b" *|(?! ?")[^%b\r\n]*+)' % (inside, mark)
+    record = re.compile(rb"(?:\xef\xbb\xbf)?+%b(?:[%b]%b)*+(?=[\r\n]|\Z)" % (cell, mark, cell))
+    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        strays, checked = [], 0
+        for start in chain.from_iterable(found):
+            if start >= checked:
+                match = record.match(content, start, start + limits.LINE_BYTES)
+                if match and not _joins_rows(match[0], mark, width):
+                    checked = match.end()
+                else:
+                    strays.append(start)
+        if not strays:
+            return path
+        copy = scratch_file(workspace.scratch)
+        with copy.open("wb") as writer:
+            for start in (*strays, len(content)):
+                while block := content.read(min(text.BLOCK_BYTES, start - content.tell())):
+                    writer.write(block)
+                writer.write(content.readline().replace(b'"', b""))
     return copy
 
 
-def _quotes(path: Path) -> Iterator[int]:
-    block, start = bytearray(BLOCK_BYTES), 0
-    with path.open("rb", buffering=0) as stream:
-        while size := stream.readinto(block):
-            at = -1
-            while (at := block.find(b'"', at + 1, size)) >= 0:
-                yield start + at
-            start += size
+def _suspects(offset: int, block: bytes, mark: bytes, escape: str) -> list[int]:
+    """Where the lines start that have an odd number of quotes, or a quote that is not at the edge of a cell."""
+    if b'"' not in block:
+        return []
+    if escape != '"':
+        block = block.replace(b"\\\\", b"__").replace(b'\\"', b"__")
+    codes = np.frombuffer(b"\n" + block + b"\n", np.uint8)
+    quotes, breaks = np.flatnonzero(codes == ord('"')), np.flatnonzero(codes == ord("\n"))
+    counts = np.diff(np.searchsorted(quotes, breaks))
+    suspect = counts % 2 == 1
+    if suspect.any():
+        quotes = quotes[np.repeat(~suspect, counts)]
+    is_edge = np.zeros(256, bool)
+    is_edge[list(mark + b'"\r\n')] = True
+    misplaced = quotes[::2][~(is_edge[codes[quotes[::2] - 1]] & is_edge[codes[quotes[1::2] + 1]])]
+    suspect[np.searchsorted(breaks, misplaced) - 1] = True
+    return (offset + breaks[:-1][suspect]).tolist()
+
+
+def _joins_rows(record: bytes, mark: bytes, width: int) -> bool:
+    """Whether a cell of several lines is really the rows between two stray quotes."""
+    first, *others = [line.count(mark) >= width - 1 and _DATE_OR_TIME.search(line) for line in record.split(b"\n")]
+    return bool(first) and any(others)

@@ -8,9 +8,10 @@ from typing import Any
 
 from stopout.errors import StopoutError
 from stopout.options import Options
-from stopout.readers import files, opening
+from stopout.readers import encoding, files, opening
 from stopout.readers.archives import unpack
 from stopout.readers.beside import COMPANIONS
+from stopout.readers.documents import Pages
 from stopout.readers.files import File
 from stopout.readers.layouts import Delimited
 from stopout.readers.platforms import PLATFORMS, table
@@ -43,6 +44,8 @@ def recognise(
     A file that is named must be a log; one in a folder need not.
     """
     platforms = _platforms(options.format)
+    encoding.check(options.encoding)
+    pages: Pages = {}
     tables = (options.roster, options.courses, options.kinds)
     seen = {Path(path).resolve() for path in tables if isinstance(path, str | os.PathLike)}
     matches: list[Match] = []
@@ -56,17 +59,19 @@ def recognise(
             raise StopoutError(f"A log is a path or a data frame, not {type(argument).__name__}.")
         found = files.find(argument)
         fresh = {file.path.resolve(): file for file in found}
-        members = [m for real, file in fresh.items() if real not in seen for m in unpack(file, workspace)]
+        members = unpack((file for real, file in fresh.items() if real not in seen), workspace)
         seen |= fresh.keys()
         every_file += members
         named = [file.label for file in members] == [str(Path(argument).expanduser())]
         here: list[Match] = []
         for file in _without_copies(members):
             try:
-                alike = _like(here[-1], file, options, workspace, notes) if len(here) >= FILES_SAMPLED else None
-                here.append(alike or _match(opening.readings(file, workspace, notes), file.label, platforms, options))
+                alike = _like(here[-1], file, options, workspace, pages) if len(here) >= FILES_SAMPLED else None
+                readings = opening.readings(file, workspace, options.encoding, pages)
+                here.append(alike or _match(readings, file.label, platforms, options))
             except opening.NotATable as error:
-                if not COMPANIONS.fullmatch(file.name):
+                is_empty_page = isinstance(error, opening.Empty) and file.label in pages
+                if not (COMPANIONS.fullmatch(file.name) or is_empty_page):
                     if named and not isinstance(error, opening.Empty):
                         raise
                     passed_over.append(error)
@@ -78,15 +83,17 @@ def recognise(
         matches = [match for match in matches if not _is_companion(match)]
     if not matches:
         raise passed_over[0] if passed_over else StopoutError(f"There is no log in {', '.join(map(str, arguments))}.")
+    if pages and not any(pages.values()):
+        notes.append(f"{[*pages][-1]} is one page of a longer result: be sure to pass the other pages too.")
     notes += [f"Skipped: {error}" for error in passed_over[:SKIPS_NAMED]]
     if len(passed_over) > SKIPS_NAMED:
         notes.append(f"Skipped {len(passed_over) - SKIPS_NAMED:,} more files.")
     return matches, every_file
 
 
-def _like(last: Match, file: File, options: Options, workspace: Workspace, notes: list[str]) -> Match | None:
+def _like(last: Match, file: File, options: Options, workspace: Workspace, pages: Pages) -> Match | None:
     """Among thousands of files, a glance is enough to see that one is like the one before."""
-    source = next(opening.readings(file, workspace, notes, GLANCE_BYTES), None)
+    source = next(opening.readings(file, workspace, options.encoding, pages, GLANCE_BYTES), None)
     if source is None or source.layout != last.source.layout:
         return None
     # A table's layout includes its header, but JSON must show its fields.

@@ -1,37 +1,39 @@
-"""Bytes to text: DuckDB reads only UTF-8."""
+"""Bytes to the text that DuckDB reads: UTF-8, with one kind of line ending and no NUL."""
 
+import gzip
 import io
-import shutil
-from itertools import chain
+import re
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import IO, TypeVar
 
-import chardet
+import numpy as np
 
-from stopout.readers.archives import open_bytes
-from stopout.readers.files import scratch_file
+from stopout.readers import encoding, limits
+from stopout.readers.files import File, scratch_file
 from stopout.shards import in_threads
+from stopout.workspace import Workspace
 
+GZIP = b"\x1f\x8b"
 HEAD_BYTES = 1 << 16
-# Accents can come late in a table, and a plain file is cheap to look far into.
-FAR_BYTES = 1 << 23
-# A log has too few words to tell one code page from another: with more on offer, French is taken for Japanese.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+BLOCK_BYTES = 1 << 18
+"""Small enough to stay in the processor's cache while it is searched several times."""
+BLOCKS_PER_TASK = 32
+LINES_JUDGED = 50
+JSON_OPENING = re.compile(r'\s*(\{\s*"|\[\s*[\[{\]])')
+
+Found = TypeVar("Found")
 
 
-def as_utf8(path: Path, scratch: Path) -> Path | None:
-    """The file itself or a copy of it in UTF-8, or None if it is not text."""
-    with open_bytes(path) as stream:
-        start = stream.read(FAR_BYTES if isinstance(stream, io.BufferedReader) else HEAD_BYTES)
-    found = chardet.detect(start, max_bytes=FAR_BYTES, include_encodings=ENCODINGS)["encoding"]
-    if found is None or found.lower() in ("ascii", "utf-8", "utf-8-sig"):
-        return path if found else None
-    copy = scratch_file(scratch)
-    with (
-        io.TextIOWrapper(open_bytes(path), found, errors="replace", newline="") as reader,
-        copy.open("w", encoding="utf-8", newline="") as writer,
-    ):
-        shutil.copyfileobj(reader, writer)
-    return copy
+def is_gzip(path: Path) -> bool:
+    """Whether a file is gzipped, whatever its name."""
+    with path.open("rb") as stream:
+        return stream.read(2) == GZIP
+
+
+def open_bytes(path: Path) -> IO[bytes] | gzip.GzipFile:
+    """Open a plain or gzipped file."""
+    return gzip.open(path) if is_gzip(path) else path.open("rb")
 
 
 def head(path: Path, size: int = HEAD_BYTES) -> tuple[str, bool]:
@@ -44,30 +46,92 @@ def head(path: Path, size: int = HEAD_BYTES) -> tuple[str, bool]:
     return start.decode("utf-8-sig", errors="replace"), whole
 
 
-def holds_any(path: Path, marks: bytes, threads: int) -> bool:
-    """Whether an uncompressed file has any of these bytes. Most large logs need no closer look than this one."""
-    size = path.stat().st_size
-    stretch = max(-(-size // threads), FAR_BYTES)
-
-    def look(start: int) -> bool:
-        block = bytearray(4 * HEAD_BYTES)
-        with path.open("rb", buffering=0) as stream:
-            stream.seek(start)
-            while stream.tell() < start + stretch and stream.readinto(block):
-                if any(mark in block for mark in marks):
-                    return True
-        return False
-
-    return any(in_threads(look, range(0, size, stretch), threads))
+def is_database_tsv(start: str) -> bool:
+    """Whether a text is tab-separated as databases and Canvas write it: with \\N or bare JSON, and no quoting."""
+    lines = start.strip().split("\n", LINES_JUDGED)[:LINES_JUDGED]
+    marked = sum("\t\\N" in line or '\t{"' in line.replace('{""', "") for line in lines)
+    return marked > len(lines) / 3 > sum('\t"' in f"\t{line}" for line in lines)
 
 
-def has_one_line_ending(path: Path) -> bool:
-    """Whether all lines end alike. Gzip, which is costly to look through, is judged by its start."""
-    with open_bytes(path) as stream:
+def is_json(start: str) -> bool:
+    """Whether a text is JSON, or lines of JSON that follow a logger's prefix or some comments."""
+    lines = start.strip().split("\n", LINES_JUDGED)[:LINES_JUDGED]
+    objects = sum(line.startswith('{"') or ' - {"' in line.replace('{""', "") for line in lines)
+    return bool(JSON_OPENING.match(start)) or objects > len(lines) / 3
+
+
+def is_streamed(start: bytes) -> bool:
+    """Whether a file is JSON or a database's export, which DuckDB can read unchecked, since no quote spans lines."""
+    first = start.decode("utf-8-sig", errors="replace")
+    return is_json(first) or is_database_tsv(first)
+
+
+def as_utf8(file: File, workspace: Workspace, given: str | None) -> Path | None:
+    """The file itself or a copy of it in UTF-8, or None if it is not text. `given` is the value of --encoding."""
+    with open_bytes(file.path) as stream:
         start = stream.read(HEAD_BYTES)
-        rest = iter(lambda: stream.read(4 * HEAD_BYTES), b"") if isinstance(stream, io.BufferedReader) else ()
-        if b"\r" not in start or b"\n" not in start:
-            other = b"\n" if b"\r" in start else b"\r"
-            return not any(other in block for block in rest)
-        start += stream.readline(HEAD_BYTES)
-        return sum(block.count(b"\r") - block.count(b"\n") for block in chain([start], rest)) == 0
+    # A log that was truncated under a running server starts with as many NULs as it had bytes.
+    if start.startswith(bytes(4)):
+        return as_utf8(File(_copy(file.path, workspace), file.label), workspace, given)
+    if encoding.is_binary(start):
+        wide = encoding.utf16_or_32(start)
+        return _copy(file.path, workspace, wide) if wide else None
+    blocks: Iterable[tuple[int, bytes]] = [(0, start)]
+    traits: set[str] = set()
+    if not is_streamed(start):
+        traits = traits.union(*map_blocks(_traits, file.path, workspace))
+        if "accents" in traits:
+            blocks = _line_blocks(file.path, 0, file.path.stat().st_size)
+    accented = (line for _, block in blocks if not block.isascii() for line in block.splitlines() if not line.isascii())
+    name, exempt = encoding.choose(accented, file.label, given)
+    regular = not ("irregular" in traits or {"lf", "crlf"} <= traits)
+    return file.path if name == "utf-8" and regular else _copy(file.path, workspace, name, exempt)
+
+
+def _line_blocks(path: Path, start: int, end: int) -> Iterator[tuple[int, bytes]]:
+    with path.open("rb") as stream:
+
+        def next_line(position: int) -> int:
+            return stream.seek(position) + len(stream.readline(limits.LINE_BYTES))
+
+        at = start and next_line(start)
+        for position in range(start, end, BLOCK_BYTES):
+            size = next_line(position + BLOCK_BYTES) - at
+            stream.seek(at)
+            if size > 0 and (block := stream.read(size)):
+                yield at, block
+                at += size
+
+
+def map_blocks(look: Callable[[int, bytes], Found], path: Path, workspace: Workspace) -> list[Found]:
+    """What `look` finds in each block of whole lines of a plain file, given the block's offset and bytes."""
+    size, step = path.stat().st_size, BLOCK_BYTES * BLOCKS_PER_TASK
+
+    def task(start: int) -> list[Found]:
+        return [look(*placed) for placed in _line_blocks(path, start, min(start + step, size))]
+
+    return [found for part in in_threads(task, range(0, size, step), workspace.limits.threads) for found in part]
+
+
+def _traits(offset: int, block: bytes) -> set[str]:
+    traits = {"accents": not block.isascii(), "irregular": b"\0" in block}
+    if b"\r" in block:
+        codes = np.frombuffer(block, np.uint8)
+        traits["crlf"] = True
+        traits["irregular"] |= block.endswith(b"\r") or not np.array_equal(codes[:-1] == 13, codes[1:] == 10)
+    else:
+        traits["lf"] = b"\n" in block
+    return {trait for trait, found in traits.items() if found}
+
+
+def _copy(path: Path, workspace: Workspace, name: str = "utf-8", exempt: Iterable[bytes] = ()) -> Path:
+    """Bytes that do not decode, and the `exempt` lines, stay as they are, so DuckDB rejects just those lines."""
+    copy = scratch_file(workspace.scratch)
+    errors = "replace" if name.startswith(("utf-16", "utf-32")) else "surrogateescape"
+    kept = {line.decode(name, errors): line.decode("utf-8", errors) for line in exempt}
+    with io.TextIOWrapper(open_bytes(path), name, errors) as reader, copy.open("wb") as writer:
+        while block := reader.read(BLOCK_BYTES) + reader.readline(limits.LINE_BYTES):
+            for decoded, original in kept.items():
+                block = block.replace(decoded, original)
+            writer.write(block.replace("\0", "").encode(errors="surrogateescape"))
+    return copy
