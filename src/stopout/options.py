@@ -11,7 +11,7 @@ class Options:
 
     format: str | None = None
     """The log's format, where it is not recognised from the content: moodle, openedx, canvas, xapi, caliper,
-    kdd2015, oulad, xuetangx or table."""
+    futurelearn, kdd2015, oulad, xuetangx or table."""
     column: dict[str, str] | list[str] | None = None
     """Which column holds what, as in learner_id=Student. Repeat for each."""
     kinds: dict[str, str] | Path | None = None

@@ -184,6 +184,7 @@ def test_a_long_id_in_a_workbook_is_refused_as_a_number_and_kept_as_text(read, t
         read(saved(3.10700000000001e16))
 
 
-def test_rows_with_no_course_are_no_damage_unless_they_are_the_rule(read, write):
-    result = read(write(["course,user,time", *["c,a,2024-01-01"] * 20, *[",a,2024-01-01"] * 10]))
-    assert (len(result.events), sum(result.left_out.values())) == (20, 10)
+def test_a_log_that_is_passed_over_for_its_name_is_noted(read, write, tmp_path):
+    write("user,time\na,2024-01-01\n", "log.csv")
+    write("user,time\nb,2024-01-01\n", "courses.csv")
+    assert any("Skipped" in note and "courses.csv" in note for note in read(tmp_path).log.notes)

@@ -22,9 +22,8 @@ def check(tally: Tally, log: Log) -> None:
     """Raise if the log has no learner activity, or so many damaged rows that the list would be wrong."""
     faults = [group for group in tally.left_out if group.reason in _FIXES]
     kept = tally.rows - sum(group.rows for group in tally.left_out)
-    # Visitors leave the learner blank, and log-ins the course, so a blank is damage only where it is the rule.
-    blanks = (REASONS[Verdict.BLANK_LEARNER], REASONS[Verdict.BLANK_COURSE])
-    faults = [group for group in faults if group.reason not in blanks or group.rows > kept]
+    # Visitors who are not logged in leave the learner blank too, so that is damage only where it is the rule.
+    faults = [group for group in faults if group.reason != REASONS[Verdict.BLANK_LEARNER] or group.rows > kept]
     damaged = sum(group.rows for group in faults)
     if damaged > max(min(limits.FEW_DAMAGED_ROWS, tally.rows // 2), MOST_DAMAGED_SHARE * tally.rows):
         worst = max(faults, key=lambda group: group.rows)

@@ -21,6 +21,7 @@ from stopout.workspace import Workspace
 
 GLANCE_BYTES = 3000
 SKIPS_NAMED = 5
+DATA_SETS = ("kdd2015", "oulad", "xuetangx")
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,9 @@ def recognise(
         # Alone, a file is whatever it holds, whatever its name.
         matches = matches if len(every_file) <= 1 else []
     else:
+        if all(match.platform.NAME not in DATA_SETS for match in matches):
+            named_so = "has the name of a data set's side table. Rename it to have it read as a log"
+            passed_over += [StopoutError(f"{m.source.file.label} {named_so}.") for m in filter(_is_companion, matches)]
         matches = [match for match in matches if not _is_companion(match)]
     if not matches:
         raise passed_over[0] if passed_over else StopoutError(f"There is no log in {', '.join(map(str, arguments))}.")
