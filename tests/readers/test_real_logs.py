@@ -162,7 +162,7 @@ def test_repeated_ids_in_samples(name, data, read):
     [
         (
             "xapi/openedx_aspects_statements.jsonl",
-            {"video": 8, "problem": 10, "discussion": 18, "access": 1, "navigate": 5},
+            {"video": 8, "problem": 10, "discussion": 18, "access": 2, "navigate": 5},
         ),
         (
             "openedx/erb_internal_events.jsonl",
