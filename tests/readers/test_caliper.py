@@ -95,7 +95,7 @@ def test_flattened_events_go_by_canvas_ids_and_the_type_of_asset(read, write):
     lines = [
         "name,canvas_user_id,type,action,event_time,course_offering_id,event__object_extensions_asset_type",
         "Sam Lee,98700000000000005,NavigationEvent,navigatedto,2024-03-13T10:00:00Z,98700000000000007,wiki_page",
-        "Sam Lee,6,NavigationEvent,navigatedto,2024-03-13T11:00:00Z,7,quizzes:quiz",
+        "Sam Lee,6,navigationevent,navigatedto,2024-03-13T11:00:00Z,7,Quizzes:Quiz",
         "Sam Lee,6,NavigationEvent,navigatedto,2024-03-13T12:00:00Z,7,course",
     ]
     events = [(course, learner, kind) for course, learner, _, kind in read(write(lines)).events]

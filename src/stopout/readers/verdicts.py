@@ -84,7 +84,7 @@ STAFF_SIGNS = (Verdict.STAFF_ACTION, Verdict.STAFF_ROLE)
 
 FAULTS = {
     Verdict.BROKEN_LINE: "Export the log again, and do not edit it.",
-    Verdict.BAD_ENCODING: "Save the file as UTF-8.",
+    Verdict.BAD_ENCODING: "Pass its encoding, as in --encoding cp1250, or save the file as UTF-8.",
     Verdict.BAD_TIME: "Write times like 2024-01-31 14:05, or name their column with --column time=NAME.",
     Verdict.BAD_COUNT: "Counts must be whole numbers; pass --column count= to count each row once.",
     Verdict.BLANK_LEARNER: "Name the learners' column with --column learner_id=NAME.",

@@ -6,16 +6,17 @@ from stopout.readers.batches import Query
 from stopout.readers.platforms import caliper, table
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source, plain
-from stopout.readers.sql import let
+from stopout.readers.sql import let, lookup
 
 NAME = "caliper-table"
+_SPELLINGS = {plain(name): name for name in caliper.TYPES}
 
 
 def match(source: Source, options: Options) -> Wanted | None:
     """A table's fields, if it has Caliper's event types and Canvas's asset types, and the user has no --kinds."""
     asset = next((field for field in source.fields if plain(field).endswith("assettype")), None)
     event_type = source.field("type", "event type")
-    if not asset or options.kinds is not None or not caliper.TYPES.keys() & set(source.values(event_type)):
+    if not asset or options.kinds is not None or _SPELLINGS.keys().isdisjoint(map(plain, source.values(event_type))):
         return None
     wanted = table.match(source, options)
     return wanted and {**wanted, "action": event_type, "item_type": None, "asset": asset}
@@ -27,4 +28,6 @@ def plan(reading: Reading) -> Query:
     def spelled(address: str) -> str:
         return let("short", caliper.short_id(address), sql_canvas_id("short"))
 
-    return table.query(reading, caliper.kind("action", "asset"), spelled, utc=True)
+    event_type = lookup("regexp_replace(lower(action), '[^a-z]', '', 'g')", _SPELLINGS)
+    kind = let("event_type", event_type, caliper.kind("event_type", "lower(trim(asset))"))
+    return table.query(reading, kind, spelled, utc=True)

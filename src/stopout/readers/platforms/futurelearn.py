@@ -10,7 +10,7 @@ from stopout.readers.batches import Query
 from stopout.readers.columns import ONE_COURSE, named_columns
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
-from stopout.readers.sql import literal, lookup
+from stopout.readers.sql import literal, lookup, whole_number
 from stopout.readers.verdicts import Verdict
 from stopout.signs import Sign
 
@@ -99,7 +99,8 @@ def plan(reading: Reading) -> Query:
         with times as (select *, {first} as first, {second} as second from fields),
         moments as (select *, unnest(if({twice}, [false, true], [false])) as is_second from times)
         select *, {course} as course_id, {reading.id("learner")} as learner_id, if(is_second, second, first) as time,
-            coalesce(week || '.' || place, step, regexp_extract(question, '^[0-9]+[.][0-9]+')) as object,
+            coalesce({whole_number("week")} || '.' || {whole_number("place")}, trim(step),
+                regexp_extract(question, '[0-9]+[.][0-9]+')) as object,
             hash(question) as detail, {sign} as sign,
             if(learner_id is null, {Verdict.NO_LEARNER}, {dataset.verdict}) as verdict
         from moments

@@ -232,7 +232,7 @@ def _own_kinds(reading: Reading) -> dict[str, Verdict]:
                 not source.headed or bool(source.field("kind")) or plain(source.fields[0]) in map(plain, headings.EVENT)
             )
 
-        source = open_table(given, is_pairs, "two columns, event and kind", workspace)
+        source = open_table(given, is_pairs, "two columns, event and kind", workspace, reading.options.encoding)
         kind = source.field("kind") or source.fields[1]
         name = source.field(*(each for each in headings.EVENT if each != "kind"))
         pairs = records(source, [name or next(field for field in source.fields if field != kind), kind], workspace)
