@@ -1,6 +1,6 @@
 """From the files that a user names to the plain event table: whole, or in parts that each hold whole courses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
@@ -11,6 +11,9 @@ from stopout import cluster, events, readers
 from stopout.buckets import Bucket, Written, estimate_rows, frame_of, write_buckets
 from stopout.errors import StopoutError
 from stopout.options import Options
+from stopout.people.census import Census, merged
+from stopout.people.courses import respelled
+from stopout.people.register import Register
 from stopout.progress import Progress, silent
 from stopout.shards import Local, Shards
 from stopout.workspace import Limits, Workspace, open_workspace
@@ -25,7 +28,7 @@ MOST_BUCKETS = 400
 
 @dataclass(frozen=True)
 class Loaded:
-    """A log whose views `events` and `staff_signs` stand in the workspace's database."""
+    """A log whose views `events` and `signs` stand in the workspace's database."""
 
     workspace: Workspace
     log: readers.Log
@@ -34,12 +37,18 @@ class Loaded:
     def open(self) -> AbstractContextManager[Workspace]:
         return nullcontext(self.workspace)
 
+    def as_parts(self) -> "Parted":
+        """The same log, as its one part."""
+        return Parted(self.workspace, self.log, self.tally, Local([self]), in_one_piece=True)
+
 
 Part = Loaded | Bucket
 
 
 @dataclass(frozen=True)
 class Parted:
+    """A log in parts that each hold whole courses."""
+
     workspace: Workspace
     log: readers.Log
     tally: events.Tally
@@ -74,8 +83,7 @@ def open_parts(
             rows = sum(map(estimate_rows, log.batches))
         limits = replace(workspace.limits, scratch=workspace.scratch)
         if client is None and rows * BYTES_PER_ROW <= limits.memory:
-            loaded = _load(workspace, log, as_of, item_text, True)
-            yield Parted(workspace, log, loaded.tally, Local([loaded]), in_one_piece=True)
+            yield _load(workspace, log, as_of, item_text, True).as_parts()
             return
 
         if client is None:
@@ -104,6 +112,21 @@ def open_parts(
         yield Parted(
             workspace, log, tally, cluster.OnCluster(client, buckets) if client else Local(buckets, tasks, spill)
         )
+
+
+def settled_on(part: Part, day: date) -> Part:
+    """The part as it stood at the end of `day`. One that is in memory is changed in place."""
+    if isinstance(part, Bucket):
+        return replace(part, as_of=day)
+    events.settle(part.workspace.db, day)
+    return part
+
+
+def register_of(censuses: Sequence[Census], log: readers.Log) -> Register:
+    """The register of all the parts. Now that the log's courses are known, its schedules take their spelling."""
+    census = merged(censuses)
+    log.schedules = respelled(log.schedules, log.listed_courses, census.courses.tolist())
+    return Register(census, log.roster, log.registrations)
 
 
 def _bucket_count(rows: int, limits: Limits, tasks: int) -> int:

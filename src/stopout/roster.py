@@ -28,6 +28,14 @@ class Roster:
     """The day of enrolment, or NaT."""
     withdrawn: np.ndarray
     """The day of withdrawal, or NaT. An undated withdrawal is on the earliest day there is."""
+    learner: np.ndarray
+    """Whether the row gives a learner's role. A row with no role is neither this nor `staff`."""
+    key_headings: tuple[str, ...]
+    """What the file calls each of `keys`."""
+    label: str
+    """The file, for messages."""
+    own_ids: bool = False
+    """Whether the first key is, by its heading, the platform's own id."""
 
     def join(self, course_ids: np.ndarray, learner_ids: np.ndarray, names: np.ndarray | None, as_of: date) -> "Joined":
         """Find each learner's row: by the log's id, else by its name; exactly, else whatever the case.

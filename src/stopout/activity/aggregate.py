@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from stopout.activity.daily import NO_ITEM, Activity, Learners, Touches, Visits, concatenated
-from stopout.activity.days import NEVER, SECONDS_A_DAY
+from stopout.activity.days import SECONDS_A_DAY
 from stopout.kinds import KINDS
+from stopout.people.census import Census
 from stopout.shards import in_threads
+from stopout.tables import take
 from stopout.workspace import Workspace
 
 IDLE_SECONDS = 1800
@@ -20,16 +22,10 @@ BYTES_PER_EVENT = 250
 EVENTS_PER_BLOCK = 1 << 16
 MOST_CLICKS = 1 << 27
 
-_LEARNERS = f"""
+_LEARNERS = """
     create or replace temp table learners as
-    with seen as (
-        select course_id, learner_id, count(*) as events, min(name) as name, min(time) as first, max(time) as last
-        from events group by all
-    )
-    select course_id, learner_id, coalesce(name, '') as name, events, first, last,
-           coalesce(since::date - date '1970-01-01', {NEVER})::integer as staff_since,
-           (row_number() over (order by course_id, learner_id) - 1)::integer as learner
-    from seen left join staff_signs using (course_id, learner_id)
+    select course_id, learner_id, first, last, (row_number() over (order by person) - 1)::integer as learner
+    from people where events > 0
 """
 
 _SPAN = """
@@ -49,14 +45,13 @@ _EVENTS = f"""
 """
 
 
-def aggregate(workspace: Workspace, idle_seconds: int = IDLE_SECONDS) -> Activity:
-    """Daily activity from the views `events` and `staff_signs`."""
+def aggregate(workspace: Workspace, census: Census, idle_seconds: int = IDLE_SECONDS) -> Activity:
+    """The daily activity of everyone in the view `events`, staff included. `census` is that of the same workspace."""
     db, limits = workspace.db, workspace.limits
     db.execute(_LEARNERS)
-    courses = db.execute("select course_id, count(*) as size from learners group by all order by 1").fetchnumpy()
-    people = db.execute("select learner_id, name, events, staff_since from learners order by learner").fetchnumpy()
-    course = np.repeat(np.arange(len(courses["size"])), courses["size"])
-    learners = Learners(course, people["learner_id"], people["name"], people["staff_since"])
+    people = take(census.people, census.people["events"] > 0)
+    courses, course = np.unique(people["course"], return_inverse=True)
+    learners = Learners(course, people["learner_id"], people["name"], people["named"])
 
     origin, span = db.execute(_SPAN).fetchall()[0]
     blocks: list[tuple[Visits, Touches]] = []
@@ -70,7 +65,7 @@ def aggregate(workspace: Workspace, idle_seconds: int = IDLE_SECONDS) -> Activit
     for (_, touches), before in zip(blocks, visits_before, strict=False):
         touches.visit[:] += before
     visits = concatenated([visits for visits, _ in blocks])
-    return Activity(courses["course_id"], learners, visits, concatenated([touches for _, touches in blocks]))
+    return Activity(census.courses[courses], learners, visits, concatenated([touches for _, touches in blocks]))
 
 
 @dataclass(frozen=True)

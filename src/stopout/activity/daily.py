@@ -22,8 +22,8 @@ class Learners:
     course: np.ndarray
     id: np.ndarray
     name: np.ndarray
-    staff_since: np.ndarray
-    """The day of the first sign that this is staff, or NEVER."""
+    named: np.ndarray
+    """The day on which the log first gave the name, or NEVER."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,23 @@ class Activity:
     visits: Visits
     touches: Touches
 
-    def until(self, day: int) -> "Activity":
-        """What was known at the end of `day`, without those known by then to be staff."""
+    def until(self, day: int, kept: np.ndarray | None = None) -> "Activity":
+        """What was known at the end of `day`, of every learner or of those marked in `kept`."""
+        known = self.visits.day <= day
+        if kept is not None:
+            known &= kept[self.visits.learner]
+        learners = self.learners
+        if (later := (learners.named > day) & (learners.named < NEVER)).any():
+            unnamed = replace(learners, name=np.where(later, "", learners.name), named=np.where(later, NEVER, learners.named))
+            return replace(self, learners=unnamed)._with_visits(known)
+        return self._with_visits(known)
+
+    def only(self, kept: np.ndarray) -> "Activity":
+        """The activity of the learners marked in `kept`."""
+        return self.until(NEVER, kept)
+
+    def _with_visits(self, known: np.ndarray) -> "Activity":
         visits, touches = self.visits, self.touches
-        known = (visits.day <= day) & (self.learners.staff_since > day)[visits.learner]
         if known.all():
             return self
         seen = np.bincount(visits.learner[known], minlength=len(self.learners.id)) > 0

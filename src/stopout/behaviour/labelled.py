@@ -5,36 +5,42 @@ from typing import Any
 
 import numpy as np
 
-from stopout.activity.aggregate import IDLE_SECONDS, aggregate
-from stopout.activity.days import NEVER, WEEK
+from stopout.activity.aggregate import IDLE_SECONDS
+from stopout.activity.days import WEEK
 from stopout.activity.scene import Scene, scene_at
-from stopout.activity.source import Source, without_staff
+from stopout.activity.source import source_of
 from stopout.behaviour.splits import split_counts
 from stopout.behaviour.weekly import Weeks, weekly_table
 from stopout.loading import open_events
 from stopout.options import Options
+from stopout.people.checks import check_people
 from stopout.progress import Progress, silent
-from stopout.shards import Local
+from stopout.readers import Log
 
 
 @dataclass(frozen=True)
 class Labelled:
+    """Each learner's weeks, with their labels."""
+
     scene: Scene
     weeks: Weeks
     label: np.ndarray
     """1 for no activity in the next week, and NaN where the log does not cover it."""
     official: np.ndarray
     """Whether the label is the data set's own, from truth_train.csv, which stands for the week after the log."""
+    log: Log
 
 
 def labelled_weeks(
     log: Any, options: Options, idle_seconds: int = IDLE_SECONDS, progress: Progress = silent
 ) -> Labelled:
+    """Read a whole log, and count and label each learner's weeks."""
     with open_events(log, options, progress=progress) as loaded:
         progress("Counting each learner's weeks", None)
-        db, schedules = loaded.workspace.db, loaded.log.schedules
-        activity = without_staff(aggregate(loaded.workspace, idle_seconds), loaded.log.roster).until(NEVER - 1)
-        complete = Source(loaded.log, loaded.tally, Local([activity])).last_complete_day()
+        source = source_of(loaded.as_parts(), idle_seconds=idle_seconds)
+        check_people(source.people_on(source.last_day), loaded.log.listed_courses)
+        complete, db, schedules = source.last_complete_day(), loaded.workspace.db, loaded.log.schedules
+        (activity,) = source.activity.gather(lambda whole: whole)
         scene = scene_at(activity, int(activity.visits.day.max()), schedules)
         assert scene is not None
         weeks = weekly_table(scene, split_counts(db, activity, loaded.log.categories))
@@ -47,4 +53,4 @@ def labelled_weeks(
         course, name = activity.courses[activity.learners.course[learner]], activity.learners.id[learner]
         if (value := truth.get((course, name), truth.get((None, name)))) is not None:
             label[row], official[row] = value, True
-    return Labelled(scene, weeks, label, official)
+    return Labelled(scene, weeks, label, official, loaded.log)

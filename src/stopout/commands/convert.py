@@ -1,5 +1,6 @@
 """A log as the plain event table."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,15 @@ import duckdb
 
 from stopout.buckets import Bucket
 from stopout.errors import StopoutError
-from stopout.loading import Part, open_parts
-from stopout.options import Options
+from stopout.events import keep_learners
+from stopout.inputs import input_files
+from stopout.keywords import options_from
+from stopout.loading import Part, open_parts, register_of
+from stopout.people.census import Census, take_census
+from stopout.people.checks import check_people
 from stopout.outputs import replacing
 from stopout.progress import Progress, silent
 from stopout.readers.sql import in_order, literal
-from stopout.roster import Roster
-from stopout.staff import set_staff_apart
 from stopout.workspace import is_disk_full
 
 FORMATS = {".parquet": "format parquet", ".csv": "format csv", ".csv.gz": "format csv, compression gzip"}
@@ -32,30 +35,34 @@ def convert(log: Any, out: Path | str, *, progress: Progress = silent, **options
     ending = next((ending for ending in FORMATS if path.name.lower().endswith(ending)), None)
     if ending is None:
         raise StopoutError(f"Cannot tell what to write to {path}: end its name with .parquet, .csv or .csv.gz.")
-    with open_parts(log, Options(**options), progress=progress, item_text=True) as parted:
-        if path.resolve() in parted.log.paths:
-            raise StopoutError(f"{path} is part of the log. Write to another file, so that the log is not lost.")
+    settings = options_from(options, convert)
+    with open_parts(log, settings, progress=progress, item_text=True) as parted:
+        parts, workspace = parted.parts, parted.workspace
+        standing = register_of(parts.gather(_census, parted.log.may_have_staff), parted.log).on()
+        check_people(standing, parted.log.listed_courses)
         progress("Writing the table", None)
-        parts, roster, workspace = parted.parts, parted.log.roster, parted.workspace
         if not parted.in_one_piece:
-            files = parts.gather(_settled, roster, workspace.scratch)
+            files = parts.gather(_settled, workspace.scratch)
             parts = parts.with_parts([Bucket(files, None, replace(workspace.limits, scratch=workspace.scratch))])
-            roster = None
-        with replacing(path.parent) as folder:
-            return parts.gather(_write, roster, folder.absolute() / path.name, ending)[0]
+        with replacing(path.parent, input_files(log, parted.log, settings)) as folder:
+            return parts.gather(_write, standing.set_apart, folder.absolute() / path.name, ending)[0]
 
 
-def _settled(part: Part, roster: Roster | None, folder: Path) -> str:
+def _census(part: Part, may_have_staff: bool) -> Census:
+    with part.open() as workspace:
+        return take_census(workspace.db, may_have_staff)
+
+
+def _settled(part: Part, folder: Path) -> str:
     file = str(folder / f"{uuid4().hex}.parquet")
     with part.open() as workspace:
-        set_staff_apart(workspace.db, roster)
-        workspace.db.sql("select * exclude (name) from learner_events").write_parquet(file)
+        workspace.db.sql("select course_id, learner_id, time, event, count, object, source from events").write_parquet(file)
     return file
 
 
-def _write(part: Part, roster: Roster | None, target: Path, ending: str) -> int:
+def _write(part: Part, set_apart: Mapping[str, set[str]], target: Path, ending: str) -> int:
     with part.open() as workspace, in_order(db := workspace.db):
-        set_staff_apart(db, roster)
+        keep_learners(db, set_apart)
         columns = _columns(db)
         cells = [_guarded(name) if name in TEXT_COLUMNS and ending != ".parquet" else name for name in columns]
         table = f"select {', '.join(cells)} from learner_events as e order by e.{', e.'.join(columns)}"
@@ -63,11 +70,11 @@ def _write(part: Part, roster: Roster | None, target: Path, ending: str) -> int:
             return db.execute(f"copy ({table}) to {literal(target)} ({FORMATS[ending]})").fetchall()[0][0]
         except duckdb.IOException as error:
             cause = "the disk is full" if is_disk_full(error) else "the machine that does the work cannot reach it"
-            raise StopoutError(f"Cannot write to {target.parent.parent}: {cause}.") from error
+            raise StopoutError(f"Cannot write to {target.parents[2]}: {cause}.") from error
 
 
 def _columns(db: duckdb.DuckDBPyConnection) -> list[str]:
-    used = db.execute("select max(count) > 1, count(object), count(source) from events").fetchall()[0]
+    used = db.execute("select max(count) > 1, count(object), count(source) from learner_events").fetchall()[0]
     optional = [name for name, is_used in zip(("count", "object", "source"), used, strict=True) if is_used]
     return ["course_id", "learner_id", "time", "event", *optional]
 

@@ -4,25 +4,29 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+import numpy as np
+
 from stopout import readers
-from stopout.activity.aggregate import aggregate
-from stopout.activity.daily import Activity
-from stopout.activity.days import NEVER, day_date
-from stopout.activity.mismatches import mismatches
-from stopout.activity.scene import scene_at
-from stopout.activity.source import without_staff
+from stopout.activity.days import day_date
+from stopout.activity.scene import Scene
+from stopout.activity.source import source_of
 from stopout.errors import StopoutError
-from stopout.events import LeftOut
+from stopout.events import LeftOut, keep_learners
+from stopout.keywords import options_from
 from stopout.kinds import KINDS
 from stopout.loading import open_events
-from stopout.options import Options
+from stopout.people.census import FROM_THE_START
+from stopout.people.checks import check_people
+from stopout.people.notes import full_tally
+from stopout.people.register import LAST_DAY, Standing
+from stopout.people.weighing import GROUNDS
 from stopout.progress import Progress, silent
-from stopout.shards import Local
-from stopout.staff import set_staff_apart
 
 
 @dataclass(frozen=True)
 class Course:
+    """What the log holds of one course's learners."""
+
     course_id: str
     first_day: date
     """Of any learner's activity, stray visits included. So is `last_day`."""
@@ -35,16 +39,20 @@ class Course:
 
 @dataclass(frozen=True)
 class Staff:
+    """Someone who is taken for staff in a course, and why."""
+
     course_id: str
     learner_id: str
     name: str | None
     since: date | None
-    """The day of the first sign, or None for someone whom the roster calls staff."""
+    """The day of the first sign, or None where it has no date, as on a roster."""
     sign: str
 
 
 @dataclass(frozen=True)
 class Inspection:
+    """What was read from a log, and what was left out."""
+
     formats: tuple[str, ...]
     files: int
     rows: int
@@ -61,70 +69,49 @@ class Inspection:
 
 def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspection:
     """Read a log as `predict` would and describe it, even if it is too broken to use."""
-    with open_events(log, Options(**options), progress=progress, check=False) as loaded:
-        db, tally = loaded.workspace.db, loaded.tally
-        set_staff_apart(db, loaded.log.roster)
+    with open_events(log, options_from(options, inspect), progress=progress, check=False) as loaded:
+        source, db, opened = source_of(loaded.as_parts()), loaded.workspace.db, loaded.log
+        standing = source.people_on(LAST_DAY)
+        keep_learners(db, standing.set_apart)
         courses = db.execute("""
             select course_id, min(time)::date, max(time)::date, count(distinct learner_id), sum(count)
             from learner_events group by course_id order by course_id
         """).fetchall()
         kinds = dict(db.execute("select event::varchar, sum(count) from learner_events group by event").fetchall())
-        staff = db.execute("""
-            with names as (select course_id, learner_id, arg_min(name, (time, name)) as name from identified
-                semi join staff using (course_id, learner_id) where name is not null group by all)
-            select course_id, learner_id, name, since::date, sign
-            from staff left join names using (course_id, learner_id) order by course_id, learner_id
-        """).fetchall()
-        later = [
-            LeftOut(*group) for group in db.execute(_LEFT_OUT_AFTER_READING, [loaded.log.files]).fetchall() if group[1]
-        ]
-        terms, notes = {}, list(loaded.log.notes)
-        if courses:
-            activity = without_staff(aggregate(loaded.workspace), loaded.log.roster)
-            terms = _terms(activity, loaded.log)
-            notes += mismatches(Local([activity]), loaded.log.roster, loaded.log.schedules)
+        terms = {course: term for part in source.scenes(LAST_DAY).gather(_terms) for course, term in part.items()}
         try:
-            readers.check(tally, loaded.log)
+            readers.check(loaded.tally, opened)
+            check_people(standing, opened.listed_courses)
             problem = None if courses else "The log holds no learner activity: everyone in it is staff."
         except StopoutError as error:
             problem = str(error)
     return Inspection(
-        formats=loaded.log.formats,
-        files=loaded.log.files,
-        rows=tally.rows,
+        formats=opened.formats,
+        files=opened.files,
+        rows=loaded.tally.rows,
         courses=tuple(
             Course(name, first, last, learners, events, terms.get(name))
             for name, first, last, learners, events in courses
         ),
-        staff=tuple(Staff(*row) for row in staff),
+        staff=tuple(_staff(standing, person) for person in np.flatnonzero(standing.staff).tolist()),
         kinds={kind: kinds[kind] for kind in KINDS if kind in kinds},
-        left_out=tuple(sorted([*tally.left_out, *later], key=lambda group: (-group.rows, group.reason))),
-        notes=tuple(notes),
+        left_out=full_tally(loaded.tally, standing).left_out,
+        notes=tuple(source.reading_notes(LAST_DAY)[1:]),
         problem=problem,
     )
 
 
-def _terms(activity: Activity, log: readers.Log) -> dict[str, tuple[date, date]]:
-    scene = scene_at(activity, NEVER - 1, log.schedules)
-    if scene is None:
-        return {}
+def _staff(standing: Standing, person: int) -> Staff:
+    census, since = standing.census, standing.weighed.since[person]
+    return Staff(
+        course_id=census.course_ids[person],
+        learner_id=census.people["learner_id"][person],
+        name=standing.names[person] or None,
+        since=None if since == FROM_THE_START else day_date(since),
+        sign=GROUNDS[standing.weighed.ground[person]],
+    )
+
+
+def _terms(scene: Scene) -> dict[str, tuple[date, date]]:
     spans = zip(scene.activity.courses, scene.calendar.start, scene.calendar.end, strict=True)
     return {course: (day_date(start), day_date(end)) for course, start, end in spans}
-
-
-_LEFT_OUT_AFTER_READING = """
-    with kept as materialized (
-        select course_id, learner_id, time, event, object, source, detail, file, count(*) as n
-        from identified
-        where left_out is null and (? > 1 or (course_id, learner_id) in (select course_id, learner_id from staff))
-        group by all
-    ), counted as (
-        select course_id, learner_id, time, event, max(n) as once, sum(n) - max(n) as again
-        from kept group by course_id, learner_id, time, event, object, source, detail
-    ), reasons as (
-        select 'also in another file' as reason, again as n, * from counted where again > 0
-        union all
-        select 'other activity of staff', once, * from counted semi join staff using (course_id, learner_id)
-    )
-    select reason, sum(n), min(concat_ws(', ', course_id, learner_id, time, event)) from reasons group by reason
-"""

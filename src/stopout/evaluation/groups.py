@@ -4,16 +4,20 @@ from datetime import date
 
 import numpy as np
 
+from stopout.activity.days import day_number
 from stopout.errors import StopoutError
 from stopout.outputs import Table
+from stopout.people.matching import Matcher
 from stopout.readers import Log
 from stopout.readers.sources import plain
 from stopout.roster import Roster
+from stopout.tables import coded
 
 NOT_STATED = "not stated"
 
 
 def find_column(log: Log, wanted: str) -> tuple[Roster, str]:
+    """The table that has the column which `--fairness` names, and its own spelling of it."""
     tables = [table for table in (log.roster, log.demographics) if table]
     known = [(table, name) for table in tables for name in table.columns]
     for table, name in known:
@@ -24,5 +28,10 @@ def find_column(log: Log, wanted: str) -> tuple[Roster, str]:
 
 
 def groups_of(learners: Table, roster: Roster, column: str, day: date) -> np.ndarray:
-    cells = roster.join(learners["course_id"], learners["learner_id"], learners["name"], day).columns[column]
+    """Each learner's cell in a column of the roster."""
+    courses, course = coded(learners["course_id"])
+    matcher = Matcher(roster, np.array(courses, object), course, learners["learner_id"], learners["name"])
+    everyone = np.ones(len(course), bool)
+    cells = np.append(roster.columns[column][matcher.rows_on(day_number(day))], np.array([None]))
+    cells = cells[matcher.match(everyone, everyone).entry]
     return np.where(cells.astype(bool), cells, NOT_STATED)

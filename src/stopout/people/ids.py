@@ -1,7 +1,7 @@
 """The several ways in which platforms spell one id, and the one spelling that stopout keeps.
 
 Readers call the `sql_` functions, which take and give SQL. Pass them a column's name: it is used more than once.
-Rosters and tables of courses are compared with a log through `id_key` and `name_key`.
+Rosters and tables of courses are compared with a log through `id_key`, `name_key` and `names_agree`.
 """
 
 import re
@@ -57,3 +57,18 @@ def name_key(text: str) -> str:
     if not text.isascii():
         text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).replace("\u2019", "'")
     return " ".join(sorted(text.casefold().replace(",", " ").split()))
+
+
+def names_agree(one: str, other: str) -> bool:
+    """Whether two names can be one person's: each word of the shorter is in the other, or begins one of its words.
+
+    >>> names_agree("Ruiz, A.", "Ana Maria Ruiz"), names_agree("Ana Ruiz", "Bo Ruiz"), names_agree("No 1", "No 12")
+    (True, False, False)
+    """
+    few, many = sorted((re.findall(r"\w+", name_key(name)) for name in (one, other)), key=len)
+    for word in sorted(few, key=len, reverse=True):
+        alike = [w for w in many if w == word or ((w + word).isalpha() and (w.startswith(word) or word.startswith(w)))]
+        if not alike:
+            return False
+        many.remove(word if word in alike else alike[0])
+    return True

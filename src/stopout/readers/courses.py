@@ -1,10 +1,10 @@
 """The table of courses that `--courses` names."""
 
 import re
-from dataclasses import replace
 
 from stopout.errors import StopoutError
 from stopout.options import Options
+from stopout.people.courses import overlaid
 from stopout.readers import headings
 from stopout.readers.beside import open_table, records
 from stopout.readers.cells import read_days
@@ -54,10 +54,7 @@ def read_courses(log: Log, options: Options, workspace: Workspace) -> dict[str, 
         for first, last in ((schedule.start, schedule.end), *schedule.breaks):
             if first and last and last < first:
                 raise StopoutError(f"In {label}, {name} has a period that ends on {last}, before it starts on {first}.")
-    return {
-        course: replace(log.schedules.get(course, new), **{key: value for key, value in vars(new).items() if value})
-        for course, new in schedules.items()
-    }
+    return {course: overlaid(log.schedules.get(course), new) for course, new in schedules.items()}
 
 
 def _is_table_of_courses(source: Source) -> bool:

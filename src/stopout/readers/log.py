@@ -22,7 +22,12 @@ class Log:
     """Where the files that are read as logs really are."""
     batches: list[Batch] = field(default_factory=list)
     schedules: dict[str, Schedule] = field(default_factory=dict)
+    listed_courses: tuple[str, ...] = ()
+    """The courses in the user's own table of courses."""
     roster: Roster | None = None
+    """The user's own."""
+    registrations: Roster | None = None
+    """A data set's table of enrolments, which has the log's own ids."""
     notes: list[str] = field(default_factory=list)
     """What the user should know of how the files were taken, such as that one was skipped."""
     course_aliases: dict[str, str] = field(default_factory=dict)
@@ -41,7 +46,13 @@ class Log:
         """The courses that another table's names mean. If it has just one, that is the course the log left unnamed."""
         if self.unnamed_course and len(set(filter(None, names))) == 1:
             return [name and self.unnamed_course for name in names]
-        return [name and self.course_aliases.get(name, name) for name in names]
+        aliases = {alias.casefold(): course for alias, course in self.course_aliases.items()}
+        return [name and aliases.get(name.casefold(), name) for name in names]
+
+    @property
+    def may_have_staff(self) -> bool:
+        """Whether any of its formats can show that someone is staff."""
+        return any(batch.query.staff for batch in self.batches)
 
     @cached_property
     def demographics(self) -> Roster | None:

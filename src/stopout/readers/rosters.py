@@ -7,15 +7,18 @@ from datetime import date
 import numpy as np
 
 from stopout.options import Options
+from stopout.people import vocabulary
 from stopout.readers import headings
 from stopout.readers.beside import open_table, records
 from stopout.readers.cells import read_days
 from stopout.readers.log import Log
-from stopout.readers.sources import Source, plain
+from stopout.readers.sources import Source
 from stopout.roster import Roster
+from stopout.signs import Sign
+from stopout.tables import coded
 from stopout.workspace import Workspace
 
-IDS = (*headings.LEARNER_ID, "id", "id number", "sis user id", *headings.LEARNER)
+IDS = (*headings.LEARNER_ID, "canvas user id", "id", "id number", "sis user id", *headings.LEARNER)
 FIRST_NAME = ("first name", "given name", "forename", "nombre", "vorname", "prenom", "nome")
 LAST_NAME = (
     "last name",
@@ -44,15 +47,16 @@ WITHDRAWN = (
     *("left on", "dropped", "drop date"),
 )
 STATUS = ("status", "enrolment status", "enrollment status", "enrollment state")
-GONE = re.compile(r"withdr|dropped|unenrol|unregist|suspend|inactive|deleted|cancel|left|baja", re.IGNORECASE)
-YES = {"yes", "y", "true", "1", "x", "si", "ja", "oui", "sim"}
-NO = {"no", "n", "false", "0", "", "na", "none", "nein", "non", "nao", "active", "enrolled", "never"}
+OWN_IDS = ("learner id", "user id", "id user", "id student", "actor id", "canvas user id")
+"""Headings of the platform's own id. A student number or an "ID number" may equal someone else's id by chance."""
+NO_VALUE = frozenset(("-", "--", "?", "n/a", "#n/a", "null", "\\n"))
 
 
 def read_roster(log: Log, options: Options, workspace: Workspace) -> Roster:
+    """The user's roster. Roles and statuses that are not understood go into the log's notes."""
     needs = "a column of learners, such as learner_id, username, email or name"
     source = open_table(options.roster, _names_learners, needs, workspace)
-    rows = records(source, source.fields, workspace)
+    label, rows = source.file.label, records(source, source.fields, workspace)
     table = {name: [row[position] for row in rows] for position, name in enumerate(source.fields)}
     blank: list[str | None] = [None] * len(rows)
 
@@ -63,40 +67,51 @@ def read_roster(log: Log, options: Options, workspace: Workspace) -> Roster:
         return table.get(source.field(*names) or "", blank)
 
     courses = log.course_ids(take(headings.COURSE))
-    ids = take(IDS)
-    if ids is not blank:
-        ids = [cell and re.sub(r"^(\d+)\.0$", r"\1", cell) for cell in ids]
-    other_ids = [table[field] for field in dict.fromkeys(map(source.field, IDS)) if field in table]
-    usernames, roles = read(headings.USERNAME), read(headings.ROLE)
+    first_id = source.field(*IDS)
+    key_fields = [first_id, source.field(*headings.USERNAME), source.field(*headings.EMAIL), *map(source.field, IDS)]
+    keys = {field: table[field] for field in key_fields if field in table}
+    take(IDS)
     shown = {name: take(names) for name, names in SHOWN.items()}
     if shown["name"] is blank and source.field(*FIRST_NAME, *LAST_NAME):
         pairs = zip(take(FIRST_NAME), take(LAST_NAME), strict=True)
         shown["name"] = [" ".join(filter(None, pair)) or None for pair in pairs]
+    elif shown["name"] is blank and _has_unheaded_names(source):
+        shown["name"] = table.pop(source.fields[0])
+    if shown["name"] is not blank:
+        keys["name"] = shown["name"]
+
     # A dated withdrawal may lie in the future, so neither it nor the status that goes with it is shown.
-    withdrawals = take(WITHDRAWN)
+    withdrawals, enrolments = take(WITHDRAWN), read(ENROLLED)
     statuses = read(STATUS) if withdrawals is blank else take(STATUS)
-    enrolments = read(ENROLLED)
-    dated = [
-        cell for cell in (*withdrawals, *enrolments) if cell and plain(cell) not in YES | NO and not GONE.match(cell)
-    ]
-    day = read_days(dated, source.file.label, options, workspace.db)
+    answers = {cell: _says_withdrawn(cell) for cell in {*withdrawals, *enrolments}}
+    day = read_days([cell for cell, answer in answers.items() if answer is None], label, options, workspace.db)
+    gone = {cell for cell in set(statuses) if vocabulary.status_sign(cell) == Sign.WITHDRAWN}
     withdrawn = [
-        day.get(cell) or (date.min if plain(cell or "") not in NO or GONE.search(status or "") else None)
+        day.get(cell) or (date.min if answers[cell] or status in gone else None)
         for cell, status in zip(withdrawals, statuses, strict=True)
     ]
+    # Moodle's archetype says which standard role a site's own role is made from.
+    roles = [kind or role for role, kind in zip(read(headings.ROLE), read(("archetype",)), strict=True)]
+    signs = {cell: vocabulary.role_sign(cell) for cell in set(roles)}
+    flags = read(("staff", "is staff"))
+    raised = {cell for cell in set(flags) if vocabulary.word(cell) in vocabulary.YES}
+    staff = [signs[role] == Sign.STAFF_ROLE or flag in raised for role, flag in zip(roles, flags, strict=True)]
+    log.notes += vocabulary.unknown_roles(roles, label) + vocabulary.unknown_statuses(statuses, label)
+
     columns = {name: cells for name, cells in shown.items() if cells is not blank} | {
         name: cells for name, cells in table.items() if any(cells) and not re.fullmatch(r"column \d+", name)
     }
-    flags = read(("staff", "is staff"))
-    staff = [_is_staff(role) or plain(flag or "") in YES for role, flag in zip(roles, flags, strict=True)]
-    keys = (ids, usernames, shown["email"], *other_ids, shown["name"])
     return Roster(
         course_ids=np.array(courses, object),
-        keys=tuple(np.array(cells, object) for cells in keys if cells is not blank),
+        keys=tuple(np.array(list(map(_key, cells)), object) for cells in keys.values()),
         columns={name: np.array(cells, object) for name, cells in columns.items()},
         staff=np.array(staff, bool),
-        enrolled=np.array([day.get(cell) for cell in enrolments], "datetime64[D]"),
-        withdrawn=np.array(withdrawn, "datetime64[D]"),
+        enrolled=_days([day.get(cell) for cell in enrolments]),
+        withdrawn=_days(withdrawn),
+        learner=np.array([signs[role] == Sign.LEARNER_ROLE for role in roles], bool),
+        key_headings=tuple(keys),
+        label=label,
+        own_ids=first_id is not None and first_id == source.field(*OWN_IDS),
     )
 
 
@@ -104,5 +119,28 @@ def _names_learners(source: Source) -> bool:
     return bool(source.field(*IDS, *headings.USERNAME, *headings.EMAIL, *headings.NAME, *LAST_NAME))
 
 
-def _is_staff(role: str | None) -> bool:
-    return bool(role and re.search(headings.STAFF_ROLES, role.lower()))
+def _has_unheaded_names(source: Source) -> bool:
+    """Moodle's completion report has no heading over its first column, and neither has a column of row numbers."""
+    cells = source.values(source.fields[0])
+    return source.fields[0] == "column 1" and bool(cells) and all(any(map(str.isalpha, cell)) for cell in cells)
+
+
+def _key(cell: str | None) -> str | None:
+    """An id as it was before a spreadsheet gave it a point, and None for what stands in for no value."""
+    if not cell or cell.lower() in NO_VALUE:
+        return None
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell
+
+
+def _says_withdrawn(cell: str | None) -> bool | None:
+    """The yes or no that a cell holds in place of a date, or None if it should be a date."""
+    word, status = vocabulary.word(cell), vocabulary.status_sign(cell)
+    if word in vocabulary.NO or not word.strip("0") or status == Sign.ENROLLED:
+        return False
+    return True if word in vocabulary.YES or status else None
+
+
+def _days(days: list[date | None]) -> np.ndarray:
+    """NumPy is slow to convert dates, so each distinct one is converted once."""
+    distinct, places = coded(np.array(days, object))
+    return np.array(distinct, "datetime64[D]")[places]

@@ -49,7 +49,7 @@ def plan(reading: Reading) -> Query:
     if not sites:
         raise StopoutError(f"{source.file.label} is OULAD's table of clicks, which needs vle.csv beside it.")
     reading.log.schedules |= _schedules(reading)
-    reading.log.roster = _registrations(reading)
+    reading.log.registrations = _registrations(reading)
     reading.log.load_demographics = lambda: _demographics(reading)
     types = sites[0].scan({"id": sites[0].field("id_site"), "activity": sites[0].field("activity_type")})
     # A presentation's letter is its month: B is February and J is October.
@@ -99,6 +99,10 @@ def _roster(rows: list[tuple], columns: dict[str, list], enrolled: list, withdra
         staff=np.zeros(len(rows), bool),
         enrolled=np.array(enrolled, "datetime64[D]"),
         withdrawn=np.array(withdrawn, "datetime64[D]"),
+        learner=np.ones(len(rows), bool),
+        key_headings=("id_student",),
+        label="OULAD's table of students",
+        own_ids=True,
     )
 
 

@@ -1,0 +1,164 @@
+"""Everyone whom a log names, with the dated evidence about them, counted once from the settled event table."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import duckdb
+import numpy as np
+
+from stopout.activity.days import NEVER
+from stopout.events import LeftOut
+from stopout.outputs import Table
+from stopout.signs import Sign
+from stopout.tables import stack
+
+ACTIVE = 0
+"""Stands among the signs for activity that a visitor could not have. It is gathered only where a sign hangs on it."""
+FROM_THE_START = 0
+"""The day of evidence that has no date."""
+
+
+@dataclass(frozen=True)
+class Census:
+    """The people of some whole courses. Someone who is in two courses is two people here."""
+
+    courses: np.ndarray
+    people: Table
+    """`course` (a position in `courses`), `learner_id`, `name` (the first that they had, or ""), `events` and `rows`,
+    and the days on which the log first knew of them (`known`), named them (`named`), saw them active (`seen`) and saw
+    them again on another day (`returned`)."""
+    signs: Table
+    """`person`, `sign`, `role`, `day`, and the `second` of that day's last such sign."""
+    left_out: tuple[LeftOut, ...]
+    """Rows that the readers kept, and that settling left out."""
+    rewritten: tuple[tuple[int, int], ...]
+    """Spans of days, each without its last, whose events were changed by a later row."""
+    names_by_file: tuple[tuple[str, str, list[str]], ...]
+    """The course, id and names of those to whom different files give different names."""
+    shared_by_files: dict[str, int]
+    """For each course, how many ids are named in more than one file."""
+    found_by_name: int
+    """How many people's rows without an id were given to them by their name."""
+
+    def __len__(self) -> int:
+        return len(self.people["learner_id"])
+
+    @cached_property
+    def course_ids(self) -> np.ndarray:
+        """Each person's course."""
+        return self.courses[self.people["course"]]
+
+    @cached_property
+    def _positions(self) -> dict[tuple[str, str], int]:
+        keys = zip(self.course_ids.tolist(), self.people["learner_id"].tolist(), strict=True)
+        return {key: person for person, key in enumerate(keys)}
+
+    def find(self, course_ids: np.ndarray, learner_ids: np.ndarray) -> np.ndarray:
+        """Each learner's position among the people, or -1."""
+        keys = zip(course_ids.tolist(), learner_ids.tolist(), strict=True)
+        return np.fromiter((self._positions.get(key, -1) for key in keys), np.int64, len(course_ids))
+
+
+def _day(time: str) -> str:
+    return f"coalesce({time}::date - date '1970-01-01', {NEVER})::integer"
+
+
+_PEOPLE = f"""
+    create or replace temp table people as
+    with under_each_name as (
+        select course_id, learner_id, name, count(*) as events, sum(rows) as rows,
+            min(time) as first, max(time) as last, first as known
+        from events group by course_id, learner_id, name
+        union all
+        select course_id, learner_id, name, 0, 0, null, null, min(time) from signs group by course_id, learner_id, name
+    ), totals as (
+        select course_id, learner_id, sum(events)::bigint as events, sum(rows)::bigint as rows,
+            min(first) as first, max(last) as last, min(known) as known,
+            min((known, name)) filter (name is not null) as first_name, min(name) <> max(name) as renamed
+        from under_each_name group by course_id, learner_id
+    )
+    select course_id, learner_id, events, rows, first, last, renamed, coalesce(first_name[2], '') as name,
+        {_day("totals.known")} as known, {_day("first_name[1]")} as named, {_day("first")} as seen,
+        (row_number() over (order by course_id, learner_id) - 1)::integer as person
+    from totals
+"""
+
+_RETURNS = f"""
+    select person, {_day("min(time)")} as day from events join people using (course_id, learner_id)
+    where time::date > first::date group by person
+"""
+
+# A role on every row would make this as long as the log, so repeats are kept only where the order of signs matters.
+_SIGNS = f"""
+    with in_doubt as (select course_id, learner_id from signs where sign in ({Sign.VISITOR}, {Sign.WITHDRAWN})),
+    evidence as (
+        select course_id, learner_id, time, sign, if(sign = {Sign.OTHER_ROLE}, hash(object) >> 33, 0) as role from signs
+        union all
+        select course_id, learner_id, time, {ACTIVE}, 0 from identified semi join in_doubt using (course_id, learner_id)
+        where left_out is null and sign is distinct from {Sign.VISITOR}
+    ), daily as (
+        select person, sign::utinyint as sign, role::integer as role, {_day("time")} as day,
+            epoch(max(time))::bigint as second
+        from evidence join people using (course_id, learner_id) group by all
+    )
+    from daily qualify day = min(day) over (partition by person, sign, role)
+        or bool_or(sign in ({Sign.WITHDRAWN}, {Sign.STAFF_ROLE_ENDED})) over (partition by person)
+"""
+
+_NAMES_BY_FILE = """
+    with in_each_file as (
+        select course_id, learner_id, file, min(name) as name from identified
+        where left_out is null and name is not null group by all
+    )
+    select course_id, learner_id, list(distinct name order by name) from in_each_file
+    group by all having count(*) > 1 order by all
+"""
+
+
+def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
+    """Count the views that `events.settle` made. This also makes the table `people`, in the census's order."""
+    db.execute(_PEOPLE)
+    courses = db.execute("select course_id, count(*) as size from people group by all order by 1").fetchnumpy()
+    people = dict(
+        db.execute("select learner_id, name, events, rows, known, named, seen from people order by person").fetchnumpy()
+    )
+    people["course"] = np.repeat(np.arange(len(courses["size"])), courses["size"])
+    people["returned"] = np.full(len(people["course"]), NEVER, np.int32)
+    if may_have_staff:
+        returns = db.execute(_RETURNS).fetchnumpy()
+        people["returned"][returns["person"]] = returns["day"]
+    left_out = tuple(LeftOut(*group) for group in db.execute("from left_out_later").fetchall() if group[1])
+    rewritten = db.execute(f"select distinct {_day('since')}, {_day('until')} from rewritten").fetchall()
+    # Of the rows that two files share only one is kept, which can hide that they gave different names.
+    in_doubt = left_out or db.execute("from people where renamed limit 1").fetchall()
+    shared = db.execute(_NAMES_BY_FILE).fetchall() if in_doubt else []
+    return Census(
+        courses=courses["course_id"],
+        people=people,
+        signs=dict(db.execute(_SIGNS).fetchnumpy()),
+        left_out=left_out,
+        rewritten=tuple(rewritten),
+        names_by_file=tuple(person for person in shared if len(person[2]) > 1),
+        shared_by_files=Counter(course for course, _, _ in shared),
+        found_by_name=db.execute("select count(*) from ids_of_names where ids = 1").fetchall()[0][0],
+    )
+
+
+def merged(parts: Sequence[Census]) -> Census:
+    """One census from those of a log's parts, which have no course in common."""
+    if len(parts) == 1:
+        return parts[0]
+    courses_before = np.cumsum([0, *(len(part.courses) for part in parts)])
+    people_before = np.cumsum([0, *map(len, parts)])
+    return Census(
+        courses=np.concatenate([part.courses for part in parts]),
+        people=stack([p.people | {"course": p.people["course"] + courses_before[n]} for n, p in enumerate(parts)]),
+        signs=stack([p.signs | {"person": p.signs["person"] + people_before[n]} for n, p in enumerate(parts)]),
+        left_out=tuple(group for part in parts for group in part.left_out),
+        rewritten=tuple({span for part in parts for span in part.rewritten}),
+        names_by_file=tuple(sorted(person for part in parts for person in part.names_by_file)),
+        shared_by_files={course: size for part in parts for course, size in part.shared_by_files.items()},
+        found_by_name=sum(part.found_by_name for part in parts),
+    )

@@ -1,0 +1,124 @@
+"""Saying what was read, and each inference that removed, merged or excused somebody, with its count."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from stopout.events import LeftOut, Tally, combined
+from stopout.people.checks import quoted, renamed_between_files
+from stopout.people.register import Standing
+from stopout.people.weighing import GROUNDS
+
+REASONS_SHOWN = 3
+
+
+def full_tally(tally: Tally, standing: Standing) -> Tally:
+    """The readers' tally, with the rows that were left out afterwards: repeats, and those of staff and visitors."""
+    census, groups = standing.census, list(standing.census.left_out)
+    for reason, marked in (("other activity of staff", standing.staff), ("activity of visitors", standing.visitor)):
+        if rows := int(census.people["rows"][marked].sum()):
+            groups.append(LeftOut(reason, rows, _example(standing, marked & standing.seen)))
+    return combined([replace(tally, left_out=(*tally.left_out, *groups))])
+
+
+def rows_note(tally: Tally, files: int, formats: Collection[str]) -> str:
+    """One line on the rows that were read and left out."""
+    line = f"Read {tally.rows:,} rows from {files:,} file{'s' * (files != 1)} ({', '.join(formats)})."
+    if not tally.left_out:
+        return line
+    reasons = ", ".join(f"{group.reason} ({group.rows:,})" for group in tally.left_out[:REASONS_SHOWN])
+    more = ", and more" * (len(tally.left_out) > REASONS_SHOWN)
+    return f"{line} Left out {sum(group.rows for group in tally.left_out):,}: {reasons}{more}. See stopout inspect."
+
+
+def people_notes(standing: Standing, dated: Collection[str] | None, courses: Collection[str] | None = None) -> list[str]:
+    """The notes on who is who. `dated` are the courses with a schedule, if the user gave a table of courses.
+
+    What the roster and that table lack is counted only in `courses`, or by default in all.
+    """
+    census = standing.census
+    learners = standing.seen & standing.learner
+    wanted = None if courses is None else set(courses)
+    shown = np.array([wanted is None or course in wanted for course in census.courses.tolist()], bool)
+    in_view = learners & shown[census.people["course"]]
+    notes = [*_on_roles(standing), *_on_names(standing, learners), *_on_roster(standing, in_view)]
+    if dated is not None:
+        started = census.courses[np.unique(census.people["course"][in_view])]
+        if undated := [course for course in started.tolist() if course not in dated]:
+            notes.append(f"No dates were given for {len(undated):,} of the log's courses, such as {min(undated)}.")
+    return notes
+
+
+def _people(count: int) -> str:
+    return f"{count:,} {'person' if count == 1 else 'people'}"
+
+
+def _example(standing: Standing, marked: np.ndarray) -> str:
+    """The same one of the marked people, however the log was divided into parts."""
+    census = standing.census
+    course, learner_id = min(zip(census.course_ids[marked], census.people["learner_id"][marked], strict=True))
+    return f"{quoted(learner_id)} in {quoted(course)}"
+
+
+def _on_roles(standing: Standing) -> Iterator[str]:
+    if standing.staff.any():
+        counts = np.bincount(standing.weighed.ground)
+        grounds = ", ".join(f"{GROUNDS[ground]} ({count:,})" for ground, count in enumerate(counts) if ground and count)
+        yield f"Left out {_people(standing.staff.sum())} as staff: {grounds}. A role on a --roster overrules the log."
+    if (visitors := standing.visitor).any():
+        yield (
+            f"Left out {_people(visitors.sum())} who only visited and never enrolled, such as "
+            f"{_example(standing, visitors)}."
+        )
+    if (gone := standing.seen & standing.withdrawn & standing.weighed.withdrawn).any():
+        yield f"The log shows that {_people(gone.sum())} left or had to leave a course. They count as withdrawn."
+
+
+def _on_names(standing: Standing, learners: np.ndarray) -> Iterator[str]:
+    census = standing.census
+    named = np.flatnonzero(learners & standing.names.astype(bool))
+    names, ids = standing.names[named], census.people["learner_id"][named]
+    # A name without a space is a username, which no two people share.
+    if nameless := sum(" " in name for name in names[names == ids].tolist()):
+        yield (
+            f"Names are the only identity of {_people(nameless)}, since the log gives them no id. "
+            "Any two with the same name count as one."
+        )
+    if census.found_by_name:
+        yield f"Rows with a name and no id were given to the one id with that name, for {_people(census.found_by_name)}."
+    counts = Counter(zip(census.people["course"][named].tolist(), names.tolist(), strict=True))
+    if shared := {key: count for key, count in counts.items() if count > 1}:
+        yield (
+            f"{_people(sum(shared.values()))} share a name with another id in their course, such as "
+            f"{quoted(min(name for _, name in shared))}. They are kept apart; if one person's id has changed, "
+            "the old id will look lapsed."
+        )
+    if renamed := renamed_between_files(census):
+        yield (
+            f"The files give different names to {_people(len(renamed))}, such as {quoted(renamed[0][1])}. "
+            "Each id is taken for one person."
+        )
+
+
+def _on_roster(standing: Standing, learners: np.ndarray) -> Iterator[str]:
+    match = standing.match
+    if match is None:
+        return
+    for heading, _, _ in match.rejected if match.heading else ():
+        yield f"The roster's {heading} does not hold the log's ids, so people were matched by its {match.heading}."
+    if (renamed := match.renamed & learners).any():
+        yield (
+            f"The roster has another name than the log for {_people(renamed.sum())}, such as "
+            f"{_example(standing, renamed)}. They were matched by id."
+        )
+    if (in_doubt := match.in_doubt & learners).any():
+        yield (
+            f"The roster cannot tell apart {_people(in_doubt.sum())}, such as {_example(standing, in_doubt)}, from "
+            "others with the same name or key. They get none of its columns, and its rows for them are not listed as "
+            "not started. A column learner_id would settle it."
+        )
+    if (unlisted := learners & ~standing.listed).any():
+        example = min(standing.census.people["learner_id"][unlisted])[:80]
+        yield f"Not on the roster: {unlisted.sum():,} of the log's {learners.sum():,} learners, such as {example}."

@@ -1,0 +1,129 @@
+"""The register of a log's people, and their standing on any day: learner, staff, visitor, withdrawn or never come."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from stopout.activity.days import NEVER
+from stopout.outputs import Table
+from stopout.people.census import FROM_THE_START, Census
+from stopout.people.matching import ABSENT, ANY_COURSE, Matcher
+from stopout.people.weighing import weigh
+from stopout.roster import Roster
+from stopout.tables import stack
+
+LAST_DAY = NEVER - 1
+"""Stands for the end of whatever was read."""
+
+
+class Register:
+    """A census, lined up once with the user's roster and with a data set's own table of enrolments."""
+
+    def __init__(self, census: Census, roster: Roster | None = None, registrations: Roster | None = None) -> None:
+        self.enrolled, self.withdrawn = np.full((2, len(census)), np.datetime64("NaT", "D"))
+        self.registered = np.zeros(len(census), bool)
+        self.census = census if registrations is None else self._add(census, registrations)
+        people = self.census.people
+        self.matcher = roster and Matcher(
+            roster, self.census.courses, people["course"], people["learner_id"], people["name"]
+        )
+
+    def _add(self, census: Census, registrations: Roster) -> Census:
+        """The census with everyone who is registered, so that the user's roster can match those who never came."""
+        rows = np.flatnonzero(np.isin(registrations.course_ids.astype(str), census.courses.astype(str)))
+        course_ids, ids = registrations.course_ids[rows], registrations.keys[0][rows]
+        person = census.find(course_ids, ids)
+        new = person == ABSENT
+        count, number = int(new.sum()), {course: place for place, course in enumerate(census.courses.tolist())}
+        person[new] = len(census) + np.arange(count)
+        added = {name: np.full(count, NEVER) for name in ("known", "named", "seen", "returned")}
+        added |= {"events": np.zeros(count, int), "rows": np.zeros(count, int), "name": np.full(count, "", object)}
+        added |= {"course": np.array([number[course] for course in course_ids[new]], int), "learner_id": ids[new]}
+        people = stack([census.people, added])
+        people["known"][person] = FROM_THE_START
+        self.enrolled, self.withdrawn = np.full((2, len(census) + count), np.datetime64("NaT", "D"))
+        self.enrolled[person], self.withdrawn[person] = registrations.enrolled[rows], registrations.withdrawn[rows]
+        self.registered = np.bincount(person, minlength=len(self.enrolled)) > 0
+        return replace(census, people=people)
+
+    def on(self, day: int = LAST_DAY) -> "Standing":
+        """Everyone's standing at the end of `day`."""
+        return Standing(self, day)
+
+
+class Standing:
+    """What was known of everyone at the end of one day. Its arrays have an element for each person of the census."""
+
+    def __init__(self, register: Register, day: int) -> None:
+        self.register, self.census, self.day = register, register.census, day
+        people, matcher, today = self.census.people, register.matcher, np.datetime64(day, "D")
+        self.seen = people["seen"] <= day
+        self.names = np.where(people["named"] <= day, people["name"], "")
+        self.match = matcher and matcher.match(people["known"] <= day, people["named"] <= day)
+        self.rows = np.full(len(self.census), ABSENT)
+        """Each person's row in the roster."""
+        self.listed, as_staff, as_learner = np.zeros((3, len(self.census)), bool)
+        self._gone, self._not_yet = register.withdrawn <= today, register.enrolled > today
+        if matcher and self.match:
+            self._entry_rows, roster = matcher.rows_on(day), matcher.table
+            self.rows = np.append(self._entry_rows, ABSENT)[self.match.entry]
+            self.listed = (self.rows != ABSENT) | self.match.in_doubt
+            as_staff, as_learner = self._of_rows(roster.staff), self._of_rows(roster.learner)
+            self._gone |= self._of_rows(roster.withdrawn <= today)
+            self._not_yet |= self._of_rows(roster.enrolled > today)
+        self.weighed = weigh(self.census, day, self.listed | register.registered, as_staff, as_learner)
+        self.staff, self.visitor = self.weighed.ground > 0, self.weighed.visitor
+        self.learner = ~(self.staff | self.visitor)
+        self.withdrawn = self.learner & (self._gone | self.weighed.withdrawn)
+
+    def _of_rows(self, marks: np.ndarray) -> np.ndarray:
+        return np.append(marks, False)[self.rows]
+
+    @cached_property
+    def set_apart(self) -> dict[str, set[str]]:
+        """By course, the ids of those whose activity is no learner's. Every command leaves out these and no others."""
+        found, people = defaultdict(set), np.flatnonzero(self.seen & ~self.learner)
+        for course, person in zip(self.census.course_ids[people], self.census.people["learner_id"][people], strict=True):
+            found[course].add(person)
+        return dict(found)
+
+    def withdrawn_among(self, course_ids: np.ndarray, learner_ids: np.ndarray) -> np.ndarray:
+        """Whether each of these learners had withdrawn, by the roster, the data set or the log."""
+        if not self.withdrawn.any():
+            return np.zeros(len(learner_ids), bool)
+        return np.append(self.withdrawn, False)[self.census.find(course_ids, learner_ids)]
+
+    def columns(self, course_ids: np.ndarray, learner_ids: np.ndarray) -> Table:
+        """The roster's columns for each of these learners, with None for one who is not on it."""
+        if self.register.matcher is None:
+            return {}
+        return self._cells(np.append(self.rows, ABSENT)[self.census.find(course_ids, learner_ids)])
+
+    def _cells(self, rows: np.ndarray) -> Table:
+        columns = self.register.matcher.table.columns if self.register.matcher else {}
+        return {name: np.append(cells, np.array([None]))[rows] for name, cells in columns.items()}
+
+    def never_came(self, courses: Iterable[str]) -> Table:
+        """`course_id`, `learner_id` and the roster's columns for those enrolled in `courses` who were never active.
+
+        A row of the roster that names no course is listed only if there is just one, since it could belong to any.
+        """
+        census, matcher, wanted = self.census, self.register.matcher, set(courses)
+        running = np.array([course in wanted for course in census.courses.tolist()], bool)
+        expected = (self.listed | self.register.registered) & self.learner & ~(self.withdrawn | self._not_yet)
+        people = np.flatnonzero(expected & ~self.seen & running[census.people["course"]])
+        course, ids, rows = census.people["course"][people], census.people["learner_id"][people], self.rows[people]
+        if matcher and self.match:
+            roster, today = matcher.table, np.datetime64(self.day, "D")
+            home = np.where((matcher.home == ANY_COURSE) & (running.sum() == 1), running.argmax(), matcher.home)
+            excused = roster.staff | (roster.withdrawn <= today) | (roster.enrolled > today)
+            absent = matcher.unclaimed(self.match) & ~excused[self._entry_rows] & (home >= 0) & running[home.clip(0)]
+            course, ids = np.append(course, home[absent]), np.append(ids, matcher.label[absent])
+            rows = np.append(rows, self._entry_rows[absent])
+        keys = list(zip(census.courses[course].tolist(), ids.tolist(), strict=True))
+        # A person may have a row for the course and another for any course.
+        order = [place for _, place in sorted({key: place for place, key in enumerate(keys)}.items())]
+        return self._cells(rows[order]) | {"course_id": census.courses[course[order]], "learner_id": ids[order]}

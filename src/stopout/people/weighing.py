@@ -1,0 +1,120 @@
+"""Weighing the signs of who is staff, who only visited and who has left, as they stood on one day.
+
+A given role counts first, the roster's before the log's. Then comes work that only learners do, then signs of staff.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stopout.activity.days import NEVER, SECONDS_A_DAY
+from stopout.people.census import ACTIVE, FROM_THE_START, Census
+from stopout.signs import Sign
+from stopout.tables import take
+
+GROUNDS = ("", "role on the roster", "staff role", "staff action", "role that few hold", "staff in another course")
+"""Why someone is taken for staff, the surest first. A learner has the first."""
+CLASS_SIZE = 10
+CLASS_TO_STAFF = 4
+"""A role of a site's own may be the class's. It is staff's only beside a role with so many, and so many times as many."""
+SHARE_ENROLLED = 0.8
+"""A log that shows so many of a new course's people being enrolled would show the others too, had they been."""
+_NO_SIGN = -1
+
+
+@dataclass(frozen=True)
+class Weighed:
+    """What the evidence says of each person of a census."""
+
+    ground: np.ndarray
+    """A position in `GROUNDS`."""
+    since: np.ndarray
+    """For staff, the day of the first sign of that sort."""
+    visitor: np.ndarray
+    withdrawn: np.ndarray
+
+
+class _Evidence:
+    """The signs up to one day."""
+
+    def __init__(self, census: Census, day: int) -> None:
+        self.signs, self.size = take(census.signs, census.signs["day"] <= day), len(census)
+
+    def rows(self, *signs: int) -> np.ndarray:
+        return np.isin(self.signs["sign"], signs)
+
+    def first_day(self, rows: np.ndarray) -> np.ndarray:
+        first = np.full(self.size, NEVER)
+        np.minimum.at(first, self.signs["person"][rows], self.signs["day"][rows])
+        return first
+
+    def last(self, *signs: int) -> np.ndarray:
+        """The second of each person's last such sign."""
+        rows, last = self.rows(*signs), np.full(self.size, _NO_SIGN, np.int64)
+        np.maximum.at(last, self.signs["person"][rows], self.signs["second"][rows])
+        return last
+
+    def has(self, *signs: int) -> np.ndarray:
+        return self.last(*signs) != _NO_SIGN
+
+
+def weigh(census: Census, day: int, listed: np.ndarray, as_staff: np.ndarray, as_learner: np.ndarray) -> Weighed:
+    """`listed` marks those who are on a roster, and `as_staff` and `as_learner` those to whom it gives a role."""
+    evidence, course = _Evidence(census, day), census.people["course"]
+    learner_role = evidence.has(Sign.LEARNER_ROLE)
+    staff_role = evidence.first_day(evidence.rows(Sign.STAFF_ROLE))
+    staff_role[learner_role & (evidence.last(Sign.STAFF_ROLE_ENDED) >= evidence.last(Sign.STAFF_ROLE))] = NEVER
+    studies = learner_role | evidence.has(Sign.HANDED_IN)
+    firsts = [
+        np.where(as_staff, FROM_THE_START, NEVER),
+        np.where(as_learner, NEVER, staff_role),
+        np.where(as_learner | studies, NEVER, evidence.first_day(evidence.rows(Sign.STAFF_ACTION, Sign.CREATED_COURSE))),
+        np.where(as_learner | studies, NEVER, _given_a_rare_role(evidence, course)),
+    ]
+    joined = evidence.last(Sign.ENROLLED, Sign.LEARNER_ROLE, Sign.STAFF_ROLE, Sign.OTHER_ROLE)
+    left = evidence.last(Sign.WITHDRAWN)
+    belongs = listed | studies | (joined != _NO_SIGN) | (left != _NO_SIGN)
+    looked_in = ~belongs & (census.people["seen"] <= day) & (census.people["returned"] > day)
+    firsts.append(_staff_elsewhere(census, day, np.min(firsts, axis=0), looked_in))
+    shown = [first < NEVER for first in firsts]
+    ground = np.select(shown, list(range(1, len(GROUNDS))), 0)
+
+    only_outside = evidence.has(Sign.VISITOR) & ~evidence.has(ACTIVE)
+    active = (census.people["seen"] <= day) & (ground == 0)
+    count = len(census.courses)
+    complete = np.bincount(course, evidence.has(Sign.CREATED_COURSE), count) > 0
+    enrolled = np.bincount(course, active & (joined != _NO_SIGN), count)
+    complete &= enrolled >= SHARE_ENROLLED * np.bincount(course, active, count)
+    # A page that was open when its reader unenrolled still sends events, so only a later day undoes a withdrawal.
+    came_back = (joined >= left) | (evidence.last(ACTIVE) // SECONDS_A_DAY > left // SECONDS_A_DAY)
+    return Weighed(
+        ground=ground,
+        since=np.select(shown, firsts, NEVER),
+        visitor=(ground == 0) & ~belongs & (only_outside | (active & complete[course])),
+        withdrawn=(left != _NO_SIGN) & ~came_back,
+    )
+
+
+def _given_a_rare_role(evidence: _Evidence, course: np.ndarray) -> np.ndarray:
+    """The day on which each person got a numbered role that few hold, unless they also hold one that many do."""
+    rows = np.flatnonzero(evidence.rows(Sign.OTHER_ROLE, Sign.LEARNER_ROLE))
+    person, role = evidence.signs["person"][rows].astype(np.int64), evidence.signs["role"][rows]
+    roles, which = np.unique(course[person] << 32 | role, return_inverse=True)
+    holders = np.bincount(np.unique(which << 32 | person) >> 32, minlength=len(roles))
+    most = np.zeros(course.max(initial=0) + 1, np.int64)
+    np.maximum.at(most, roles >> 32, holders)
+    rare = (most[roles >> 32] >= np.maximum(CLASS_SIZE, CLASS_TO_STAFF * holders))[which]
+    return np.where(evidence.first_day(rows[~rare]) < NEVER, NEVER, evidence.first_day(rows[rare]))
+
+
+def _staff_elsewhere(census: Census, day: int, since: np.ndarray, looked_in: np.ndarray) -> np.ndarray:
+    """Staff look in on other courses, and assistants study in them. So only those who `looked_in` are carried over."""
+    found, staff = np.full(len(since), NEVER), np.flatnonzero(since < NEVER)
+    if not len(staff) or len(census.courses) < 2:
+        return found
+    # The name must be the same too, since logs of different sites can have an id in common.
+    ids, names = census.people["learner_id"], np.where(census.people["named"] <= day, census.people["name"], "")
+    earliest = {(ids[person], names[person]): since[person] for person in staff[np.argsort(-since[staff])].tolist()}
+    keys = zip(ids[looked_in].tolist(), names[looked_in].tolist(), strict=True)
+    found[looked_in] = [earliest.get(key, NEVER) for key in keys]
+    return found
