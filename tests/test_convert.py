@@ -33,7 +33,7 @@ def test_csv_is_safe_in_a_spreadsheet_and_reads_back_the_same(tmp_path_factory, 
     pd.testing.assert_frame_equal(pd.read_parquet(folder / "again.parquet"), pd.read_parquet(folder / "direct.parquet"))
 
 
-@pytest.mark.parametrize(("out", "message"), [("log.csv", "part of the log"), ("events.txt", "end its name")])
+@pytest.mark.parametrize(("out", "message"), [("log.csv", "one of the inputs"), ("events.txt", "end its name")])
 def test_a_bad_target_is_refused(out, message, tmp_path):
     (tmp_path / "log.csv").write_text("user,time\na,2024-01-01\n")
     with pytest.raises(stopout.StopoutError, match=message):

@@ -71,7 +71,9 @@ class Activity:
             known &= kept[self.visits.learner]
         learners = self.learners
         if (later := (learners.named > day) & (learners.named < NEVER)).any():
-            unnamed = replace(learners, name=np.where(later, "", learners.name), named=np.where(later, NEVER, learners.named))
+            unnamed = replace(
+                learners, name=np.where(later, "", learners.name), named=np.where(later, NEVER, learners.named)
+            )
             return replace(self, learners=unnamed)._with_visits(known)
         return self._with_visits(known)
 

@@ -6,7 +6,6 @@ from datetime import date
 import numpy as np
 
 from stopout.activity.daily import Activity
-from stopout.activity.days import NEVER
 from stopout.roster import Roster
 from stopout.shards import Shards
 
@@ -30,5 +29,5 @@ def _unlisted(activity: Activity, roster: Roster | None) -> tuple[np.ndarray, np
     unlisted = np.zeros(len(learners.id), bool)
     if roster is not None:
         rows = roster.join(activity.courses[learners.course], learners.id, learners.name, date.max).rows
-        unlisted = (rows < 0) & (learners.staff_since == NEVER)
+        unlisted = rows < 0
     return activity.courses, learners.id[unlisted], len(learners.id)

@@ -14,9 +14,9 @@ from stopout.events import keep_learners
 from stopout.inputs import input_files
 from stopout.keywords import options_from
 from stopout.loading import Part, open_parts, register_of
+from stopout.outputs import replacing
 from stopout.people.census import Census, take_census
 from stopout.people.checks import check_people
-from stopout.outputs import replacing
 from stopout.progress import Progress, silent
 from stopout.readers.sql import in_order, literal
 from stopout.workspace import is_disk_full
@@ -56,7 +56,9 @@ def _census(part: Part, may_have_staff: bool) -> Census:
 def _settled(part: Part, folder: Path) -> str:
     file = str(folder / f"{uuid4().hex}.parquet")
     with part.open() as workspace:
-        workspace.db.sql("select course_id, learner_id, time, event, count, object, source from events").write_parquet(file)
+        workspace.db.sql("select course_id, learner_id, time, event, count, object, source from events").write_parquet(
+            file
+        )
     return file
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from stopout.activity.days import WEEK
 from stopout.outputs import Table
+from stopout.people.register import Standing
 from stopout.roster import Roster
 from stopout.tables import stack, take
 
@@ -16,14 +17,44 @@ RESERVED = (
 )
 
 
+def list_people(scored: Table, courses: np.ndarray, standing: Standing) -> tuple[Table, Table]:
+    """The learners in the list's order, and the roster's columns for them.
+
+    Active learners come first, then the lapsed, then those who never came; within those, by course and rank.
+    """
+    learners = scored | {
+        "status": (scored["days_missed"] >= WEEK).astype(np.int8),
+        "days_absent": scored["days_absent"].astype(float),
+        "days_missed": scored["days_missed"].astype(float),
+        "withdrawn": standing.withdrawn_among(scored["course_id"], scored["learner_id"]),
+    }
+    names = learners.pop("name")
+    about: Table = {"name": names} if any(names) else {}
+    enrolled = standing.columns(scored["course_id"], scored["learner_id"])
+    if "name" in about and "name" in enrolled:
+        enrolled["name"] = np.where(enrolled["name"].astype(bool), enrolled["name"], names)
+    about |= enrolled
+    absentees = standing.never_came(courses)
+    if count := len(absentees["learner_id"]):
+        learners = stack([learners, _not_started(learners, absentees)])
+        about = stack([about, {name: absentees.get(name, np.full(count, None)) for name in about}])
+    place = {course: number for number, course in enumerate(courses)}
+    course = np.fromiter(map(place.__getitem__, learners["course_id"].tolist()), np.int64)
+    order = np.lexsort((learners["rank"], course, learners["status"]))
+    learners = take(learners, order)
+    learners["status"] = STATUSES[learners["status"]]
+    return learners, {f"roster_{name}" if name in RESERVED else name: cells[order] for name, cells in about.items()}
+
+
 def list_learners(scored: Table, courses: np.ndarray, roster: Roster | None, as_of: date) -> tuple[Table, Table]:
     """The learners in the list's order, and the roster's columns for them.
 
     Active learners come first, then the lapsed, then those who never came; within those, by course and rank.
     """
     learners = scored | {
-        "status": (scored["days_absent"] >= WEEK).astype(np.int8),
+        "status": (scored["days_missed"] >= WEEK).astype(np.int8),
         "days_absent": scored["days_absent"].astype(float),
+        "days_missed": scored["days_missed"].astype(float),
         "withdrawn": np.zeros(len(scored["rank"]), bool),
     }
     names = learners.pop("name")
@@ -53,7 +84,7 @@ def _not_started(like: Table, absentees: Table) -> Table:
     table |= {"course_id": course, "learner_id": absentees["learner_id"]}
     table["rank"] = np.arange(len(course)) - np.searchsorted(course, course) + 1
     table["status"][:] = 2
-    table["risk"][:] = table["score"][:] = table["days_absent"][:] = np.nan
+    table["risk"][:] = table["score"][:] = table["days_absent"][:] = table["days_missed"][:] = np.nan
     if "reason_text" in table:
         table["reason_text"][:] = ""
         table["reason_text"][:, 0] = "enrolled, but not seen in the log"

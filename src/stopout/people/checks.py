@@ -59,9 +59,10 @@ def _check_roster(standing: Standing) -> None:
     roster, ids = matcher.table, census.people["learner_id"]
 
     def contradiction(person: int, entry: int) -> StopoutError:
+        listed_as = roster.columns["name"][matcher.first_row[entry]]
         return StopoutError(
             f"{roster.label} and the log give the same id to different people: {quoted(ids[person])} is "
-            f"{quoted(standing.names[person])} in the log and {quoted(roster.columns['name'][matcher.first_row[entry]])} "
+            f"{quoted(standing.names[person])} in the log and {quoted(listed_as)} "
             "on the roster. Check that the roster is this course's, and that its columns are in line."
         )
 

@@ -17,7 +17,9 @@ def find_courses(names: Iterable[str], courses: Iterable[str]) -> dict[str, str]
     return {name: meant[0] for name, meant in found.items() if len(meant) == 1}
 
 
-def respelled(schedules: Mapping[str, Schedule], listed: Collection[str], courses: Iterable[str]) -> dict[str, Schedule]:
+def respelled(
+    schedules: Mapping[str, Schedule], listed: Collection[str], courses: Iterable[str]
+) -> dict[str, Schedule]:
     """The schedules, with those of the `listed` courses under the log's spelling of their ids."""
     result = dict(schedules)
     for name, course in find_courses(listed, courses).items():

@@ -33,7 +33,9 @@ def rows_note(tally: Tally, files: int, formats: Collection[str]) -> str:
     return f"{line} Left out {sum(group.rows for group in tally.left_out):,}: {reasons}{more}. See stopout inspect."
 
 
-def people_notes(standing: Standing, dated: Collection[str] | None, courses: Collection[str] | None = None) -> list[str]:
+def people_notes(
+    standing: Standing, dated: Collection[str] | None, courses: Collection[str] | None = None
+) -> list[str]:
     """The notes on who is who. `dated` are the courses with a schedule, if the user gave a table of courses.
 
     What the roster and that table lack is counted only in `courses`, or by default in all.
@@ -87,7 +89,7 @@ def _on_names(standing: Standing, learners: np.ndarray) -> Iterator[str]:
             "Any two with the same name count as one."
         )
     if census.found_by_name:
-        yield f"Rows with a name and no id were given to the one id with that name, for {_people(census.found_by_name)}."
+        yield f"Rows with a name and no id went to the one id with that name, for {_people(census.found_by_name)}."
     counts = Counter(zip(census.people["course"][named].tolist(), names.tolist(), strict=True))
     if shared := {key: count for key, count in counts.items() if count > 1}:
         yield (

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from stopout.tables import stack
 
 LAST_DAY = NEVER - 1
 """Stands for the end of whatever was read."""
+DAYS_KEPT = 6
+"""A forecast asks for its day several times, and a few forecasts run side by side."""
 
 
 class Register:
@@ -27,9 +29,9 @@ class Register:
         self.registered = np.zeros(len(census), bool)
         self.census = census if registrations is None else self._add(census, registrations)
         people = self.census.people
-        self.matcher = roster and Matcher(
-            roster, self.census.courses, people["course"], people["learner_id"], people["name"]
-        )
+        keys = (people["course"], people["learner_id"], people["name"])
+        self.matcher = None if roster is None else Matcher(roster, self.census.courses, *keys)
+        self._standing = lru_cache(DAYS_KEPT)(partial(Standing, self))
 
     def _add(self, census: Census, registrations: Roster) -> Census:
         """The census with everyone who is registered, so that the user's roster can match those who never came."""
@@ -51,7 +53,7 @@ class Register:
 
     def on(self, day: int = LAST_DAY) -> "Standing":
         """Everyone's standing at the end of `day`."""
-        return Standing(self, day)
+        return self._standing(day)
 
 
 class Standing:
@@ -62,7 +64,7 @@ class Standing:
         people, matcher, today = self.census.people, register.matcher, np.datetime64(day, "D")
         self.seen = people["seen"] <= day
         self.names = np.where(people["named"] <= day, people["name"], "")
-        self.match = matcher and matcher.match(people["known"] <= day, people["named"] <= day)
+        self.match = matcher.match(people["known"] <= day, people["named"] <= day) if matcher else None
         self.rows = np.full(len(self.census), ABSENT)
         """Each person's row in the roster."""
         self.listed, as_staff, as_learner = np.zeros((3, len(self.census)), bool)
@@ -86,7 +88,9 @@ class Standing:
     def set_apart(self) -> dict[str, set[str]]:
         """By course, the ids of those whose activity is no learner's. Every command leaves out these and no others."""
         found, people = defaultdict(set), np.flatnonzero(self.seen & ~self.learner)
-        for course, person in zip(self.census.course_ids[people], self.census.people["learner_id"][people], strict=True):
+        for course, person in zip(
+            self.census.course_ids[people], self.census.people["learner_id"][people], strict=True
+        ):
             found[course].add(person)
         return dict(found)
 

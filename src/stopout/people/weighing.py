@@ -15,8 +15,9 @@ from stopout.tables import take
 GROUNDS = ("", "role on the roster", "staff role", "staff action", "role that few hold", "staff in another course")
 """Why someone is taken for staff, the surest first. A learner has the first."""
 CLASS_SIZE = 10
+"""With fewer holders than this, no role can be told to be the class's."""
 CLASS_TO_STAFF = 4
-"""A role of a site's own may be the class's. It is staff's only beside a role with so many, and so many times as many."""
+"""A role of a site's own may be the class's. It is staff's only beside one that so many times more people hold."""
 SHARE_ENROLLED = 0.8
 """A log that shows so many of a new course's people being enrolled would show the others too, had they been."""
 _NO_SIGN = -1
@@ -65,11 +66,15 @@ def weigh(census: Census, day: int, listed: np.ndarray, as_staff: np.ndarray, as
     staff_role = evidence.first_day(evidence.rows(Sign.STAFF_ROLE))
     staff_role[learner_role & (evidence.last(Sign.STAFF_ROLE_ENDED) >= evidence.last(Sign.STAFF_ROLE))] = NEVER
     studies = learner_role | evidence.has(Sign.HANDED_IN)
+    acted = evidence.first_day(evidence.rows(Sign.STAFF_ACTION, Sign.CREATED_COURSE))
+    rare_role = np.where(as_learner | learner_role, NEVER, _given_a_rare_role(evidence, course))
+    # Teachers hand in work to try it. A rare role whose holder acts as staff is a staff role, and so outranks that.
+    teaches = (rare_role < NEVER) & (acted < NEVER)
     firsts = [
         np.where(as_staff, FROM_THE_START, NEVER),
         np.where(as_learner, NEVER, staff_role),
-        np.where(as_learner | studies, NEVER, evidence.first_day(evidence.rows(Sign.STAFF_ACTION, Sign.CREATED_COURSE))),
-        np.where(as_learner | studies, NEVER, _given_a_rare_role(evidence, course)),
+        np.where((as_learner | studies) & ~teaches, NEVER, acted),
+        np.where(studies, NEVER, rare_role),
     ]
     joined = evidence.last(Sign.ENROLLED, Sign.LEARNER_ROLE, Sign.STAFF_ROLE, Sign.OTHER_ROLE)
     left = evidence.last(Sign.WITHDRAWN)

@@ -41,7 +41,7 @@ def open_log(log: Any, options: Options, workspace: Workspace, as_of: date | Non
         opened.formats = tuple(dict.fromkeys(match.platform.NAME for match in matches))
         opened.files = len(matches)
         opened.paths = frozenset(Path(match.source.file.label).resolve() for match in matches)
-        beside = Beside(files, workspace)
+        beside = Beside(files, workspace, options.encoding)
         for scan, alike in _by_shape(matches):
             reading = Reading([match.source for match in alike], scan, options, workspace.db, beside, opened, as_of)
             _add(opened.batches, Batch([scan], alike[0].platform.plan(reading), numbered=len(matches) > 1))

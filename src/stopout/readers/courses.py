@@ -29,7 +29,7 @@ BETWEEN_ENDS = re.compile(r"\s*(?:\.\.+|\u2013|\u2014)\s*|\s+(?:to|-)\s+|(?<=-\d
 def read_courses(log: Log, options: Options, workspace: Workspace) -> dict[str, Schedule]:
     """Each course's schedule. A blank cell keeps what the log's own files say, and a course may have several rows."""
     needs = "a column course_id and one of start, end, deadlines, breaks or series"
-    source = open_table(options.courses, _is_table_of_courses, needs, workspace)
+    source = open_table(options.courses, _is_table_of_courses, needs, workspace, options.encoding)
     label = source.file.label
     rows = records(source, [source.field(*names) for names in COLUMNS.values()], workspace)
     rows = [(*row[:3], _listed(row[3]), _spans(row[4]), row[5]) for row in rows if any(row[1:])]

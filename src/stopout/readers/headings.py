@@ -27,10 +27,3 @@ EVENT = _names("""event, event type, event name, kind, action, activity type, ac
 COUNT = _names("count, clicks, sum click, click count, event count, events, hits, views, page views, n")
 OBJECT = _names("""object, object id, item id, item, resource id, resource, content id, step id, block id,
     activity id, page id, problem id, video id, page, url""")
-
-STAFF_ROLES = (
-    "teach|instruct|tutor|staff|admin|manager|faculty|lectur|profes|assistant|design|develop|grader|marker|mentor"
-    r"|observer|coordinator|moderator|coach|creator|\bta\b|^taenrol|studentview|guest|trainer|docen|dozent|lehr"
-    "|enseignant|formateur|gestor"
-)
-"""Matches, in lower case, a role that is not a learner's."""

@@ -55,7 +55,7 @@ NO_VALUE = frozenset(("-", "--", "?", "n/a", "#n/a", "null", "\\n"))
 def read_roster(log: Log, options: Options, workspace: Workspace) -> Roster:
     """The user's roster. Roles and statuses that are not understood go into the log's notes."""
     needs = "a column of learners, such as learner_id, username, email or name"
-    source = open_table(options.roster, _names_learners, needs, workspace)
+    source = open_table(options.roster, _names_learners, needs, workspace, options.encoding)
     label, rows = source.file.label, records(source, source.fields, workspace)
     table = {name: [row[position] for row in rows] for position, name in enumerate(source.fields)}
     blank: list[str | None] = [None] * len(rows)
