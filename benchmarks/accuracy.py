@@ -6,7 +6,7 @@ docs/accuracy.md says what DATA holds and how the figures are made.
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -45,11 +45,6 @@ def load(path: Path) -> tuple[Activity, dict]:
     with open_activity(path, Options(threads=1)) as source:
         (activity,) = source.activity.gather(Activity.until, NEVER - 1)
         return activity, source.log.schedules
-
-
-def alone(activity: Activity, course: int) -> Activity:
-    others = np.where(activity.learners.course == course, NEVER, -NEVER)
-    return replace(activity, learners=replace(activity.learners, staff_since=others)).until(NEVER - 1)
 
 
 def cuts(activity: Activity, schedules: dict, days: range, youngest: int = WEEK, fewest: int = 5) -> Iterator[Cut]:
@@ -114,7 +109,7 @@ def trials(data: Path) -> Iterator[tuple[str, bool, list[Cut]]]:
         days = range(activity.visits.day.min() + 2 * WEEK, activity.visits.day.max() + 1, every)
         yield name, "OULAD" not in name, list(cuts(activity, schedules if file.endswith("zip") else {}, days))
         if name == "KDD":
-            courses = [alone(activity, number) for number in range(len(activity.courses))]
+            courses = [activity.only(activity.learners.course == number) for number in range(len(activity.courses))]
             seventh = [(course, course.visits.day.min() + WEEK - 1) for course in courses]
             yield "KDD, first week alone", True, [c for a, d in seventh for c in cuts(a, {}, range(d, d + 1), WEEK - 1)]
     classes = []

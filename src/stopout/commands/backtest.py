@@ -13,7 +13,6 @@ from stopout.evaluation.fairness import Fairness, compare_groups
 from stopout.evaluation.groups import find_column, groups_of
 from stopout.evaluation.metrics import measure, scored_rows
 from stopout.evaluation.replay import replay
-from stopout.forecast.notes import what_was_read
 from stopout.forecast.shortlist import check_top
 from stopout.inputs import input_files
 from stopout.keywords import options_from
@@ -71,13 +70,13 @@ def backtest(
         columns = dict.fromkeys(find_column(source.log, name) for name in wanted)
         last_day = source.last_complete_day() if day is None else day_number(day)
         replayed = replay(source, last_day, weeks=weeks, top=top, starter=starter, progress=progress)
+        notes = source.reading_notes(last_day)
 
     progress("Scoring the lists", None)
     metrics, compared = measure(replayed, top), []
     for roster, column in columns:
         groups = groups_of(replayed.learners, roster, column, day_date(last_day))
         compared.append(compare_groups(scored_rows(replayed, "active"), groups, column))
-    notes = [what_was_read(source.log, source.tally), *source.log.notes]
     warnings = [STARTER_KNOWS_OULAD] if starter and "oulad" in source.log.formats else []
     if out is not None:
         progress("Writing the results", None)

@@ -9,7 +9,6 @@ import numpy as np
 
 from stopout.activity.days import day_number, parse_day
 from stopout.activity.last_day import visits_after
-from stopout.activity.mismatches import mismatches
 from stopout.activity.source import open_activity
 from stopout.forecast.earlier_lists import earlier_lists
 from stopout.forecast.forecast import Forecast, forecast
@@ -21,7 +20,6 @@ from stopout.forecast.notes import (
     notes_on_day,
     notes_on_left_off,
     notes_on_model,
-    what_was_read,
 )
 from stopout.forecast.shortlist import check_top
 from stopout.forecast.triage import Triage, triage
@@ -87,9 +85,7 @@ def predict(
         result = forecast(source, last_day, model=saved, starter=starter, progress=progress)
         past = earlier_lists(source, result, top, saved, starter)
         on_day = [] if day else notes_on_day(result.as_of, sum(source.activity.gather(visits_after, last_day + 1)))
-        reading = [what_was_read(source.log, source.tally), *source.log.notes]
-        if options.get("roster") is not None or options.get("courses") is not None:
-            reading += mismatches(source.activity, source.log.roster, source.log.schedules)
+        reading = source.reading_notes(last_day, result.courses["course_id"])
     advice = triage(result, past, top, steps)
     table = at_risk_table(result, advice)
     named_by_file = source.log.courses_named_by_file if anonymize else set()

@@ -11,7 +11,7 @@ from stopout.errors import StopoutError
 from stopout.forecast.courses import course_standings
 from stopout.forecast.earlier_runs import with_earlier_runs
 from stopout.forecast.examples import gather_examples
-from stopout.forecast.listing import list_learners
+from stopout.forecast.listing import list_people
 from stopout.forecast.model import Model, adapted, learn
 from stopout.forecast.scoring import score_learners
 from stopout.forecast.starter import starter_model
@@ -69,7 +69,7 @@ def forecast(
     progress("Scoring learners", None)
     scored = scenes.gather(score_learners, model, explained, scenes.threads_each)
     learners = stack([part.learners for part in scored])
-    learners, about = list_learners(learners, courses["course_id"], source.log.roster, day_date(as_of))
+    learners, about = list_people(learners, courses["course_id"], source.people_on(as_of))
     weeks = stack([part.weeks for part in scored])
     weeks = take(weeks, np.argsort(weeks["course_id"], kind="stable"))
     return Forecast(day_date(as_of), model, learners, about, courses, left_off, weeks, model_error)

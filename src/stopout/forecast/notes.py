@@ -5,25 +5,14 @@ from datetime import date
 import numpy as np
 
 from stopout.activity.days import WEEK, day_date, day_number
-from stopout.events import Tally
 from stopout.forecast.forecast import Forecast
 from stopout.outputs import Table
-from stopout.readers import Log
 from stopout.words import counted, some
 
 ALARMS_SHOWN = 3
 COURSES_NAMED = 30
 STALE_DAYS = 2 * WEEK
 """A weekly list that is older than this is no longer about the coming week, or the last."""
-
-
-def what_was_read(log: Log, tally: Tally) -> str:
-    left_out = ", ".join(f"{group.reason} ({group.rows:,})" for group in tally.left_out[:3])
-    line = f"Read {tally.rows:,} rows from {log.files:,} file{'s' * (log.files != 1)} ({', '.join(log.formats)})."
-    if left_out:
-        rows = sum(group.rows for group in tally.left_out)
-        line += f" Left out {rows:,}: {left_out}{', and more' * (len(tally.left_out) > 3)}. See stopout inspect."
-    return line
 
 
 def alarms(courses: Table) -> list[str]:
