@@ -8,7 +8,7 @@ from stopout.readers.batches import Query
 from stopout.readers.columns import ONE_COURSE, chosen_fields
 from stopout.readers.platforms.moodle_events import COMPONENTS
 from stopout.readers.platforms.moodle_table import FRONT_PAGE_ID, GUEST_ID
-from stopout.readers.platforms.moodle_wording import GUESTS, NAMES_ONLY
+from stopout.readers.platforms.moodle_wording import GUESTS
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source
 from stopout.readers.sql import literal, lookup
@@ -72,8 +72,6 @@ def plan(reading: Reading) -> Query:
     is_table = reading.has("module")
     if not reading.has("course") and len(reading.sources) == reading.log.files:
         reading.log.unnamed_course = ONE_COURSE
-    if any(" " in learner for learner in reading.sample("learner")):
-        reading.log.notes.append(NAMES_ONLY)
     judged = " ".join(f"when regexp_matches(deed, {literal(each)}) then {kind}" for kind, each in ACTIONS.items())
     linked = r"nullif(regexp_extract(action, '/mod/\w+/view.php\?id=(\d+)', 1), '')"
     item = "nullif(cmid::varchar, '0')" if is_table else linked

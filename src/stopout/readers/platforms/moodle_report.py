@@ -80,13 +80,10 @@ def plan(reading: Reading) -> Query:
     survey = _survey(reading, words)
     courses = {} if reading.has("course") else moodle_courses.course_names(reading, survey.views)
     _note_unnamed_work(reading, survey, courses)
-    numbered = any(re.search(r"id '\d", text) for text in reading.sample("description"))
-    if not (numbered or reading.has("learner")) and set(reading.sample("person")) - {"-"}:
-        reading.log.notes.append(moodle_wording.NAMES_ONLY)
     # Publishers of logs blank the ids with a letter or two, and then the name is all that is left.
     learner = "case when try_cast(actor as bigint) is not null or name is null and strlen(actor) > 3 then actor end"
     item = "nullif(split_part(split_part(description, 'course module id ''', 2), '''', 1), '')"
-    if not numbered:
+    if not any(re.search(r"id '\d", text) for text in reading.sample("description")):
         item = f"case when kind <> {Verdict.NAVIGATE} then context end"
     # A column of ids is the actor's, and need not hold the numbers that the sentences do.
     change = "null::int" if reading.has("learner") else _change(survey)

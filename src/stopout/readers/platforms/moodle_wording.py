@@ -30,10 +30,6 @@ HEADINGS = {
 
 GUESTS = ("Guest user", "Invitado", "Gast", "Visiteur anonyme", "Visitante", "Utilizador visitante", "Ospite")
 COURSE_WORDS = ("Course", "Curso", "Kurs", "Cours", "Disciplina", "Corso")
-NAMES_ONLY = (
-    "This Moodle report gives no user ids, so names are the only identity: two people with one name count as one. "
-    "A Logs report with its Description column, as Moodle downloads it, keeps them apart."
-)
 LOGGED_IN_AS = re.compile(r"(.+) (?:as|como|als|en tant que|come) (.+)")
 
 MODULES = {
