@@ -71,6 +71,12 @@ def test_a_stray_quote_loses_nothing_of_a_file_longer_than_the_longest_line(pack
     assert (len(result.events), result.left_out) == (6001, {})
 
 
+def test_cells_of_several_lines_shift_no_row(read, write):
+    rows = f'"a\nb",2024-01-01,"{"x" * 300}\nand, more, of it\n"\n' * 30_000
+    result = read(write(f'"A title\nof two lines",,\nuser,time,"the\nnote"\n{rows}'))
+    assert (result.learners, len(result.events), result.left_out) == (["a\nb"], 30_000, {})
+
+
 @pytest.mark.parametrize("size", [10**6, 3 * 10**6])
 def test_a_vast_id_is_one_broken_line(size, read, write):
     rows = ["a,2024-01-01"] * 20

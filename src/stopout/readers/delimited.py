@@ -10,8 +10,8 @@ from itertools import islice
 
 from stopout.readers import text
 from stopout.readers.files import File
-from stopout.readers.layouts import NULLS, Delimited
-from stopout.readers.quotes import without_stray_quotes
+from stopout.readers.layouts import FOLD, NULLS, Delimited
+from stopout.readers.quotes import one_row_a_line
 from stopout.readers.sources import SAMPLE_ROWS, Source, unique_names
 from stopout.workspace import Workspace
 
@@ -25,6 +25,7 @@ Rows = list[tuple[int, list[str]]]
 def tables(file: File, start: str, workspace: Workspace) -> Iterator[Source]:
     """The readings of a file that begins with `start`. First is the widest table, under its first possible header."""
     compression = "gzip" if text.is_gzip(file.path) else "none"
+    folded = False
     marks = [mark for mark in DELIMITERS if mark in start or mark == ","]
     if text.is_database_tsv(start):
         marks, escape = ["\t"], ""
@@ -35,8 +36,8 @@ def tables(file: File, start: str, workspace: Workspace) -> Iterator[Source]:
         widths = {mark: _usual_width([row for line in lines for row in _rows(line, mark, escape)]) for mark in marks}
         mark = max(marks, key=widths.__getitem__)
         if compression == "none":
-            mended = without_stray_quotes(file.path, mark, escape, widths[mark], workspace)
-            if mended != file.path:
+            mended = one_row_a_line(file.path, mark, escape, widths[mark], workspace)
+            if folded := mended != file.path:
                 file, start = File(mended, file.label), text.head(mended, max(len(start), text.HEAD_BYTES))[0]
         start = start.replace(escape + '"', '""')
     splits = [(mark, _rows(start, mark, escape)) for mark in marks]
@@ -52,9 +53,9 @@ def tables(file: File, start: str, workspace: Workspace) -> Iterator[Source]:
             if position == 0 or (len(header) >= width and not _is_data(header)):
                 # Strict mode also minds the quotes in the lines that it skips.
                 strict = escape == '"' and '"' not in "".join(start.split("\n", line)[: line - 1])
-                layout = Delimited(unique_names(header), delimiter, line, compression, padded, escape, strict)
+                layout = Delimited(unique_names(header), delimiter, line, compression, padded, escape, strict, folded)
                 yield _source(file, layout, below, True)
-        layout = Delimited(unique_names([""] * width), delimiter, 0, compression, padded, escape, escape == '"')
+        layout = Delimited(unique_names([""] * width), delimiter, 0, compression, padded, escape, escape == '"', folded)
         yield _source(file, layout, rows, False)
 
 
@@ -88,6 +89,7 @@ def _usual_width(rows: Rows) -> int:
 
 def _source(file: File, layout: Delimited, rows: Rows, headed: bool) -> Source:
     sample = [
-        {name: cell for name, cell in zip(layout.names, row, strict=False) if cell not in NULLS} for _, row in rows
+        {name: cell.replace(FOLD, "\n") for name, cell in zip(layout.names, row, strict=False) if cell not in NULLS}
+        for _, row in rows
     ]
     return Source(file, layout, layout.names, sample, headed)

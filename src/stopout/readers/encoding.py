@@ -98,7 +98,8 @@ def _is_western_word(word: str) -> bool:
     >>> [_is_western_word(word) for word in ("Conceição", "¿Qué", "Dvoøák", "Wa³êsa", "JosŽ")]
     [True, True, False, False, False]
     """
-    if re.search(r"[^\x00-\x7f]{4}|[a-z][À-ÞŠŽŒ]$", word):
+    # Whole words of accents are other scripts, a last capital is a Mac's accent, and -iæ is -ić.
+    if re.search(r"[^\x00-\x7f]{4}|[a-z][À-ÞŠŽŒ]$|iæ$", word):
         return False
     parts = [{letter for letter in part if not letter.isascii()} for part in _PUNCTUATION.split(word.lower())]
     return all(any(letters <= set(alphabet) for alphabet in WESTERN_ALPHABETS) for letters in parts)

@@ -9,6 +9,8 @@ from stopout.readers import limits
 from stopout.readers.sql import literal
 
 NULLS = ("", "NULL", "\\N", "NA", "NaN", "#N/A")
+FOLD = "\v"
+"""Stands for a line break within a cell while DuckDB reads the file."""
 PATH_STEP = "\x1f"
 """Joins the keys that lead to a nested JSON field, since keys themselves may hold dots."""
 
@@ -72,6 +74,8 @@ class Delimited:
     """What stands before a quote within a cell. Empty if cells are never quoted."""
     strict: bool = False
     """Only DuckDB's strict mode rejects a row with too many cells."""
+    folded: bool = False
+    """Whether cells may hold `FOLD`."""
 
     def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
         cells = {name: f"c{position}" for position, name in enumerate(self.names)}
@@ -83,6 +87,8 @@ class Delimited:
         )
         # Files that were joined end to end repeat their header.
         is_header = " and ".join(f"{cells[name]} is not distinct from {literal(name)}" for name in self.names[-2:])
+        if self.folded:
+            cells = {name: f"replace({cell}, {literal(FOLD)}, chr(10))" for name, cell in cells.items()}
         if self.padded:
             cells = {name: f"nullif(trim({cell}), '')" for name, cell in cells.items()}
         if self.delimiter == "\t":

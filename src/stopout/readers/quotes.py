@@ -1,7 +1,7 @@
-"""Quotes that are opened and never closed.
+"""Giving DuckDB one row a line, which is all that it reads without loss.
 
-DuckDB takes all that follows one for a single cell, and drops much of it with no entry among its rejects: one stray
-quote cost 118,282 of 200,000 rows in DuckDB 2.0.1. So it is given only tables whose quotes pair up.
+It takes what follows a stray quote for a single cell, and drops much of that with no entry among its rejects: 118,282
+of 200,000 rows in DuckDB 2.0.1. Its threads can also start in the middle of a cell of several lines.
 """
 
 import mmap
@@ -13,15 +13,16 @@ import numpy as np
 
 from stopout.readers import limits, text
 from stopout.readers.files import scratch_file
+from stopout.readers.layouts import FOLD
 from stopout.workspace import Workspace
 
 _DATE_OR_TIME = re.compile(rb"\d[-/.]\d\d?[-/.]\d|\d:\d\d|\d{10}")
 
 
-def without_stray_quotes(path: Path, delimiter: str, escape: str, width: int, workspace: Workspace) -> Path:
-    """A plain file itself, or a copy with no quotes in the lines where they do not pair up.
+def one_row_a_line(path: Path, delimiter: str, escape: str, width: int, workspace: Workspace) -> Path:
+    """A plain file itself, or a copy with `FOLD` for each line break in a cell and no quotes that do not pair up.
 
-    Such a line is then a row if it has `width` cells, and a broken line if not.
+    A line that loses its quotes is then a row if it has `width` cells, and a broken line if not.
     """
     mark = delimiter.encode()
     found = text.map_blocks(lambda offset, block: _suspects(offset, block, mark, escape), path, workspace)
@@ -31,22 +32,26 @@ def without_stray_quotes(path: Path, delimiter: str, escape: str, width: int, wo
     cell = rb'(?: ?"%b" *|(?! ?")[^%b\r\n]*+)' % (inside, mark)
     record = re.compile(rb"(?:\xef\xbb\xbf)?+%b(?:[%b]%b)*+(?=[\r\n]|\Z)" % (cell, mark, cell))
     with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        strays, checked = [], 0
+        faults, checked = [], 0
         for start in chain.from_iterable(found):
             if start >= checked:
                 match = record.match(content, start, start + limits.LINE_BYTES)
-                if match and not _joins_rows(match[0], mark, width):
+                if not match or _joins_rows(match[0], mark, width):
+                    faults.append((start, 0))
+                elif b"\n" in match[0]:
+                    faults.append((start, len(match[0])))
                     checked = match.end()
-                else:
-                    strays.append(start)
-        if not strays:
+        if not faults:
             return path
         copy = scratch_file(workspace.scratch)
         with copy.open("wb") as writer:
-            for start in (*strays, len(content)):
+            for start, size in (*faults, (len(content), 0)):
                 while block := content.read(min(text.BLOCK_BYTES, start - content.tell())):
                     writer.write(block)
-                writer.write(content.readline().replace(b'"', b""))
+                if size:
+                    writer.write(FOLD.encode().join(content.read(size).splitlines()))
+                else:
+                    writer.write(content.readline().replace(b'"', b""))
     return copy
 
 
@@ -57,6 +62,8 @@ def _suspects(offset: int, block: bytes, mark: bytes, escape: str) -> list[int]:
     if escape != '"':
         block = block.replace(b"\\\\", b"__").replace(b'\\"', b"__")
     codes = np.frombuffer(b"\n" + block + b"\n", np.uint8)
+    if _all_pair_up(codes, mark):
+        return []
     quotes, breaks = np.flatnonzero(codes == ord('"')), np.flatnonzero(codes == ord("\n"))
     counts = np.diff(np.searchsorted(quotes, breaks))
     suspect = counts % 2 == 1
@@ -67,6 +74,19 @@ def _suspects(offset: int, block: bytes, mark: bytes, escape: str) -> list[int]:
     misplaced = quotes[::2][~(is_edge[codes[quotes[::2] - 1]] & is_edge[codes[quotes[1::2] + 1]])]
     suspect[np.searchsorted(breaks, misplaced) - 1] = True
     return (offset + breaks[:-1][suspect]).tolist()
+
+
+def _all_pair_up(codes: np.ndarray, mark: bytes) -> bool:
+    """The test of `_suspects` on a whole block, with a bit for each byte, which is quicker where quotes are many."""
+    quotes, breaks, returns, marks = (np.packbits(codes == code, bitorder="little") for code in b'"\n\r' + mark)
+    # Whether an odd number of quotes has been seen, first within each eight bytes and then across them.
+    inside = quotes.copy()
+    for shift in (1, 2, 4):
+        inside ^= inside << shift
+    inside[1:] ^= np.bitwise_xor.accumulate(inside[:-1] >> 7) * np.uint8(255)
+    letters = ~(quotes | breaks | returns | marks)
+    after_letter, before_letter = letters << 1 | np.roll(letters, 1) >> 7, letters >> 1 | np.roll(letters, -1) << 7
+    return not (inside & (breaks | quotes & after_letter) | ~inside & quotes & before_letter).any()
 
 
 def _joins_rows(record: bytes, mark: bytes, width: int) -> bool:
