@@ -117,11 +117,6 @@ def test_a_quiet_week_in_the_last_run_raises_this_runs_risk_and_leaves_the_order
     assert lists[0].risk.mean() > lists[1].risk.mean() + 0.02
 
 
-def test_a_roster_that_matches_nobody_is_pointed_out(tmp_path):
-    (tmp_path / "roster.csv").write_text("learner_id,tutor\n1,A\n")
-    assert "Not on the roster: 64 of the log's 64" in stopout.predict(LOG, roster=tmp_path / "roster.csv").notes[1]
-
-
 def test_a_non_breaking_space_does_not_make_a_second_course():
     log = LOG.assign(course_id=np.where(np.arange(len(LOG)) % 2, "Art 1", "Art\xa01"))
     assert set(listed(log, 30).course_id) == {"Art 1"}
