@@ -52,7 +52,7 @@ def test_a_stray_visit_is_activity_but_no_part_of_the_term(tmp_path):
 
 
 def test_side_tables_that_miss_the_logs_ids_are_pointed_out(tmp_path):
-    (tmp_path / "log.csv").write_text("course,user,time\nc,007,2024-01-01\n")
+    (tmp_path / "log.csv").write_text("course,user,time\nc,007,2024-01-01\nd,7,2024-01-01\n")
     (tmp_path / "other.csv").write_text("course,user,start\nd,7,2024-01-01\n")
     notes = stopout.inspect(tmp_path, roster=tmp_path / "other.csv", courses=tmp_path / "other.csv").notes
     assert [note.rpartition("such as ")[2] for note in notes] == ["007.", "c."]

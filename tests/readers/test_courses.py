@@ -2,7 +2,9 @@ from datetime import date
 
 import pytest
 
-from stopout import StopoutError
+from stopout import StopoutError, predict
+from stopout.activity.source import open_activity
+from stopout.options import Options
 from stopout.schedule import Schedule
 
 LOG = "course,user,time\nc,a,2024-01-01\n"
@@ -55,3 +57,11 @@ def test_the_table_overrides_a_data_sets_dates_cell_by_cell(read, write):
 def test_mistakes_are_named(rows, message, read, write):
     with pytest.raises(StopoutError, match=message):
         read(write(LOG), courses=write(f"course,start,end\n{rows}\n"))
+
+
+def test_courses_match_in_any_spelling_and_a_table_that_matches_none_is_refused(write):
+    log = write("course,user,time\ncourse-v1:K+G+1,a,2024-01-01\nPottery,a,2024-01-01\n")
+    with open_activity(log, Options(courses=write("course,start\nK/G/1,2023-12-01\npottery,2023-12-02\n"))) as source:
+        assert [source.log.schedules[course].start.day for course in ("course-v1:K+G+1", "Pottery")] == [1, 2]
+    with pytest.raises(StopoutError, match='matches no course: it has "Glazing"'):
+        predict(log, courses=write("course,start\nGlazing,2023-12-01\n"))

@@ -60,8 +60,7 @@ def test_oulad_dates_count_from_the_presentations_month(read, write, tmp_path):
     assert result.log.schedules == {
         "A-2013B": Schedule(date(2013, 2, 1), date(2013, 3, 1), (date(2013, 2, 10),), (), "A")
     }
-    learner = np.array(["A-2013B"], object), np.array(["5"], object), None
-    assert [result.log.roster.join(*learner, date(2013, 2, day)).withdrawn[0] for day in (10, 11)] == [False, True]
+    assert result.log.registrations.withdrawn[0] == np.datetime64("2013-02-11")
     with open_events(tmp_path, Options()) as loaded:
         assert list(loaded.log.demographics.columns) == ["gender"]
 
