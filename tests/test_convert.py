@@ -43,7 +43,9 @@ def test_a_bad_target_is_refused(out, message, tmp_path):
 
 def test_a_log_beside_its_own_conversion_counts_once(tmp_path):
     log, out = tmp_path / "log.csv", tmp_path / "events.csv"
-    log.write_text("user,time,event\n" + "".join(f"a,2024-01-01 10:00,{name}_video\n" for name in ("play", "seek", "seek")))
+    log.write_text(
+        "user,time,event\n" + "".join(f"a,2024-01-01 10:00,{name}_video\n" for name in ("play", "seek", "seek"))
+    )
     stopout.convert(log, out)
     found = stopout.inspect([log, out])
     assert (found.kinds, [(group.reason, group.rows) for group in found.left_out]) == (

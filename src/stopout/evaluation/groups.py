@@ -8,9 +8,9 @@ from stopout.activity.days import day_number
 from stopout.errors import StopoutError
 from stopout.outputs import Table
 from stopout.people.matching import Matcher
+from stopout.people.roster import Roster
 from stopout.readers import Log
 from stopout.readers.sources import plain
-from stopout.roster import Roster
 from stopout.tables import coded
 
 NOT_STATED = "not stated"

@@ -1,13 +1,10 @@
 """The rows of at_risk.csv, from scored learners and the roster."""
 
-from datetime import date
-
 import numpy as np
 
 from stopout.activity.days import WEEK
 from stopout.outputs import Table
 from stopout.people.register import Standing
-from stopout.roster import Roster
 from stopout.tables import stack, take
 
 STATUSES = np.array(["active", "lapsed", "not_started"], object)
@@ -36,37 +33,6 @@ def list_people(scored: Table, courses: np.ndarray, standing: Standing) -> tuple
     about |= enrolled
     absentees = standing.never_came(courses)
     if count := len(absentees["learner_id"]):
-        learners = stack([learners, _not_started(learners, absentees)])
-        about = stack([about, {name: absentees.get(name, np.full(count, None)) for name in about}])
-    place = {course: number for number, course in enumerate(courses)}
-    course = np.fromiter(map(place.__getitem__, learners["course_id"].tolist()), np.int64)
-    order = np.lexsort((learners["rank"], course, learners["status"]))
-    learners = take(learners, order)
-    learners["status"] = STATUSES[learners["status"]]
-    return learners, {f"roster_{name}" if name in RESERVED else name: cells[order] for name, cells in about.items()}
-
-
-def list_learners(scored: Table, courses: np.ndarray, roster: Roster | None, as_of: date) -> tuple[Table, Table]:
-    """The learners in the list's order, and the roster's columns for them.
-
-    Active learners come first, then the lapsed, then those who never came; within those, by course and rank.
-    """
-    learners = scored | {
-        "status": (scored["days_missed"] >= WEEK).astype(np.int8),
-        "days_absent": scored["days_absent"].astype(float),
-        "days_missed": scored["days_missed"].astype(float),
-        "withdrawn": np.zeros(len(scored["rank"]), bool),
-    }
-    names = learners.pop("name")
-    about: Table = {"name": names} if any(names) else {}
-    if roster is not None:
-        joined = roster.join(scored["course_id"], scored["learner_id"], names, as_of)
-        learners["withdrawn"], enrolled = joined.withdrawn, joined.columns
-        if "name" in about and "name" in enrolled:
-            enrolled["name"] = np.where(enrolled["name"].astype(bool), enrolled["name"], names)
-        about |= enrolled
-        absentees = joined.never_came(courses)
-        count = len(absentees["learner_id"])
         learners = stack([learners, _not_started(learners, absentees)])
         about = stack([about, {name: absentees.get(name, np.full(count, None)) for name in about}])
     place = {course: number for number, course in enumerate(courses)}

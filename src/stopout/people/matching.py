@@ -14,7 +14,7 @@ import numpy as np
 
 from stopout.people.courses import find_courses
 from stopout.people.ids import id_key, name_key, names_agree
-from stopout.roster import Roster
+from stopout.people.roster import Roster
 from stopout.tables import coded
 
 ABSENT = -1

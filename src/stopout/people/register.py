@@ -11,8 +11,8 @@ from stopout.activity.days import NEVER
 from stopout.outputs import Table
 from stopout.people.census import FROM_THE_START, Census
 from stopout.people.matching import ABSENT, ANY_COURSE, Matcher
+from stopout.people.roster import Roster
 from stopout.people.weighing import weigh
-from stopout.roster import Roster
 from stopout.tables import stack
 
 LAST_DAY = NEVER - 1

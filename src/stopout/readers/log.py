@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from stopout.people.roster import Roster
 from stopout.readers.batches import Batch
-from stopout.roster import Roster
 from stopout.schedule import Schedule
 
 Labels = dict[tuple[str | None, str], int]

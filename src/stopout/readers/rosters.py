@@ -8,12 +8,12 @@ import numpy as np
 
 from stopout.options import Options
 from stopout.people import vocabulary
+from stopout.people.roster import Roster
 from stopout.readers import headings
 from stopout.readers.beside import open_table, records
 from stopout.readers.cells import read_days
 from stopout.readers.log import Log
 from stopout.readers.sources import Source
-from stopout.roster import Roster
 from stopout.signs import Sign
 from stopout.tables import coded
 from stopout.workspace import Workspace

@@ -8,13 +8,13 @@ import numpy as np
 
 from stopout.errors import StopoutError
 from stopout.options import Options
+from stopout.people.roster import Roster
 from stopout.readers.batches import Query
 from stopout.readers.beside import records
 from stopout.readers.reading import Reading, Wanted
 from stopout.readers.sources import Source, plain
 from stopout.readers.sql import lookup, tidy, whole_number, without_point
 from stopout.readers.verdicts import Verdict, declare
-from stopout.roster import Roster
 from stopout.schedule import Schedule
 
 NAME = "oulad"
