@@ -7,6 +7,7 @@ import time
 import pytest
 from logs import school
 
+import stopout
 from stopout.cli import main
 
 STOPOUT = [sys.executable, "-m", "stopout"]
@@ -51,6 +52,13 @@ def test_bad_input_gets_one_line(log, monkeypatch, arguments, message):
     assert "\n" not in str(stop.value)
 
 
+@pytest.mark.parametrize("command", ["predict", "backtest", "inspect", "convert", "features", "experiment"])
+def test_an_unknown_python_keyword_gets_the_likeliest(log, command):
+    out = [log.with_name("events.csv")] * (command == "convert")
+    with pytest.raises(stopout.StopoutError, match=r"no keyword time_zone\. Did you mean timezone"):
+        getattr(stopout, command)(log, *out, time_zone="UTC")
+
+
 def test_predict_loads_no_heavy_library(log, tmp_path):
     code = "import sys; from stopout.cli import main; main(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"
     done = subprocess.run(
@@ -73,7 +81,7 @@ def test_a_full_disk_gets_a_clear_error_and_leaves_earlier_outputs_whole(log, tm
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("stop", ["SIGTERM", "SIGINT", "SIGHUP"])
 def test_a_stopped_job_leaves_no_scratch_files(tmp_path, stop):
     school([300], 30).to_csv(tmp_path / "log.csv", index=False)
     (scratch := tmp_path / "scratch").mkdir()
@@ -83,7 +91,7 @@ def test_a_stopped_job_leaves_no_scratch_files(tmp_path, stop):
             time.sleep(0.01)
         assert folders[0].stat().st_mode & 0o077 == 0
         time.sleep(0.1)
-        job.send_signal(stop)
+        job.send_signal(getattr(signal, stop))
         assert "Traceback" not in job.communicate()[1]
     assert job.returncode
     assert not list(scratch.iterdir())

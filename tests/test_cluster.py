@@ -94,6 +94,16 @@ def test_a_worker_that_cannot_see_a_file_is_named(dask, tmp_path):
         cluster.check_workers(dask[2], [tmp_path / "gone"])
 
 
+def test_a_tasks_own_timeout_ends_the_job(dask, monkeypatch):
+    def time_out(seconds):
+        time.sleep(seconds)
+        raise TimeoutError("slow disk")
+
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.05)
+    with pytest.raises(stopout.StopoutError, match=r"timed out.*slow disk"):
+        cluster.OnCluster(dask[2], [0.3]).gather(time_out)
+
+
 def test_a_worker_killed_part_way(log, expected, dask, tmp_path):
     address, workers, _ = dask
     with ThreadPoolExecutor(1) as pool:

@@ -162,11 +162,3 @@ def write_csv(path: Path, table: Mapping[str, np.ndarray]) -> None:
         write("ascii")
     except UnicodeEncodeError:
         write("utf-8-sig")
-
-
-def remove(path: Path) -> None:
-    """Take away an earlier run's file, if it is there."""
-    try:
-        path.unlink(missing_ok=True)
-    except OSError as error:
-        raise StopoutError(f"Cannot remove {path}, which is out of date: {error.strerror}.") from error

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from stopout.errors import StopoutError
-from stopout.outputs import Table, remove
+from stopout.outputs import Table
 from stopout.readers.sources import plain
 from stopout.tables import coded
 
@@ -82,12 +82,3 @@ def earlier_reports(out: Path) -> list[Path]:
             if title and path.name in (file_name(html.unescape(title[1])), file_name("")):
                 found.append(path)
     return found
-
-
-def remove_stale(out: Path, parts: list[Part]) -> None:
-    """An earlier run's report for a tutor who has none now would pass for this week's."""
-    current = {out / part.file for part in parts}
-    for path in set(earlier_reports(out)) - current:
-        remove(path)
-    with suppress(OSError):  # it is not there, or not empty
-        (out / FOLDER).rmdir()
