@@ -7,6 +7,7 @@ from typing import Any
 
 from stopout.behaviour.labelled import labelled_weeks
 from stopout.errors import StopoutError
+from stopout.inputs import input_files
 from stopout.keywords import options_from
 from stopout.outputs import replacing
 from stopout.paper.algorithms import choose_algorithms
@@ -46,7 +47,7 @@ def experiment(
     if out is None:
         return run_study(labelled, chosen, wanted, weeks, seeds, settings.threads, progress)
     # The folder is opened first, so that a run of many minutes cannot end with nowhere to write.
-    with replacing(Path(out)) as folder:
+    with replacing(Path(out), input_files(log, labelled.log, settings)) as folder:
         study = run_study(labelled, chosen, wanted, weeks, seeds, settings.threads, progress)
         progress("Writing the results", None)
         write_study(folder, study)

@@ -8,6 +8,7 @@ import pandas as pd
 from stopout.activity.aggregate import IDLE_SECONDS
 from stopout.behaviour.labelled import labelled_weeks
 from stopout.errors import StopoutError
+from stopout.inputs import input_files
 from stopout.keywords import options_from
 from stopout.outputs import replacing, write_csv
 from stopout.progress import Progress, silent
@@ -45,7 +46,7 @@ def features(
     frame = pd.DataFrame(table).astype({"dropout": "Int8"})
     if path:
         progress("Writing the table", None)
-        with replacing(path.parent) as folder:
+        with replacing(path.parent, input_files(log, labelled.log, settings)) as folder:
             if path.suffix.lower() == ".csv":
                 write_csv(folder / path.name, table)
             else:
