@@ -62,6 +62,14 @@ def test_one_terms_list_has_its_students_and_no_teacher(data):
     assert len(listed["learner_id"]) == 33
 
 
+def test_a_tutor_with_the_sites_own_role_and_work_that_names_nobody(data):
+    path = data / "moodle/logs_PROG-F20.csv"
+    submissions = sum(row["Event name"] == "Add Submission" for row in rows_of(path, "cp1252"))
+    prediction = stopout.predict(path, as_of="2020-10-25")
+    assert "145" not in prediction.table["learner_id"]
+    assert any(note.startswith(f"{submissions} submissions to Turnitin") for note in prediction.notes)
+
+
 @pytest.mark.parametrize("day", [date(2020, 3, 15), date(2020, 11, 29)])
 def test_later_rows_change_nobodys_activity_or_standing(day, data, read, tmp_path):
     for path in data.glob("moodle/logs_*.csv"):
