@@ -2,6 +2,8 @@ import json
 from datetime import date
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from reported_signs import signs
 
 from stopout import StopoutError
@@ -161,3 +163,23 @@ def test_what_the_rows_show_about_people(write):
         statement("e", "submit", "feedback", "9", moodle=r"\mod_feedback\event\response_submitted"),
     ]
     assert signs(write(lines)) == {("6", "ENROLLED"), ("7", "WITHDRAWN"), ("5", "HANDED_IN", "item")}
+
+
+@settings(max_examples=8, derandomize=True, deadline=None)
+@given(
+    st.lists(st.tuples(st.integers(1, 9), st.none() | st.integers(0, 9)), min_size=1, max_size=6), st.integers(1, 18)
+)
+def test_a_statement_counts_from_its_own_day_until_the_day_it_is_voided(read, tmp_path_factory, lives, today):
+    def on(day):
+        return {"timestamp": f"2024-03-{day:02}T10:00:00Z"}
+
+    lines, expected = [], []
+    for number, (day, lasts) in enumerate(lives):
+        lines.append(statement(f"s{number}", user=str(number), **on(day)))
+        if lasts is not None:
+            lines.append(statement(f"v{number}", "voided", object={"id": f"s{number}"}, **on(day + lasts)))
+        if day <= today and (lasts is None or today < day + lasts):
+            expected.append(str(number))
+    path = tmp_path_factory.mktemp("voiding") / "statements.json"
+    path.write_text(json.dumps(lines))
+    assert read(path, as_of=date(2024, 3, today), check=False).learners == expected

@@ -21,7 +21,6 @@ ON_DISK = {
     "origin": "event_source",
     "payload": "event",
     "page": "page",
-    "module": "context.module",
 }
 IN_PROCESS = {
     "username": "context.username",
@@ -77,6 +76,7 @@ SIGNS = {
     "edx.special_exam.timed.attempt.submitted": Sign.HANDED_IN,
     "edx.special_exam.proctored.attempt.submitted": Sign.HANDED_IN,
 }
+WORK_HANDED_IN = r'"(?:exam_content_id|usage_key)": ?"([^"]+)"'
 STAFF_IN_FORUM = r'"user_course_roles": ?\[[^\]]*"(instructor|staff|limited_staff)"'
 
 # A request is logged before permissions are checked, so anyone can ask for the instructor's page. Only the calls
@@ -164,7 +164,7 @@ def plan(reading: Reading) -> Query:
         when is_request then case when kind = {Verdict.ACCESS} and last_step <> 'courseware' then last_step end
         when from_app then {_from_payload("block_id")}
         when kind > {Verdict.PROBLEM} then null
-        when sign = {Sign.HANDED_IN} then coalesce({_from_payload("exam_content_id")}, try(module ->> 'usage_key'))
+        when sign = {Sign.HANDED_IN} then regexp_extract(line, {literal(WORK_HANDED_IN)}, 1)
         when kind = {Verdict.PROBLEM} and contains(payload, '"problem_id"') then {_from_payload("problem_id")}
         else {_from_payload("id")}
         end"""
