@@ -70,6 +70,17 @@ def test_a_tutor_with_the_sites_own_role_and_work_that_names_nobody(data):
     assert any(note.startswith(f"{submissions} submissions to Turnitin") for note in prediction.notes)
 
 
+def test_the_teachers_of_a_small_class_stay_staff_though_they_hand_in_work(data):
+    path = data / "moodle/logs_PROG-SP21.csv"
+    rows = rows_of(path, "cp1252")
+    editors = {row["Description"].split("'")[1] for row in rows if row["Event name"] == "Course module updated"}
+    students = {row["Description"].split("'")[5] for row in rows if " the role with id '5' to" in row["Description"]}
+    listed = set(stopout.predict(path).table["learner_id"])
+    assert students <= listed
+    assert editors
+    assert not editors & listed
+
+
 @pytest.mark.parametrize("day", [date(2020, 3, 15), date(2020, 11, 29)])
 def test_later_rows_change_nobodys_activity_or_standing(day, data, read, tmp_path):
     for path in data.glob("moodle/logs_*.csv"):
