@@ -77,7 +77,8 @@ def test_a_changed_name_is_matched_by_id_and_noted(join):
 
 
 def test_namesakes_get_nobodys_address_and_are_not_listed_as_absent(join):
-    table = ',"Email address"\nSam Same,a@example.org\nSam Same,b@example.org\nAda One,c@example.org\nNo Show,d@example.org\n'
+    table = ',"Email address"\nSam Same,a@example.org\nSam Same,b@example.org\n'
+    table += "Ada One,c@example.org\nNo Show,d@example.org\n"
     joined = join(table, ("c", "1", "Sam Same"), ("c", "2", "Sam Same"), ("c", "3", "Ada One"))
     assert (joined.columns["email"], joined.never_came("c")) == ([None, None, "c@example.org"], ["d@example.org"])
     assert "cannot tell apart 2 people" in joined.notes

@@ -56,6 +56,12 @@ def test_a_role_outranks_work_and_work_outranks_signs_of_staff():
     assert marked(rows, "staff", 0, 1, 2, 3) == [[], ["acts", "appointed", "hands in"], ["acts"], ["acts", "appointed"]]
 
 
+def test_a_teacher_who_tries_out_an_assignment_is_still_staff():
+    rows = [row("t", day, Sign.STAFF_ACTION) for day in (1, 1, 2, 2, 3)] + [row("t", 0, Sign.HANDED_IN)]
+    assert marked(rows, "staff", 2, 3) == [[], ["t"]]
+    assert marked([*rows, row("t", 0, Sign.LEARNER_ROLE)], "staff", 3) == [[]]
+
+
 def test_a_staff_role_given_by_mistake_can_be_taken_back():
     rows = [row(person, 0, Sign.STAFF_ROLE) for person in "ab"] + [row(each, 2, Sign.STAFF_ROLE_ENDED) for each in "ab"]
     assert marked([*rows, row("a", 1, Sign.LEARNER_ROLE)], "staff", 1, 2) == [["a", "b"], ["b"]]

@@ -22,7 +22,7 @@ from stopout.loading import Part, Parted, open_parts, register_of, settled_on
 from stopout.options import Options
 from stopout.people.census import Census, take_census
 from stopout.people.checks import check_people
-from stopout.people.notes import full_tally, people_notes, rows_note
+from stopout.people.notes import full_tally, later_staff_notes, people_notes, rows_note
 from stopout.people.register import LAST_DAY, Register, Standing
 from stopout.progress import Progress, silent
 from stopout.readers import Log
@@ -82,9 +82,10 @@ class Source:
 
         What a roster or a table of courses lacks is counted only in `courses`, or by default in all.
         """
-        log, tally = self.log, full_tally(self.tally, self.people_on(self.last_day))
-        on_people = people_notes(self.people_on(day), log.schedules if log.listed_courses else None, courses)
-        return [rows_note(tally, log.files, log.formats), *log.notes, *on_people]
+        log, then, in_the_end = self.log, self.people_on(day), self.people_on(self.last_day)
+        on_rows = rows_note(full_tally(self.tally, in_the_end), log.files, log.formats)
+        on_people = people_notes(then, log.schedules if log.listed_courses else None, courses)
+        return [on_rows, *log.notes, *on_people, *later_staff_notes(then, in_the_end)]
 
     def in_lanes(self, most: int) -> tuple[int, "Source"]:
         """How many jobs may run side by side, and this source with one job's share of the threads."""

@@ -30,7 +30,7 @@ class Census:
     and the days on which the log first knew of them (`known`), named them (`named`), saw them active (`seen`) and saw
     them again on another day (`returned`)."""
     signs: Table
-    """`person`, `sign`, `role`, `day`, and the `second` of that day's last such sign."""
+    """`person`, `sign`, `role`, `day`, the `rows` with that sign on that day, and the `second` of the last."""
     left_out: tuple[LeftOut, ...]
     """Rows that the readers kept, and that settling left out."""
     rewritten: tuple[tuple[int, int], ...]
@@ -90,7 +90,7 @@ _RETURNS = f"""
     where time::date > first::date group by person
 """
 
-# A role on every row would make this as long as the log, so repeats are kept only where the order of signs matters.
+# A role on every row would make this as long as the log, so repeats are kept only where their order or number matters.
 _SIGNS = f"""
     with in_doubt as (select course_id, learner_id from signs where sign in ({Sign.VISITOR}, {Sign.WITHDRAWN})),
     evidence as (
@@ -100,11 +100,11 @@ _SIGNS = f"""
         where left_out is null and sign is distinct from {Sign.VISITOR}
     ), daily as (
         select person, sign::utinyint as sign, role::integer as role, {_day("time")} as day,
-            epoch(max(time))::bigint as second
+            epoch(max(time))::bigint as second, count(*)::integer as rows
         from evidence join people using (course_id, learner_id) group by all
     )
     from daily qualify day = min(day) over (partition by person, sign, role)
-        or bool_or(sign in ({Sign.WITHDRAWN}, {Sign.STAFF_ROLE_ENDED})) over (partition by person)
+        or bool_or(sign in ({Sign.WITHDRAWN}, {Sign.STAFF_ROLE_ENDED}, {Sign.STAFF_ACTION})) over (partition by person)
 """
 
 _NAMES_BY_FILE = """

@@ -41,7 +41,7 @@ def id_key(text: str) -> str:
     """
     if text.isalnum() and len(text) <= 13:
         return text.casefold()
-    if canvas := re.match(_CANVAS_GLOBAL, text):
+    if text[-1:].isdigit() and (canvas := re.match(_CANVAS_GLOBAL, text)):
         return str(int(canvas[1] or canvas[2]))
     if "/" in text or "+" in text:
         text = re.sub(_EDX_OLD_COURSE, r"course-v1:\1+\2+\3", text)

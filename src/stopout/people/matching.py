@@ -117,8 +117,10 @@ class Matcher:
         for cells in reversed(table.keys):
             self._surest = np.where(cells.astype(bool), cells, self._surest)
         self._entry, self.first_row = self._entries()
-        self.home, self.label = self._homes[self.first_row], self._surest[self.first_row]
-        """Each entry's course, and the surest of its keys."""
+        self.home = self._homes[self.first_row]
+        """Each entry's position among the log's courses, or ANY_COURSE or OTHER_COURSE."""
+        self.label = self._surest[self.first_row]
+        """Each entry's surest key, which stands for the id of someone whom the log does not have."""
         self._pairings = self._pair()
 
     def _entries(self) -> tuple[np.ndarray, np.ndarray]:
@@ -136,11 +138,12 @@ class Matcher:
         found = []
         for place, key in enumerate(self._keys):
             as_written = _Index(key.values, key.codes, self._homes, self._entry)
-            folded = _Index(key.folded, key.codes, self._homes, self._entry)
+            folded = as_written if key.folded == key.values else _Index(key.folded, key.codes, self._homes, self._entry)
             for given in (self._ids, self._names):
                 entry = as_written.find(given.values, given.codes, self._course)
                 exact = entry != ABSENT
-                entry = np.where(exact, entry, folded.find(given.folded, given.codes, self._course))
+                if not exact.all():
+                    entry = np.where(exact, entry, folded.find(given.folded, given.codes, self._course))
                 if (entry != ABSENT).any():
                     found.append((place, given is self._names, entry, exact))
         self._by_name = np.max([np.full(len(self._course), ABSENT), *(each[2] for each in found if each[1])], axis=0)
@@ -182,6 +185,8 @@ class Matcher:
             in_doubt |= entry == AMBIGUOUS
             for spelled in (pairing.exact, ~pairing.exact):
                 claimants = np.flatnonzero((entry >= 0) & spelled & (matched == ABSENT))
+                if not len(claimants):
+                    continue
                 claims = self._course[claimants] * len(self.home) + entry[claimants]
                 wanted, claim, rivals = np.unique(claims, return_inverse=True, return_counts=True)
                 free = ~np.isin(wanted, taken)[claim]

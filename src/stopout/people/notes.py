@@ -53,6 +53,13 @@ def people_notes(
     return notes
 
 
+def later_staff_notes(then: Standing, in_the_end: Standing) -> list[str]:
+    """A note where `inspect`, which reads to the end of the log, counts other staff than the list's day had."""
+    if (count := in_the_end.staff.sum()) == then.staff.sum():
+        return []
+    return [f"With the rows after the list's day, stopout inspect takes {_people(count)} for staff."]
+
+
 def _people(count: int) -> str:
     return f"{count:,} {'person' if count == 1 else 'people'}"
 
@@ -74,8 +81,8 @@ def _on_roles(standing: Standing) -> Iterator[str]:
             f"Left out {_people(visitors.sum())} who only visited and never enrolled, such as "
             f"{_example(standing, visitors)}."
         )
-    if (gone := standing.seen & standing.withdrawn & standing.weighed.withdrawn).any():
-        yield f"The log shows that {_people(gone.sum())} left or had to leave a course. They count as withdrawn."
+    if (gone := standing.withdrawn & standing.weighed.withdrawn & (standing.seen | standing.listed)).any():
+        yield f"The log records the unenrolment of {_people(gone.sum())}. They count as withdrawn."
 
 
 def _on_names(standing: Standing, learners: np.ndarray) -> Iterator[str]:

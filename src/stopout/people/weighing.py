@@ -18,6 +18,9 @@ CLASS_SIZE = 10
 """With fewer holders than this, no role can be told to be the class's."""
 CLASS_TO_STAFF = 4
 """A role of a site's own may be the class's. It is staff's only beside one that so many times more people hold."""
+TEACHING_DAYS = 3
+TEACHING_TO_WORK = 5
+"""Teachers hand in work to try it. In real logs they act as staff on so many days, and so many times as often."""
 SHARE_ENROLLED = 0.8
 """A log that shows so many of a new course's people being enrolled would show the others too, had they been."""
 _NO_SIGN = -1
@@ -55,6 +58,12 @@ class _Evidence:
         np.maximum.at(last, self.signs["person"][rows], self.signs["second"][rows])
         return last
 
+    def count(self, sign: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each person's days and rows with a sign. They are complete for those who have acted as staff."""
+        rows = self.rows(sign)
+        person = self.signs["person"][rows]
+        return np.bincount(person, minlength=self.size), np.bincount(person, self.signs["rows"][rows], self.size)
+
     def has(self, *signs: int) -> np.ndarray:
         return self.last(*signs) != _NO_SIGN
 
@@ -68,8 +77,10 @@ def weigh(census: Census, day: int, listed: np.ndarray, as_staff: np.ndarray, as
     studies = learner_role | evidence.has(Sign.HANDED_IN)
     acted = evidence.first_day(evidence.rows(Sign.STAFF_ACTION, Sign.CREATED_COURSE))
     rare_role = np.where(as_learner | learner_role, NEVER, _given_a_rare_role(evidence, course))
-    # Teachers hand in work to try it. A rare role whose holder acts as staff is a staff role, and so outranks that.
-    teaches = (rare_role < NEVER) & (acted < NEVER)
+    days, actions = evidence.count(Sign.STAFF_ACTION)
+    teaches = (days >= TEACHING_DAYS) & (actions >= TEACHING_TO_WORK * evidence.count(Sign.HANDED_IN)[1])
+    # A rare role whose holder acts as staff is a staff role, and so outranks work handed in.
+    teaches = (teaches & ~(as_learner | learner_role)) | ((rare_role < NEVER) & (acted < NEVER))
     firsts = [
         np.where(as_staff, FROM_THE_START, NEVER),
         np.where(as_learner, NEVER, staff_role),
