@@ -40,7 +40,7 @@ class Bucket:
 
     @contextmanager
     def open(self) -> Iterator[Workspace]:
-        """A workspace with the views `events` and `staff_signs`."""
+        """A workspace with the views `events` and `signs`."""
         with open_workspace(**vars(self.limits)) as workspace:
             events.attach(workspace.db, self.files)
             events.settle(workspace.db, self.as_of)

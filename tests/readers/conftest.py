@@ -4,8 +4,9 @@ from itertools import count
 
 import pytest
 
-from stopout.loading import open_events
+from stopout.loading import open_events, register_of
 from stopout.options import Options
+from stopout.people.census import take_census
 from stopout.readers import Log
 
 
@@ -40,11 +41,12 @@ def read():
                 select course_id, learner_id, strftime(time, '%Y-%m-%d %H:%M:%S'), event::varchar, count, object
                 from events
             """).fetchall()
+            standing = register_of([take_census(db, loaded.log.may_have_staff)], loaded.log).on()
             return Read(
                 sorted(row[:4] for row in rows for _ in range(row[4])),
                 {row[5] for row in rows} - {None},
                 {group.reason: group.rows for group in loaded.tally.left_out},
-                {row[0] for row in db.execute("select learner_id from staff_signs").fetchall()},
+                set(standing.census.people["learner_id"][standing.staff]),
                 loaded.log,
             )
 

@@ -111,6 +111,14 @@ def test_a_few_rows_from_another_code_page_are_left_out_and_not_garbled(read, wr
     assert (result.learners, result.left_out) == (["Wójcik"], {"line in another encoding": 1})
 
 
+def test_a_roster_in_another_code_page_than_the_log_is_refused_until_it_is_named(read, write):
+    log, roster = write("user,time\nZoë,2024-01-01\n"), write("user,name\nZoë,Zoë Wałęsa\n".encode("cp1250"))
+    with pytest.raises(StopoutError, match=r"line 2 .*--encoding"):
+        read(log, roster=roster)
+    result = read(log, roster=roster, encoding="cp1250")
+    assert (result.learners, [*result.log.roster.columns["name"]]) == (["Zoë"], ["Zoë Wałęsa"])
+
+
 def test_an_unknown_encoding_is_named(read, write):
     with pytest.raises(StopoutError, match="--encoding klingon is unknown"):
         read(write("user,time\na,2024-01-01\n"), encoding="klingon")

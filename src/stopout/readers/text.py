@@ -16,9 +16,9 @@ from stopout.workspace import Workspace
 
 GZIP = b"\x1f\x8b"
 HEAD_BYTES = 1 << 16
-BLOCK_BYTES = 1 << 18
-"""Small enough to stay in the processor's cache while it is searched several times."""
-BLOCKS_PER_TASK = 32
+BLOCK_BYTES = 120_000
+"""Small enough to stay in the processor's cache, and below the size for which malloc asks the system each time."""
+BLOCKS_PER_TASK = 64
 LINES_JUDGED = 50
 JSON_OPENING = re.compile(r'\s*(\{\s*"|\[\s*[\[{\]])')
 
