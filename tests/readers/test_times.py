@@ -212,3 +212,8 @@ def test_ids_that_a_spreadsheet_rounded_are_refused_and_round_ones_are_not(read,
         read(sheet([3.10400000000002e16] * 3, 3.10400000000007e16))
     learners = ["31040000000000200", "31040000000000201"]
     assert [event[1] for event in read(sheet(learners, "31040000000000700")).events] == learners
+
+
+def test_ids_that_were_saved_with_zeros_for_their_last_digits_are_refused(read, write):
+    with pytest.raises(StopoutError, match="rounded the ids"):
+        read(write(["user,time", "31040000000000200,2024-03-05", "31040000000000300,2024-03-05"]))
