@@ -106,6 +106,11 @@ def test_ids_and_courses_match_in_each_platforms_spellings(join):
     assert joined.columns["tutor"] == ["T", "U"]
 
 
+def test_a_name_matches_however_it_was_typed(join):
+    joined = join("name,tutor\nONE\u00a0Ada,T\n\uff22o Twó,U\n", *NAMED[:2])
+    assert joined.columns["tutor"] == ["T", "U"]
+
+
 def test_roles_hold_within_their_course_and_match_whole(join):
     table = "course,user,role\na,1,Teacher\nb,1,Student\na,2,TaEnrollment\na,3,Auditor\na,4,Design student\n"
     joined = join(table, *[(*key, "") for key in ("a1", "b1", "a2", "a3", "a4")])

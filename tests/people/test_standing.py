@@ -1,5 +1,6 @@
 """Signs are written straight into the stored rows, so that these tests hang on no platform's reader."""
 
+import json
 import random
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
@@ -9,10 +10,11 @@ import pandas as pd
 import pytest
 
 import stopout
-from stopout import events
+from stopout import events, loading
 from stopout.activity.days import day_number
-from stopout.activity.source import source_of
+from stopout.activity.source import open_activity, source_of
 from stopout.loading import Loaded
+from stopout.options import Options
 from stopout.readers import Batch, Log
 from stopout.readers.batches import Query
 from stopout.signs import Sign
@@ -141,6 +143,25 @@ def test_no_later_row_changes_an_earlier_day(seed):
 def test_a_statement_counts_until_it_is_voided():
     with opened([row("a", 0, voided=2), row("b", 0)]) as source:
         assert [[visit[1] for visit in snapshot(source, day)[0]] for day in (1, 2)] == [["a", "b"], ["b"]]
+
+
+def test_a_log_in_buckets_is_counted_again_like_one_in_memory(tmp_path, monkeypatch):
+    def statement(number, verb, target, day):
+        course = {"id": "https://example.org/c", "definition": {"type": "http://adlnet.gov/expapi/activities/course"}}
+        return {
+            "id": f"statement-{number}",
+            "actor": {"mbox": f"mailto:{number}@example.org"},
+            "verb": {"id": f"http://adlnet.gov/expapi/verbs/{verb}"},
+            "object": {"id": target},
+            "context": {"contextActivities": {"parent": [course]}},
+            "timestamp": f"2024-01-0{day + 1}T10:00:00Z",
+        }
+
+    statements = [statement(n, "answered", "quiz", 0) for n in (1, 2)] + [statement(3, "voided", "statement-1", 2)]
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, statements)))
+    monkeypatch.setattr(loading, "estimate_rows", lambda batch: 10**7)
+    with open_activity(tmp_path, Options(threads=1, memory="1GB")) as source:
+        assert [len(snapshot(source, day)[0]) for day in (1, 2)] == [2, 1]
 
 
 def test_files_that_give_the_same_ids_to_other_people_are_refused(tmp_path):

@@ -39,6 +39,8 @@ def id_key(text: str) -> str:
     >>> id_key("21070000000000101"), id_key("mailto:Ada@Example.org"), id_key("Loam/CLAY/2024"), id_key("007")
     ('101', 'ada@example.org', 'course-v1:loam+clay+2024', '007')
     """
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
     if text.isalnum() and len(text) <= 13:
         return text.casefold()
     if text[-1:].isdigit() and (canvas := re.match(_CANVAS_GLOBAL, text)):

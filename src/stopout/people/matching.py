@@ -26,6 +26,10 @@ NUMBER, ADDRESS, TEXT, BLANK = range(4)
 """The sorts of id. Numbers coincide by chance, and e-mail addresses do not."""
 
 
+def _has_words(text: str) -> bool:
+    return "," in text or len(text.split(maxsplit=1)) > 1
+
+
 class _Key:
     """A column of ids or names, with each distinct value spelled once for comparing."""
 
@@ -35,7 +39,7 @@ class _Key:
 
     @cached_property
     def folded(self) -> list[str | None]:
-        return [value and (name_key(value) if " " in value or "," in value else id_key(value)) for value in self.values]
+        return [value and (name_key(value) if _has_words(value) else id_key(value)) for value in self.values]
 
     @cached_property
     def sort(self) -> np.ndarray:
@@ -159,7 +163,7 @@ class Matcher:
         for person in np.flatnonzero(both & ~agrees).tolist():
             agrees[person] = names_agree(ours[person], theirs[person])
             # One word may be a username, which says nothing of the full name.
-            differs[person] = not agrees[person] and " " in ours[person] and " " in theirs[person]
+            differs[person] = not agrees[person] and _has_words(ours[person]) and _has_words(theirs[person])
         return agrees, differs | (~agrees & (entry >= 0) & (self._by_name >= 0) & (self._by_name != entry))
 
     def match(self, known: np.ndarray, named: np.ndarray) -> Match:

@@ -27,10 +27,7 @@ __all__ = ["Batch", "Log", "check", "explaining_failures", "open_log"]
 
 
 def open_log(log: Any, options: Options, workspace: Workspace, as_of: date | None = None) -> Log:
-    """Recognise a file, folder, archive, glob or data frame, or a list of them, and plan how to read it.
-
-    Rows after `as_of` are read like any others, but cannot cancel a row from before it.
-    """
+    """Recognise a file, folder, archive, glob or data frame, or a list of them, and plan how to read it."""
     arguments = list(log) if isinstance(log, list | tuple) else [log]
     if not arguments:
         raise StopoutError("No log was given.")

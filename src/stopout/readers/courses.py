@@ -54,6 +54,8 @@ def read_courses(log: Log, options: Options, workspace: Workspace) -> dict[str, 
         for first, last in ((schedule.start, schedule.end), *schedule.breaks):
             if first and last and last < first:
                 raise StopoutError(f"In {label}, {name} has a period that ends on {last}, before it starts on {first}.")
+    if not schedules:
+        log.notes.append(f"{label} gives no dates for any course.")
     return {course: overlaid(log.schedules.get(course), new) for course, new in schedules.items()}
 
 
