@@ -142,9 +142,6 @@ def settle(db: duckdb.DuckDBPyConnection, as_of: date | None = None) -> None:
     db.execute(f"create or replace view left_out_later as {' union all '.join(filter(None, later))}")
     db.execute(_SIGNS)
     db.execute(_REWRITTEN.format(end=end))
-    db.execute(
-        f"create or replace view staff_signs as from signs where sign in ({Sign.STAFF_ROLE}, {Sign.STAFF_ACTION})"
-    )
 
 
 def keep_learners(db: duckdb.DuckDBPyConnection, set_apart: Mapping[str, set[str]]) -> None:

@@ -125,6 +125,10 @@ def test_a_later_withdrawal_is_invisible(join):
     assert (joined.withdrawn, joined.columns) == ([True, False, True, True, False, False, False, False], {})
 
 
+def test_a_withdrawal_may_be_a_time_with_a_zone(join):
+    assert join("user,unenrolled_at\n11,2024-03-02 10:00:00 UTC\n12,\n", *NAMED[:2]).withdrawn == [True, False]
+
+
 def test_those_who_never_came_are_the_enrolled_learners_with_no_match(join):
     table = (
         "course,user,role,enrolled,withdrawn\na,came,,,\na,never,,,\na,never,,,\na,teacher,Tutor,,\n"

@@ -44,7 +44,7 @@ ENROLLED = (
 WITHDRAWN = (
     *("withdrawn", "withdrawn on", "withdrawn at", "withdrawn date", "withdrawal date", "withdrawal", "withdrawals"),
     *("date withdrawn", "withdrew", "withdrew on", "date unregistration", "unenrolled", "unenrolled on", "left"),
-    *("left on", "dropped", "drop date"),
+    *("left on", "unenrolled at", "unenrolment date", "unenrollment date", "dropped on", "dropped", "drop date"),
 )
 STATUS = ("status", "enrolment status", "enrollment status", "enrollment state")
 OWN_IDS = ("learner id", "user id", "id user", "id student", "actor id", "canvas user id")
