@@ -134,10 +134,11 @@ def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
     # Of the rows that two files share only one is kept, which can hide that they gave different names.
     in_doubt = left_out or db.execute("from people where renamed limit 1").fetchall()
     shared = db.execute(_NAMES_BY_FILE).fetchall() if in_doubt else []
+    any_signs = db.execute("from signs limit 1").fetchall()
     return Census(
         courses=courses["course_id"],
         people=people,
-        signs=dict(db.execute(_SIGNS).fetchnumpy()),
+        signs=dict(db.execute(_SIGNS if any_signs else f"{_SIGNS} limit 0").fetchnumpy()),
         left_out=left_out,
         rewritten=tuple(rewritten),
         names_by_file=tuple(person for person in shared if len(person[2]) > 1),

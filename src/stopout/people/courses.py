@@ -23,7 +23,7 @@ def respelled(
     """The schedules, with those of the `listed` courses under the log's spelling of their ids."""
     result = dict(schedules)
     for name, course in find_courses(listed, courses).items():
-        if name != course:
+        if name != course and name in schedules:
             result[course] = overlaid(result.get(course), schedules[name])
     return result
 

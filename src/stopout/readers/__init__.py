@@ -43,8 +43,7 @@ def open_log(log: Any, options: Options, workspace: Workspace, as_of: date | Non
             reading = Reading([match.source for match in alike], scan, options, workspace.db, beside, opened, as_of)
             _add(opened.batches, Batch([scan], alike[0].platform.plan(reading), numbered=len(matches) > 1))
         if options.courses is not None:
-            listed = read_courses(opened, options, workspace)
-            opened.schedules, opened.listed_courses = opened.schedules | listed, tuple(listed)
+            opened.schedules |= read_courses(opened, options, workspace)
         if options.roster is not None:
             opened.roster = read_roster(opened, options, workspace)
     if options.kinds is not None and "table" not in opened.formats:

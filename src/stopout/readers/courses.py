@@ -32,11 +32,13 @@ def read_courses(log: Log, options: Options, workspace: Workspace) -> dict[str, 
     source = open_table(options.courses, _is_table_of_courses, needs, workspace, options.encoding)
     label = source.file.label
     rows = records(source, [source.field(*names) for names in COLUMNS.values()], workspace)
+    undated = [row[0] for row in rows if not any(row[1:])]
     rows = [(*row[:3], _listed(row[3]), _spans(row[4]), row[5]) for row in rows if any(row[1:])]
     cells = [cell for row in rows for cell in (*row[1:3], *row[3], *(end for span in row[4] for end in span))]
     day = read_days(cells, label, options, workspace.db)
     schedules: dict[str, Schedule] = {}
     courses = log.course_ids([row[0] for row in rows])
+    log.listed_courses = tuple(dict.fromkeys(filter(None, courses + log.course_ids(undated))))
     for course, (name, start, end, deadlines, breaks, series) in zip(courses, rows, strict=True):
         if course is None:
             raise StopoutError(f"A row of {label} has dates but no course.")
