@@ -130,7 +130,9 @@ def settle(db: duckdb.DuckDBPyConnection, as_of: date | None = None) -> None:
     """
     end = f"date '{as_of.isoformat()}' + 1" if as_of else "timestamp 'infinity'"
     known = f"where time is null or time < {end}" if as_of else ""
-    db.execute(_ROWS_KNOWN.format(end=end, known=known))
+    # A plain false lets DuckDB drop the test, and every filter on `left_out` in a log that leaves nothing out.
+    void = f"voided < {end}" if db.execute(f"from rows_read where voided < {end} limit 1").fetchall() else "false"
+    db.execute(_ROWS_KNOWN.format(void=void, known=known))
     db.execute(_IDS_OF_NAMES)
     by_name = db.execute("from ids_of_names limit 1").fetchall()
     db.execute(f"create or replace view identified as {_IDS_FROM_NAMES if by_name else 'from rows_known'}")
@@ -156,8 +158,8 @@ def keep_learners(db: duckdb.DuckDBPyConnection, set_apart: Mapping[str, set[str
 _ROWS_KNOWN = f"""
     create or replace view rows_known as
     select * exclude (staff) replace (
-        if(voided < {{end}}, '{VOIDED}', left_out) as left_out,
-        case when voided < {{end}} then null when sign is not null then sign
+        if({{void}}, '{VOIDED}', left_out) as left_out,
+        case when {{void}} then null when sign is not null then sign
             when staff then if(left_out = 'staff role', {Sign.STAFF_ROLE}, {Sign.STAFF_ACTION}) end as sign
     )
     from rows_read {{known}}

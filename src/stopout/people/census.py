@@ -65,24 +65,33 @@ def _day(time: str) -> str:
     return f"coalesce({time}::date - date '1970-01-01', {NEVER})::integer"
 
 
-_PEOPLE = f"""
-    create or replace temp table people as
+_UNDER_EACH_NAME = """
     with under_each_name as (
         select course_id, learner_id, name, count(*) as events, sum(rows) as rows,
             min(time) as first, max(time) as last, first as known
         from events group by course_id, learner_id, name
         union all
         select course_id, learner_id, name, 0, 0, null, null, min(time) from signs group by course_id, learner_id, name
-    ), totals as (
-        select course_id, learner_id, sum(events)::bigint as events, sum(rows)::bigint as rows,
-            min(first) as first, max(last) as last, min(known) as known,
-            min((known, name)) filter (name is not null) as first_name, min(name) <> max(name) as renamed
-        from under_each_name group by course_id, learner_id
     )
+    select course_id, learner_id, sum(events)::bigint as events, sum(rows)::bigint as rows,
+        min(first) as first, max(last) as last, min(known) as known, min(name) <> max(name) as renamed,
+        min((known, name)) filter (name is not null) as first_name
+    from under_each_name group by course_id, learner_id
+"""
+
+# The same for a log with no names and no signs, as the largest are, in one step.
+_BY_ID_ALONE = """
+    select course_id, learner_id, count(*) as events, sum(rows)::bigint as rows, min(time) as first, max(time) as last,
+        first as known, false as renamed, (null::timestamp, null::varchar) as first_name
+    from events group by course_id, learner_id
+"""
+
+_PEOPLE = f"""
+    create or replace temp table people as
     select course_id, learner_id, events, rows, first, last, renamed, coalesce(first_name[2], '') as name,
         {_day("totals.known")} as known, {_day("first_name[1]")} as named, {_day("first")} as seen,
         (row_number() over (order by course_id, learner_id) - 1)::integer as person
-    from totals
+    from ({{totals}}) as totals
 """
 
 _RETURNS = f"""
@@ -119,7 +128,9 @@ _NAMES_BY_FILE = """
 
 def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
     """Count the views that `events.settle` made. This also makes the table `people`, in the census's order."""
-    db.execute(_PEOPLE)
+    any_signs = db.execute("from signs limit 1").fetchall()
+    is_plain = not (any_signs or db.execute("from events where name is not null limit 1").fetchall())
+    db.execute(_PEOPLE.format(totals=_BY_ID_ALONE if is_plain else _UNDER_EACH_NAME))
     courses = db.execute("select course_id, count(*) as size from people group by all order by 1").fetchnumpy()
     people = dict(
         db.execute("select learner_id, name, events, rows, known, named, seen from people order by person").fetchnumpy()
@@ -134,7 +145,6 @@ def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
     # Of the rows that two files share only one is kept, which can hide that they gave different names.
     in_doubt = left_out or db.execute("from people where renamed limit 1").fetchall()
     shared = db.execute(_NAMES_BY_FILE).fetchall() if in_doubt else []
-    any_signs = db.execute("from signs limit 1").fetchall()
     return Census(
         courses=courses["course_id"],
         people=people,
