@@ -30,7 +30,7 @@ def logs(draw):
 @given(log=logs(), as_of=st.none() | st.integers(0, 70), dates=st.none() | st.tuples(*[st.integers(-20, 60)] * 2))
 def test_a_list_is_sound_or_refused(tmp_path_factory, log, as_of, dates):
     folder, options = tmp_path_factory.mktemp("odd"), {}
-    if dates:
+    if dates and "a" in set(log.course_id):
         options["courses"] = folder / "courses.csv"
         options["courses"].write_text(f"course_id,start,end\na,{day(min(dates))},{day(max(dates))}\nb,,\n")
     weeks = stopout.features(log, **options)

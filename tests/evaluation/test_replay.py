@@ -91,9 +91,9 @@ def test_any_tiny_log_is_scored_within_bounds_or_refused(tmp_path_factory, visit
     out = tmp_path_factory.mktemp("tiny")
     (out / "roster.csv").write_text("learner_id,group,withdrawn\n1,a,yes\n2,b,\n")
     try:
-        result = stopout.backtest(frame, as_of="2025-01-29", out=out, roster=out / "roster.csv", fairness="group")
+        result = stopout.backtest(frame, as_of="2025-01-31", out=out, roster=out / "roster.csv", fairness="group")
     except stopout.StopoutError as error:
-        assert "nothing to score" in str(error)
+        assert ("nothing to score" if frame.learner_id.isin([1, 2]).any() else "matches nobody") in str(error)
     else:
         figures = result.to_pandas().filter(regex="^(model|rule)").stack().dropna()
         assert figures.between(0, 1).all() and (out / "backtest.html").exists()
