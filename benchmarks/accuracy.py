@@ -14,26 +14,26 @@ import rivals
 from sklearn.metrics import roc_auc_score
 
 from stopout.activity.daily import Activity
-from stopout.activity.days import NEVER, WEEK
-from stopout.activity.scene import Scene, scene_at
-from stopout.activity.source import open_activity
-from stopout.behaviour.matrix import GROUPS, Matrix, feature_matrix
-from stopout.behaviour.moments import Moments
-from stopout.forecast.earlier_runs import with_earlier_runs
-from stopout.forecast.examples import Examples, gather_examples
-from stopout.forecast.model import learn
-from stopout.forecast.starter import starter_model
-from stopout.options import Options
-from stopout.shards import Local
+from stopout.activity.history import open_history
+from stopout.activity.snapshot import Snapshot, snapshot_on
+from stopout.core.days import NEVER, WEEK
+from stopout.core.options import Options
+from stopout.engine.shards import Local
+from stopout.feature_groups.learner_days import LearnerDays
+from stopout.feature_groups.matrix import GROUPS, Matrix, feature_matrix
+from stopout.models.earlier_runs import with_earlier_runs
+from stopout.models.model import learn
+from stopout.models.starter import starter_model
+from stopout.targets.examples import Examples, gather_examples
 
 
 @dataclass
 class Cut:
     """The active learners of one day, what could be learned by then, and what they did next."""
 
-    scene: Scene
+    snapshot: Snapshot
     examples: Examples
-    moments: Moments
+    then: LearnerDays
     features: Matrix
     absent: np.ndarray
 
@@ -42,7 +42,7 @@ Scorer = Callable[[Cut], tuple[np.ndarray, np.ndarray]]
 
 
 def load(path: Path) -> tuple[Activity, dict]:
-    with open_activity(path, Options(threads=1)) as source:
+    with open_history(path, Options(threads=1)) as source:
         (activity,) = source.activity.gather(Activity.until, NEVER - 1)
         return activity, source.log.schedules
 
@@ -62,25 +62,25 @@ def cuts(activity: Activity, schedules: dict, days: range, youngest: int = WEEK,
         ]
         if counted:
             kept = np.isin(course, counted)
-            scene = scene_at(activity, day, schedules)
+            snapshot = snapshot_on(activity, day, schedules)
             learner = (np.cumsum(visits.day[activity.first_visit] <= day) - 1)[visits.learner[last[kept]]]
-            moments = Moments(scene, learner, np.full(len(learner), day))
-            yield Cut(scene, gather_examples(Local([scene])), moments, feature_matrix(moments), absent[kept])
+            then = LearnerDays(snapshot, learner, np.full(len(learner), day))
+            yield Cut(snapshot, gather_examples(Local([snapshot])), then, feature_matrix(then), absent[kept])
 
 
 def stopout(starter: bool, without: str | None = None) -> Scorer:
     def score(cut: Cut) -> tuple[np.ndarray, np.ndarray]:
-        names = [name for name, _ in GROUPS[without](cut.moments)] if without else []
-        model = learn(cut.examples, cut.scene.as_of, starter_model() if starter else None, names)
-        model = with_earlier_runs(model, cut.examples, cut.scene.schedules)
+        names = [name for name, _ in GROUPS[without](cut.then)] if without else []
+        model = learn(cut.examples, cut.snapshot.as_of, starter_model() if starter else None, names)
+        model = with_earlier_runs(model, cut.examples, cut.snapshot.schedules)
         scores = model.scores(cut.features)
-        return scores, model.risk(scores, cut.scene.activity.courses, cut.moments.course)
+        return scores, model.risk(scores, cut.snapshot.activity.courses, cut.then.course)
 
     return score
 
 
 def rule(cut: Cut) -> tuple[np.ndarray, np.ndarray]:
-    return cut.moments.days_absent, np.full(len(cut.absent), np.nan)
+    return cut.then.days_absent, np.full(len(cut.absent), np.nan)
 
 
 def rival(make: Callable) -> Scorer:
@@ -115,7 +115,7 @@ def trials(data: Path) -> Iterator[tuple[str, bool, list[Cut]]]:
     classes = []
     for path in sorted(data.glob("moodle/logs_*.csv")):
         activity, _ = load(path)
-        term = scene_at(activity, int(activity.visits.day.max()), {}).calendar
+        term = snapshot_on(activity, int(activity.visits.day.max()), {}).calendar
         classes += cuts(activity, {}, range(term.start[0] + WEEK - 1, term.end[0] - WEEK + 1, WEEK), WEEK - 1, 1)
     yield "Moodle, each class alone", True, classes
 
@@ -125,8 +125,8 @@ def measure(scorer: Scorer, some: list[Cut]) -> str:
     figures = defaultdict(list)
     for cut in some:
         scores, risk = scorer(cut)
-        for course in np.unique(cut.moments.course):
-            rows = cut.moments.course == course
+        for course in np.unique(cut.then.course):
+            rows = cut.then.course == course
             figures["auc"].append(roc_auc_score(cut.absent[rows], scores[rows]))
             if not np.isnan(risk).any():
                 figures["brier"].append(np.mean((risk - cut.absent)[rows] ** 2))
@@ -148,7 +148,7 @@ def main() -> None:
             scorers |= {"LightGBM": rival(rivals.lightgbm), "no starter": stopout(False), "stopout": stopout(starter)}
         if not position:
             print("| AUC / Brier | course-weeks |", " | ".join(scorers), "|")
-        weeks = sum(len(np.unique(cut.moments.course)) for cut in some)
+        weeks = sum(len(np.unique(cut.then.course)) for cut in some)
         print(
             f"| {name} | {weeks} |", " | ".join(measure(scorer, some) for scorer in scorers.values()), "|", flush=True
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 
-from stopout import simulation
+from stopout.commands import simulation
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from formats import FORMATS

@@ -23,9 +23,9 @@ from threadpoolctl import threadpool_limits
 from timing import race, row, run
 
 import stopout
-from stopout.activity.source import open_activity
-from stopout.forecast.examples import gather_examples
-from stopout.options import Options
+from stopout.activity.history import open_history
+from stopout.core.options import Options
+from stopout.targets.examples import gather_examples
 
 STOPOUT = [Path(sys.executable).with_name("stopout")]
 LARGE, CLASS, MILLION = Shape(1000, 4, 63), Shape(30, 14), Shape(1000, 4, 11)
@@ -59,8 +59,8 @@ def pipeline(arguments: argparse.Namespace) -> None:
 def learner_table(arguments: argparse.Namespace) -> tuple[np.ndarray, np.ndarray]:
     """130,000 examples of 40 features, by course and day, so that the test rows are of other courses or later."""
     path = arguments.learners or generate.log(arguments.folder, Shape(2500, 12))
-    with open_activity(path, Options()) as source:
-        examples = gather_examples(source.scenes(source.last_complete_day()), 130_000)
+    with open_history(path, Options()) as source:
+        examples = gather_examples(source.snapshots(source.last_complete_day()), 130_000)
     values = examples.features.values[np.ptp(examples.features.values, axis=1) > 0][:40]
     order = np.lexsort((examples.day, examples.course))
     return np.ascontiguousarray(values.T[order], float), examples.absent[order].astype(int)

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from stopout.activity.days import WEEK
-from stopout.activity.source import open_activity
+from stopout.activity.history import open_history
+from stopout.core.days import WEEK
+from stopout.core.options import Options
 from stopout.estimators.plus import fit_plus
-from stopout.forecast.examples import gather_examples
-from stopout.forecast.model import Model, Part
-from stopout.forecast.model_file import model_json
-from stopout.forecast.starter import STARTER_FILE
-from stopout.options import Options
+from stopout.models.model import Model, Part
+from stopout.models.model_file import model_json
+from stopout.models.starter import STARTER_FILE
+from stopout.targets.examples import gather_examples
 
 CREDIT = (
     "Learned from the Open University Learning Analytics Dataset (CC BY 4.0): "
@@ -39,11 +39,11 @@ def main() -> None:
     parser.add_argument("oulad", type=Path)
     parser.add_argument("--out", type=Path, default=STARTER_FILE)
     arguments = parser.parse_args()
-    with open_activity(arguments.oulad, Options()) as source:
+    with open_history(arguments.oulad, Options()) as source:
         # Without its schedule the days before a run's official start count too, as they do in most logs.
         source.log.schedules.clear()
         day = source.last_complete_day()
-        examples = gather_examples(source.scenes(day), EXAMPLES)
+        examples = gather_examples(source.snapshots(day), EXAMPLES)
 
     # The starter matters most when a course is young.
     random = np.random.RandomState(0)

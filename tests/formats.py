@@ -8,7 +8,7 @@ event for a kind writes `access` in its place; all have `SHARED_KINDS`.
 import json
 from functools import partial
 
-from stopout.readers.sql import literal, lookup
+from stopout.engine.sql import literal, lookup
 
 SHARED_KINDS = ("problem", "discussion", "access", "navigate")
 ISO = "strftime(time, '%Y-%m-%dT%H:%M:%S.%gZ')"

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from stopout import simulation
-from stopout.activity.days import day_number
-from stopout.activity.source import open_activity
-from stopout.options import Options
+from stopout.activity.history import open_history
+from stopout.commands import simulation
+from stopout.core.days import day_number
+from stopout.core.options import Options
 
 START = pd.Timestamp("2024-01-01")
 DAY_0 = day_number(START.date())
@@ -32,6 +32,6 @@ def day(number):
 
 
 def activity_of(log, **options):
-    with open_activity(log, Options(threads=1, **options)) as source:
+    with open_history(log, Options(threads=1, **options)) as source:
         (activity,) = source.activity.gather(lambda activity: activity)
         return activity

@@ -1,8 +1,8 @@
 """What a reader's rows show about people."""
 
-from stopout.loading import open_events
-from stopout.options import Options
-from stopout.signs import Sign
+from stopout.core.options import Options
+from stopout.core.signs import Sign
+from stopout.sources.loading import open_events
 
 
 def signs(path):

@@ -15,8 +15,9 @@ from distributed import Client
 from logs import school
 
 import stopout
-from stopout import cluster, loading
 from stopout.activity import daily
+from stopout.engine import cluster
+from stopout.sources import loading
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
 EVENTS = school([60, 30, 45, 20, 35], 5).drop_duplicates()

@@ -11,8 +11,8 @@ from logs import school
 
 import stopout
 from stopout import StopoutError
-from stopout.outputs import replacing, write_csv
-from stopout.private_folders import private_folder
+from stopout.engine.outputs import replacing, write_csv
+from stopout.engine.private_folders import private_folder
 
 
 def contents(folder):
@@ -124,8 +124,8 @@ def test_a_stale_fairness_table_goes_only_if_a_backtest_wrote_it(log, tmp_path, 
 def test_the_next_run_sweeps_a_killed_runs_folders_and_no_others(tmp_path):
     code = """if True:
         import pathlib, sys
-        from stopout.outputs import replacing
-        from stopout.private_folders import private_folder
+        from stopout.engine.outputs import replacing
+        from stopout.engine.private_folders import private_folder
         with private_folder(pathlib.Path(sys.argv[1])) as scratch, replacing(scratch.parent) as staging:
             for folder in (scratch, staging):
                 (folder / "names").touch()

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from stopout.commands.features import features as features
     from stopout.commands.inspect import inspect as inspect
     from stopout.commands.predict import predict as predict
-    from stopout.errors import StopoutError as StopoutError
+    from stopout.core.errors import StopoutError as StopoutError
     from stopout.estimators.classifiers import DTELMClassifier as DTELMClassifier
     from stopout.estimators.classifiers import DTELMPlusClassifier as DTELMPlusClassifier
     from stopout.estimators.classifiers import ELMClassifier as ELMClassifier
@@ -26,7 +26,7 @@ _CLASSIFIERS = ("DTELMClassifier", "DTELMPlusClassifier", "ELMClassifier", "Gain
 _HOMES = {
     **{name: f"commands.{name}" for name in _COMMANDS},
     **dict.fromkeys(_CLASSIFIERS, "estimators.classifiers"),
-    "StopoutError": "errors",
+    "StopoutError": "core.errors",
     "draw_mapping": "estimators.drawing",
 }
 __all__ = list(_HOMES)

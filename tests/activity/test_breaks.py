@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from logs import DAY_0, activity_of, day, everyone, school, visits
 
 import stopout
-from stopout.activity.scene import scene_at
-from stopout.behaviour.matrix import feature_matrix
-from stopout.behaviour.moments import Moments
-from stopout.forecast.examples import gather_examples
-from stopout.schedule import Schedule
-from stopout.shards import Local
+from stopout.activity.snapshot import snapshot_on
+from stopout.core.schedule import Schedule
+from stopout.engine.shards import Local
+from stopout.feature_groups.learner_days import LearnerDays
+from stopout.feature_groups.matrix import feature_matrix
+from stopout.targets.examples import gather_examples
 
 CLASS = school(sizes=[100], weeks=9)
 
@@ -75,11 +75,11 @@ def test_later_days_change_no_earlier_examples_features(first, length, staying, 
     log = pd.concat([with_absence(CLASS, first, first + length, staying), early.astype({"time": "M8[s]"})])
     dates = tuple(pd.Timestamp(day(n)).date() for n in (first, first + length))
     activity, schedules = activity_of(log), {"c0": Schedule(breaks=(dates,))} if declared else {}
-    examples = gather_examples(Local([scene_at(activity, DAY_0 + 62, schedules)]))
+    examples = gather_examples(Local([snapshot_on(activity, DAY_0 + 62, schedules)]))
     assert len(examples.day) > 500
     for then in np.unique(examples.day)[first % 3 :: 3]:
-        scene = scene_at(activity, then, schedules)
-        everybody = np.arange(len(scene.activity.learners.id))
-        on_the_day = feature_matrix(Moments(scene, everybody, np.full(len(everybody), then))).values.T
+        snapshot = snapshot_on(activity, then, schedules)
+        everybody = np.arange(len(snapshot.activity.learners.id))
+        on_the_day = feature_matrix(LearnerDays(snapshot, everybody, np.full(len(everybody), then))).values.T
         learned_from = examples.features.values.T[examples.day == then]
         assert set(map(tuple, learned_from)) <= set(map(tuple, on_the_day))

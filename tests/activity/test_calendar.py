@@ -7,15 +7,17 @@ from hypothesis import strategies as st
 from logs import DAY_0, activity_of, day, everyone, school, visits
 
 import stopout
-from stopout.activity.scene import scene_at
-from stopout.schedule import Schedule
+from stopout.activity.snapshot import snapshot_on
+from stopout.core.schedule import Schedule
 
 HALF_EXPORTED = school(sizes=[40], weeks=3).query(f"time < '{day(20)} 13:00'")
 
 
 def known_days(log, as_of, course=0, schedules=None):
-    scene = scene_at(activity_of(log), DAY_0 + as_of, schedules or {})
-    return (scene.timeline.day[scene.calendar.outcome_known & (scene.timeline.course == course)] - DAY_0).tolist()
+    snapshot = snapshot_on(activity_of(log), DAY_0 + as_of, schedules or {})
+    return (
+        snapshot.timeline.day[snapshot.calendar.outcome_known & (snapshot.timeline.course == course)] - DAY_0
+    ).tolist()
 
 
 def test_an_outcome_is_known_once_the_log_covers_the_whole_next_week():
@@ -39,7 +41,7 @@ def test_nothing_after_a_declared_end_is_an_outcome():
 def test_stray_visits_move_neither_the_term_nor_the_default_day():
     term = everyone(range(30))
     strayed = pd.concat([term, visits({"c00": [-200, 400], "c01": [401]})])
-    calendar = scene_at(activity_of(strayed), DAY_0 + 401, {}).calendar
+    calendar = snapshot_on(activity_of(strayed), DAY_0 + 401, {}).calendar
     assert (calendar.start - DAY_0, calendar.end - DAY_0, calendar.running) == (0, 29, False)
     assert stopout.predict(strayed).as_of == stopout.predict(term).as_of == date(2024, 1, 30)
     with pytest.raises(stopout.StopoutError, match=r"No course is running.*2024-01-30"):
@@ -80,5 +82,5 @@ def test_a_course_that_is_left_off_is_named_with_the_reason():
 
 
 def test_the_timeline_does_not_grow_with_the_years_between_visits():
-    near, far = (scene_at(activity_of(visits({"x": [0, gap]})), DAY_0 + gap, {}) for gap in (100, 25_000))
+    near, far = (snapshot_on(activity_of(visits({"x": [0, gap]})), DAY_0 + gap, {}) for gap in (100, 25_000))
     assert len(near.timeline.day) == len(far.timeline.day)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as reference
 
 import stopout
-from stopout import simulation
+from stopout.commands import simulation
 from stopout.evaluation.intervals import Ratio, Scopes, compare
 from stopout.evaluation.metrics import auc, calibration
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stopout
-from stopout import simulation
+from stopout.commands import simulation
 
 LAST = simulation.last_day(6)
 SHARED = ["course_id", "learner_id", "status", "rank", "risk", "days_absent", "finished", "withdrawn", "flagged"]

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stopout.behaviour.labelled import labelled_weeks
-from stopout.options import Options
+from stopout.core.options import Options
 from stopout.paper.cells import cut_cells
 from stopout.paper.courses import choose_courses
+from stopout.paper.labelled import labelled_weeks
 
 # The days of January on which each enrolment watched one video. The first comes daily, so the course lasts 30 days.
 VISITS = {"1": range(1, 31), "2": [1, 2, 16], "3": [9, 23, 30], "4": [29]}

@@ -9,8 +9,8 @@ import pytest
 
 from stopout import StopoutError, experiment
 from stopout.cli import main
+from stopout.commands.simulation import simulate
 from stopout.paper import algorithms
-from stopout.simulation import simulate
 
 BASELINES = ("lr", "svm", "tree", "bp", "entropy-net", "lstm", "ga-elm")
 FOURTEEN = (*BASELINES, "elm", "dt-elm", "without-fe", "without-ic", "dt-elm-plus", "lightgbm", "days-absent")

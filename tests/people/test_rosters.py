@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import stopout
 from stopout import StopoutError
-from stopout.activity.days import day_number
-from stopout.activity.source import open_activity
-from stopout.options import Options
+from stopout.activity.history import open_history
+from stopout.core.days import day_number
+from stopout.core.options import Options
 
 DAY = day_number(date(2024, 3, 13))
 CLASS = {"11": "Ada One", "12": "Bo Two", "13": "Cy Three", "14": "Di Four", "15": "Ed Five"}
@@ -37,7 +37,7 @@ def join(tmp_path_factory):
         """Each learner is a course, an id and a name."""
         path.write_text(table, encoding="utf-8")
         log = pd.DataFrame(learners, columns=["course_id", "learner_id", "name"]).assign(time="2024-03-01")
-        with open_activity(log, Options(roster=path, threads=1)) as source:
+        with open_history(log, Options(roster=path, threads=1)) as source:
             return Joined(source, learners)
 
     return join

@@ -1,9 +1,9 @@
 import duckdb
 import pytest
 
+from stopout.core.signs import Sign
 from stopout.people import ids
 from stopout.people.vocabulary import role_sign, sql_role_sign, unknown_roles, unknown_statuses
-from stopout.signs import Sign
 
 IMS = "http://purl.imsglobal.org/vocab/lis/v2"
 

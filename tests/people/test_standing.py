@@ -10,15 +10,15 @@ import pandas as pd
 import pytest
 
 import stopout
-from stopout import events, loading
-from stopout.activity.days import day_number
-from stopout.activity.source import open_activity, source_of
-from stopout.loading import Loaded
-from stopout.options import Options
-from stopout.readers import Batch, Log
-from stopout.readers.batches import Query
-from stopout.signs import Sign
-from stopout.workspace import open_workspace
+from stopout.activity.history import history_of, open_history
+from stopout.core import events
+from stopout.core.days import day_number
+from stopout.core.options import Options
+from stopout.core.signs import Sign
+from stopout.engine.workspace import open_workspace
+from stopout.sources import Batch, Log, loading
+from stopout.sources.batches import Query
+from stopout.sources.loading import Loaded
 
 START = date(2024, 1, 1)
 DAY_0 = day_number(START)
@@ -41,7 +41,7 @@ def opened(rows, through=None):
         events.store(workspace.db, [workspace.db.from_df(frame)])
         events.settle(workspace.db, as_of)
         log = Log(batches=[Batch([], Query("", staff=True), False)])
-        yield source_of(Loaded(workspace, log, events.tally(workspace.db)).as_parts(), as_of)
+        yield history_of(Loaded(workspace, log, events.tally(workspace.db)).as_parts(), as_of)
 
 
 def marked(rows, what, *days):
@@ -109,7 +109,7 @@ def test_a_row_without_an_id_goes_to_its_name_unless_two_have_it():
 
 def snapshot(source, day):
     visits = []
-    for activity in source.scenes(DAY_0 + day).gather(lambda scene: scene.activity):
+    for activity in source.snapshots(DAY_0 + day).gather(lambda snapshot: snapshot.activity):
         who, learners = activity.visits.learner, activity.learners
         columns = activity.courses[activity.visit_course], learners.id[who], activity.visits.day - DAY_0
         visits += zip(*columns, activity.visits.actions, learners.name[who], strict=True)
@@ -160,7 +160,7 @@ def test_a_log_in_buckets_is_counted_again_like_one_in_memory(tmp_path, monkeypa
     statements = [statement(n, "answered", "quiz", 0) for n in (1, 2)] + [statement(3, "voided", "statement-1", 2)]
     (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, statements)))
     monkeypatch.setattr(loading, "estimate_rows", lambda batch: 10**7)
-    with open_activity(tmp_path, Options(threads=1, memory="1GB")) as source:
+    with open_history(tmp_path, Options(threads=1, memory="1GB")) as source:
         assert [len(snapshot(source, day)[0]) for day in (1, 2)] == [2, 1]
 
 

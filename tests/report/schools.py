@@ -8,7 +8,7 @@ import zlib
 
 import numpy as np
 
-from stopout import simulation
+from stopout.commands import simulation
 
 AS_OF = simulation.last_day()
 

@@ -2,8 +2,8 @@ from playwright.sync_api import expect
 from report.schools import AS_OF, read_rows, write_school
 
 import stopout
-from stopout import simulation
 from stopout.cli import main
+from stopout.commands import simulation
 
 
 def test_the_page_and_the_terminal_show_the_figures_of_metrics_csv(visit, tmp_path, capsys):

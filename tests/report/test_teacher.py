@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from report.schools import AS_OF, read_rows, write_rows, write_school
 
 import stopout
-from stopout import simulation
-from stopout.tables import stack
+from stopout.commands import simulation
+from stopout.core.tables import stack
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--chart library--> &amp; {{ 7 * 7 }}"
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from stopout.activity.daily import NO_ITEM, Activity, Learners, Touches, Visits, concatenated
-from stopout.activity.days import SECONDS_A_DAY
-from stopout.kinds import KINDS
+from stopout.core.days import SECONDS_A_DAY
+from stopout.core.kinds import KINDS
+from stopout.core.tables import take
+from stopout.engine.shards import in_threads
+from stopout.engine.workspace import Workspace
 from stopout.people.census import Census
-from stopout.shards import in_threads
-from stopout.tables import take
-from stopout.workspace import Workspace
 
 IDLE_SECONDS = 1800
 BYTES_PER_EVENT = 250

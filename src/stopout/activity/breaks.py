@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stopout.activity.daily import Activity
-from stopout.activity.days import WEEK, day_number
 from stopout.activity.timeline import Timeline, lagged
-from stopout.schedule import Schedule
+from stopout.core.days import WEEK, day_number
+from stopout.core.schedule import Schedule
 
 LULL_SHARE = 0.5
 """A week with fewer than this share of the usual learners is a lull. Ordinary weeks swing far less."""

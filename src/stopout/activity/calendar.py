@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.activity.days import NEVER, WEEK, day_number
 from stopout.activity.timeline import Timeline, lagged, running_max
-from stopout.schedule import Schedule
+from stopout.core.days import NEVER, WEEK, day_number
+from stopout.core.schedule import Schedule
 
 LONGEST_BREAK = 4 * WEEK
 CROWD = 10

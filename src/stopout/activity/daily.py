@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from stopout.activity.days import NEVER
+from stopout.core.days import NEVER
 
 NO_ITEM = 0
 VISITS_PER_SHARD = 40_000

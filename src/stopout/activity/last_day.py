@@ -1,4 +1,4 @@
-"""The last complete day of a log, which is what `--as-of` means when it is not given. No one person decides it."""
+"""The last complete day of a log, which is what `as_of` means when it is not given. No one person decides it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from datetime import datetime
 import numpy as np
 
 from stopout.activity.daily import Activity
-from stopout.activity.days import NEVER, WEEK, day_number
-from stopout.activity.scene import scene_at
-from stopout.schedule import Schedule
+from stopout.activity.snapshot import snapshot_on
+from stopout.core.days import NEVER, WEEK, day_number
+from stopout.core.schedule import Schedule
 
 QUIET_TAIL = 2 * WEEK
 """Visits this soon after a course was last busy may be a holiday's. Later ones are strays."""
@@ -33,15 +33,15 @@ class Ending:
 
 
 def ending(activity: Activity, schedules: Mapping[str, Schedule]) -> Ending | None:
-    scene = scene_at(activity, NEVER - 1, schedules)
-    if scene is None:
+    snapshot = snapshot_on(activity, NEVER - 1, schedules)
+    if snapshot is None:
         return None
-    visits, course = scene.activity.visits, scene.activity.visit_course
-    plans = [schedules.get(name, Schedule()) for name in scene.activity.courses]
-    ends = zip(plans, scene.calendar.end, strict=True)
+    visits, course = snapshot.activity.visits, snapshot.activity.visit_course
+    plans = [schedules.get(name, Schedule()) for name in snapshot.activity.courses]
+    ends = zip(plans, snapshot.calendar.end, strict=True)
     limit = np.array([day_number(plan.end) if plan.end else end + QUIET_TAIL for plan, end in ends])
     in_term = visits.day <= limit[course]
-    in_class = in_term & (scene.timeline.peak[scene.timeline.last_slot] >= FEWEST_IN_A_CLASS)[course]
+    in_class = in_term & (snapshot.timeline.peak[snapshot.timeline.last_slot] >= FEWEST_IN_A_CLASS)[course]
     kept = in_class if in_class.any() else in_term if in_term.any() else ~in_term
     # The last days with visits are enough to judge by, and keep small what a shard sends back.
     kept &= visits.day >= np.unique(visits.day[kept])[-4 * WEEK :][0]

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from stopout.activity.daily import NO_ITEM, Activity
-from stopout.activity.days import NEVER, WEEK
+from stopout.core.days import NEVER, WEEK
 
 MARGIN = 5 * WEEK
 """Empty slots on both sides of a course's visits, so that looking a few weeks away never reaches its neighbour."""

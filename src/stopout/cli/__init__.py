@@ -8,7 +8,7 @@ from importlib import import_module
 
 from cyclopts import App
 
-from stopout.errors import StopoutError
+from stopout.core.errors import StopoutError
 
 VERBS = ("predict", "demo", "backtest", "inspect", "convert", "features", "experiment")
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
@@ -57,6 +57,6 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:  # the output went to `head`, which has read enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except StopoutError as error:
-        from stopout.cli.terminal import printable
+        from stopout.cli.terminal import with_flags
 
-        sys.exit(f"stopout: {printable(error)}")
+        sys.exit(f"stopout: {with_flags(error)}")

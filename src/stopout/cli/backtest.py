@@ -3,7 +3,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, printable, progress_bar
+from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, printable, progress_bar, with_flags
 
 
 def backtest(
@@ -51,7 +51,7 @@ def backtest(
             **vars(options),
         )
     for note in result.notes:
-        print(printable(note))
+        print(with_flags(note))
     rows = [(row["label"], row["model"], row["rule"]) for row in overall(result.metrics, "active")]
     print_table("Among active learners, with 95% intervals", ("Measure", "stopout", "Days-absent rule"), rows)
     print(verdict(result.metrics))

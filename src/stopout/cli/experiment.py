@@ -4,8 +4,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from stopout.cli.terminal import Logs, print_table, printable, progress_bar
-from stopout.options import Options
+from stopout.cli.terminal import Logs, print_table, printable, progress_bar, with_flags
+from stopout.core.options import Options
 
 Several = Annotated[list[str] | None, Parameter(negative=(), consume_multiple=1)]
 
@@ -50,7 +50,7 @@ def experiment(
             log, out=out, algorithms=algorithms, weeks=weeks, seeds=seeds, progress=progress, **vars(options)
         )
     for note in study.notes:
-        print(printable(note))
+        print(with_flags(note))
     results = study.results
     columns = ("accuracy", "auc", "f1", "active_auc")
     rows = [(name, *(results.mean([name], column).points() for column in columns)) for name in results.algorithms]

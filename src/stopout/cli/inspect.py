@@ -3,8 +3,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, printable, progress_bar
-from stopout.errors import StopoutError
+from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, progress_bar, with_flags
+from stopout.core.errors import StopoutError
 
 ROWS_SHOWN = 50
 
@@ -50,6 +50,6 @@ def inspect(log: Logs, /, *, full: Annotated[bool, Parameter(negative=())] = Fal
     )
     show("Left out", ("Reason", "Rows", "Example"), [(g.reason, f"{g.rows:,}", g.example) for g in found.left_out])
     for note in found.notes:
-        print(printable(note))
+        print(with_flags(note))
     if found.problem:
         raise StopoutError(found.problem)

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, printable, progress_bar
+from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, printable, progress_bar, with_flags
 
 if TYPE_CHECKING:
     from stopout.commands.predict import Prediction
@@ -70,7 +70,7 @@ def print_prediction(prediction: "Prediction", out: Path) -> None:
 
     table = prediction.table
     for note in prediction.notes:
-        print(printable(note))
+        print(with_flags(note))
     flagged = np.flatnonzero(table["flagged"])
     order = np.lexsort((table["rank"][flagged], -np.nan_to_num(table["risk"][flagged])))
     names = table.get("alias", table.get("name", table["learner_id"]))

@@ -6,25 +6,25 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from stopout.activity.days import day_date, day_number, parse_day
-from stopout.activity.source import open_activity
-from stopout.errors import StopoutError
+from stopout.activity.history import open_history
+from stopout.core.days import day_date, day_number, parse_day
+from stopout.core.errors import StopoutError
+from stopout.core.keywords import options_from
+from stopout.core.progress import Progress, silent
+from stopout.core.tables import Table, stack
+from stopout.engine.outputs import earlier_table, replacing, write_csv
 from stopout.evaluation.fairness import Fairness, compare_groups
 from stopout.evaluation.groups import find_column, groups_of
 from stopout.evaluation.metrics import measure, scored_rows
 from stopout.evaluation.replay import replay
-from stopout.forecast.shortlist import check_top
-from stopout.inputs import input_files
-from stopout.keywords import options_from
-from stopout.outputs import Table, earlier_table, replacing, write_csv
-from stopout.progress import Progress, silent
+from stopout.outreach.shortlist import check_top
 from stopout.report.backtest import write_backtest_report
-from stopout.tables import stack
+from stopout.sources.inputs import input_files
 
 if TYPE_CHECKING:
     import pandas as pd
 
-STARTER_KNOWS_OULAD = "The starter model learned from OULAD, so this is no fair test: add --no-starter."
+STARTER_KNOWS_OULAD = "The starter model learned from OULAD, so this is no fair test: add `starter=False`."
 
 
 @dataclass(frozen=True)
@@ -63,25 +63,25 @@ def backtest(
     settings = options_from(options, backtest)
     check_top(top)
     if weeks is not None and weeks < 1:
-        raise StopoutError(f"--weeks must be at least 1, not {weeks}.")
-    day = None if as_of is None else parse_day(as_of, "--as-of")
-    with open_activity(log, settings, day, progress) as source:
+        raise StopoutError(f"`weeks` must be at least 1, not {weeks}.")
+    day = None if as_of is None else parse_day(as_of, "`as_of`")
+    with open_history(log, settings, day, progress) as history:
         wanted = [fairness] if isinstance(fairness, str) else fairness
-        columns = dict.fromkeys(find_column(source.log, name) for name in wanted)
-        last_day = source.last_complete_day() if day is None else day_number(day)
-        replayed = replay(source, last_day, weeks=weeks, top=top, starter=starter, progress=progress)
-        notes = source.reading_notes(last_day)
+        columns = dict.fromkeys(find_column(history.log, name) for name in wanted)
+        last_day = history.last_complete_day() if day is None else day_number(day)
+        replayed = replay(history, last_day, weeks=weeks, top=top, starter=starter, progress=progress)
+        notes = history.reading_notes(last_day)
 
     progress("Scoring the lists", None)
     metrics, compared = measure(replayed, top), []
     for roster, column in columns:
         groups = groups_of(replayed.learners, roster, column, day_date(last_day))
         compared.append(compare_groups(scored_rows(replayed, "active"), groups, column))
-    warnings = [STARTER_KNOWS_OULAD] if starter and "oulad" in source.log.formats else []
+    warnings = [STARTER_KNOWS_OULAD] if starter and "oulad" in history.log.formats else []
     if out is not None:
         progress("Writing the results", None)
         stale = earlier_table(Path(out, "fairness.csv"), "column", "group", "learners")
-        with replacing(Path(out), input_files(log, source.log, settings), stale) as folder:
+        with replacing(Path(out), input_files(log, history.log, settings), stale) as folder:
             write_csv(folder / "predictions.csv", replayed.predictions)
             write_csv(folder / "metrics.csv", metrics)
             if compared:

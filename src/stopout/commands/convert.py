@@ -8,18 +8,18 @@ from uuid import uuid4
 
 import duckdb
 
-from stopout.buckets import Bucket
-from stopout.errors import StopoutError
-from stopout.events import keep_learners
-from stopout.inputs import input_files
-from stopout.keywords import options_from
-from stopout.loading import Part, open_parts, register_of
-from stopout.outputs import replacing
+from stopout.core.errors import StopoutError
+from stopout.core.events import keep_learners
+from stopout.core.keywords import options_from
+from stopout.core.progress import Progress, silent
+from stopout.engine.outputs import replacing
+from stopout.engine.sql import in_order, literal
+from stopout.engine.workspace import is_disk_full
 from stopout.people.census import Census, take_census
 from stopout.people.checks import check_people
-from stopout.progress import Progress, silent
-from stopout.readers.sql import in_order, literal
-from stopout.workspace import is_disk_full
+from stopout.sources.buckets import Bucket
+from stopout.sources.inputs import input_files
+from stopout.sources.loading import Part, open_parts, register_of
 
 FORMATS = {".parquet": "format parquet", ".csv": "format csv", ".csv.gz": "format csv, compression gzip"}
 TEXT_COLUMNS = ("course_id", "learner_id", "object", "source")

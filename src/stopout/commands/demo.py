@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from stopout import simulation
+from stopout.commands import simulation
 from stopout.commands.predict import Prediction, predict
-from stopout.outputs import replacing, write_csv
-from stopout.private_folders import private_folder
-from stopout.progress import Progress, silent
+from stopout.core.progress import Progress, silent
+from stopout.engine.outputs import replacing, write_csv
+from stopout.engine.private_folders import private_folder
 from stopout.report.splitting import earlier_reports
 
 NOTICE = "This school is simulated. Its figures show how stopout works, not how accurate it is."

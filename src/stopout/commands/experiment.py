@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from stopout.behaviour.labelled import labelled_weeks
-from stopout.errors import StopoutError
-from stopout.inputs import input_files
-from stopout.keywords import options_from
-from stopout.outputs import replacing
+from stopout.core.errors import StopoutError
+from stopout.core.keywords import options_from
+from stopout.core.progress import Progress, silent
+from stopout.engine.outputs import replacing
 from stopout.paper.algorithms import choose_algorithms
+from stopout.paper.labelled import labelled_weeks
 from stopout.paper.report import write_study
 from stopout.paper.study import Study, run_study
-from stopout.progress import Progress, silent
-from stopout.readers.opening import is_frame
+from stopout.sources.files.opening import is_frame
+from stopout.sources.inputs import input_files
 
 
 def experiment(
@@ -34,13 +34,13 @@ def experiment(
     file or frame of course dates that other commands take, or a list of these. With `out`, results.csv, report.html
     and claims.md are written to that folder. Other keywords are the fields of `Options`.
     """
-    for option, value in (("--weeks", weeks), ("--seeds", seeds)):
+    for option, value in (("`weeks`", weeks), ("`seeds`", seeds)):
         if value < 1:
             raise StopoutError(f"{option} must be at least 1, not {value}.")
     chosen = choose_algorithms(_listed(algorithms))
     dates = [value for value in _listed(courses) if _is_table(value)]
     if len(dates) > 1:
-        raise StopoutError("--courses names more than one file: put the dates of all courses in one.")
+        raise StopoutError("`courses` names more than one file: put the dates of all courses in one.")
     wanted = [str(value) for value in _listed(courses) if not _is_table(value)]
     settings = options_from(options | {"courses": next(iter(dates), None)}, experiment)
     labelled = labelled_weeks(log, settings, progress=progress)

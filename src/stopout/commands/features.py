@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from stopout.activity.aggregate import IDLE_SECONDS
-from stopout.behaviour.labelled import labelled_weeks
-from stopout.errors import StopoutError
-from stopout.inputs import input_files
-from stopout.keywords import options_from
-from stopout.outputs import replacing, write_csv
-from stopout.progress import Progress, silent
+from stopout.core.errors import StopoutError
+from stopout.core.keywords import options_from
+from stopout.core.progress import Progress, silent
+from stopout.engine.outputs import replacing, write_csv
+from stopout.paper.labelled import labelled_weeks
+from stopout.sources.inputs import input_files
 
 
 def features(
@@ -31,10 +31,10 @@ def features(
     if path and path.suffix.lower() not in (".csv", ".parquet"):
         raise StopoutError(f"Cannot tell what to write to {path}: end its name with .csv or .parquet.")
     if not 0 < idle_minutes <= 24 * 60:
-        raise StopoutError(f"--idle-minutes must be above 0 and at most a day, not {idle_minutes:g}.")
+        raise StopoutError(f"`idle_minutes` must be above 0 and at most a day, not {idle_minutes:g}.")
     settings = options_from(options, features)
     labelled = labelled_weeks(log, settings, round(idle_minutes * 60), progress)
-    activity, weeks = labelled.scene.activity, labelled.weeks
+    activity, weeks = labelled.snapshot.activity, labelled.weeks
     table = {
         "course_id": activity.courses[activity.learners.course[weeks.learner]],
         "learner_id": activity.learners.id[weeks.learner],

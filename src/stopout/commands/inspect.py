@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from stopout import readers
-from stopout.activity.days import day_date
-from stopout.activity.scene import Scene
-from stopout.activity.source import source_of
-from stopout.errors import StopoutError
-from stopout.events import LeftOut, keep_learners
-from stopout.keywords import options_from
-from stopout.kinds import KINDS
-from stopout.loading import open_events
+from stopout import sources
+from stopout.activity.history import history_of
+from stopout.activity.snapshot import Snapshot
+from stopout.core.days import day_date
+from stopout.core.errors import StopoutError
+from stopout.core.events import LeftOut, keep_learners
+from stopout.core.keywords import options_from
+from stopout.core.kinds import KINDS
+from stopout.core.progress import Progress, silent
 from stopout.people.census import FROM_THE_START
 from stopout.people.checks import check_people
 from stopout.people.notes import full_tally
 from stopout.people.register import LAST_DAY, Standing
 from stopout.people.weighing import GROUNDS
-from stopout.progress import Progress, silent
+from stopout.sources.loading import open_events
 
 
 @dataclass(frozen=True)
@@ -70,17 +70,17 @@ class Inspection:
 def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspection:
     """Read a log as `predict` would and describe it, even if it is too broken to use."""
     with open_events(log, options_from(options, inspect), progress=progress, check=False) as loaded:
-        source, db, opened = source_of(loaded.as_parts()), loaded.workspace.db, loaded.log
-        standing = source.people_on(LAST_DAY)
+        history, db, opened = history_of(loaded.as_parts()), loaded.workspace.db, loaded.log
+        standing = history.people_on(LAST_DAY)
         keep_learners(db, standing.set_apart)
         courses = db.execute("""
             select course_id, min(time)::date, max(time)::date, count(distinct learner_id), sum(count)
             from learner_events group by course_id order by course_id
         """).fetchall()
         kinds = dict(db.execute("select event::varchar, sum(count) from learner_events group by event").fetchall())
-        terms = {course: term for part in source.scenes(LAST_DAY).gather(_terms) for course, term in part.items()}
+        terms = {course: term for part in history.snapshots(LAST_DAY).gather(_terms) for course, term in part.items()}
         try:
-            readers.check(loaded.tally, opened)
+            sources.check(loaded.tally, opened)
             check_people(standing, opened.listed_courses)
             problem = None if courses else "The log holds no learner activity: everyone in it is staff."
         except StopoutError as error:
@@ -96,7 +96,7 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
         staff=tuple(_staff(standing, person) for person in np.flatnonzero(standing.staff).tolist()),
         kinds={kind: kinds[kind] for kind in KINDS if kind in kinds},
         left_out=full_tally(loaded.tally, standing).left_out,
-        notes=tuple(source.reading_notes(LAST_DAY)[1:]),
+        notes=tuple(history.reading_notes(LAST_DAY)[1:]),
         problem=problem,
     )
 
@@ -112,6 +112,6 @@ def _staff(standing: Standing, person: int) -> Staff:
     )
 
 
-def _terms(scene: Scene) -> dict[str, tuple[date, date]]:
-    spans = zip(scene.activity.courses, scene.calendar.start, scene.calendar.end, strict=True)
+def _terms(snapshot: Snapshot) -> dict[str, tuple[date, date]]:
+    spans = zip(snapshot.activity.courses, snapshot.calendar.start, snapshot.calendar.end, strict=True)
     return {course: (day_date(start), day_date(end)) for course, start, end in spans}

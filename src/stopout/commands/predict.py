@@ -7,29 +7,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from stopout.activity.days import day_number, parse_day
+from stopout.activity.history import open_history
 from stopout.activity.last_day import visits_after
-from stopout.activity.source import open_activity
-from stopout.forecast.earlier_lists import earlier_lists
-from stopout.forecast.forecast import Forecast, forecast
-from stopout.forecast.model_file import model_json, read_model
-from stopout.forecast.next_steps import read_next_steps
-from stopout.forecast.notes import (
-    alarms,
-    notes_on_calendar,
-    notes_on_day,
-    notes_on_left_off,
-    notes_on_model,
-)
-from stopout.forecast.shortlist import check_top
-from stopout.forecast.triage import Triage, triage
-from stopout.inputs import input_files
-from stopout.keywords import options_from
-from stopout.outputs import Table, replacing, same_file, write_csv
-from stopout.progress import Progress, silent
+from stopout.core.days import day_number, parse_day
+from stopout.core.keywords import options_from
+from stopout.core.progress import Progress, silent
+from stopout.core.tables import Table
+from stopout.engine.outputs import replacing, same_file, write_csv
+from stopout.models.model_file import model_json, read_model
+from stopout.outreach.earlier_lists import earlier_lists
+from stopout.outreach.forecast import Forecast, forecast
+from stopout.outreach.next_steps import read_next_steps
+from stopout.outreach.notes import alarms, notes_on_calendar, notes_on_day, notes_on_left_off, notes_on_model
+from stopout.outreach.shortlist import check_top
+from stopout.outreach.triage import Triage, triage
 from stopout.report.splitting import FOLDER, Part, earlier_reports, files_by_row, split
 from stopout.report.summary import anonymous_courses, summarise
 from stopout.report.teacher import write_report
+from stopout.sources.inputs import input_files
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,18 +72,18 @@ def predict(
     """
     settings = options_from(options, predict)
     check_top(top)
-    day = None if as_of is None else parse_day(as_of, "--as-of")
+    day = None if as_of is None else parse_day(as_of, "`as_of`")
     saved = None if model is None else read_model(Path(model))
     steps = read_next_steps(next_steps)
-    with open_activity(log, settings, day, progress) as source:
-        last_day = source.last_complete_day() if day is None else day_number(day)
-        result = forecast(source, last_day, model=saved, starter=starter, progress=progress)
-        past = earlier_lists(source, result, top, saved, starter)
-        on_day = [] if day else notes_on_day(result.as_of, sum(source.activity.gather(visits_after, last_day + 1)))
-        reading = source.reading_notes(last_day, result.courses["course_id"])
+    with open_history(log, settings, day, progress) as history:
+        last_day = history.last_complete_day() if day is None else day_number(day)
+        result = forecast(history, last_day, model=saved, starter=starter, progress=progress)
+        past = earlier_lists(history, result, top, saved, starter)
+        on_day = [] if day else notes_on_day(result.as_of, sum(history.activity.gather(visits_after, last_day + 1)))
+        reading = history.reading_notes(last_day, result.courses["course_id"])
     advice = triage(result, past, top, steps)
     table = at_risk_table(result, advice)
-    named_by_file = source.log.courses_named_by_file if anonymize else set()
+    named_by_file = history.log.courses_named_by_file if anonymize else set()
     courses = anonymous_courses(result.courses["course_id"], named_by_file)[advice.learners["course"]]
     parts = [] if split_by is None else split({"course_id": courses} | result.about, split_by, anonymize)
     if anonymize:
@@ -102,7 +97,7 @@ def predict(
     notes = [*alarms(result.courses), *reading, *on_day, *left_off, *notices, *notes_on_calendar(result.courses)]
     if out is not None:
         progress("Writing the results", None)
-        inputs = input_files(log, source.log, settings, next_steps, model)
+        inputs = input_files(log, history.log, settings, next_steps, model)
         with replacing(Path(out), inputs, stale=earlier_reports(Path(out))) as folder:
             write_csv(folder / "at_risk.csv", table)
             if not same_file(model, Path(out, "model.json")):

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.forecast.shortlist import ahead_and_level
-from stopout.outputs import Table
-from stopout.tables import positions, take
+from stopout.core.tables import Table, positions, take
+from stopout.outreach.shortlist import ahead_and_level
 
 FEWEST_LEARNERS = 20
 FEWEST_WITH_EACH_OUTCOME = 10

@@ -4,27 +4,26 @@ from datetime import date
 
 import numpy as np
 
-from stopout.activity.days import day_number
-from stopout.errors import StopoutError
-from stopout.outputs import Table
+from stopout.core.days import day_number
+from stopout.core.errors import StopoutError
+from stopout.core.tables import Table, coded
 from stopout.people.matching import Matcher
 from stopout.people.roster import Roster
-from stopout.readers import Log
-from stopout.readers.sources import plain
-from stopout.tables import coded
+from stopout.sources import Log
+from stopout.sources.files.preview import plain
 
 NOT_STATED = "not stated"
 
 
 def find_column(log: Log, wanted: str) -> tuple[Roster, str]:
-    """The table that has the column which `--fairness` names, and its own spelling of it."""
+    """The table that has the column which `fairness` names, and its own spelling of it."""
     tables = [table for table in (log.roster, log.demographics) if table]
     known = [(table, name) for table in tables for name in table.columns]
     for table, name in known:
         if plain(name) == plain(wanted):
             return table, name
     choices = f"Choose from {', '.join(name for _, name in known)}, or pass" if known else "Pass"
-    raise StopoutError(f"--fairness {wanted}: there is no such column. {choices} a --roster that has it.")
+    raise StopoutError(f"`fairness` {wanted}: there is no such column. {choices} a `roster` that has it.")
 
 
 def groups_of(learners: Table, roster: Roster, column: str, day: date) -> np.ndarray:

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.activity.days import WEEK
+from stopout.core.days import WEEK
+from stopout.core.tables import Table, coded, stack, take
 from stopout.evaluation.intervals import Ratio, Scopes, compare
 from stopout.evaluation.replay import Replay
-from stopout.forecast.shortlist import ahead_and_level, open_to_contact, put_forward_by_rule, quotas, share_in_top
-from stopout.outputs import Table
-from stopout.tables import coded, stack, take
+from stopout.outreach.shortlist import ahead_and_level, open_to_contact, put_forward_by_rule, quotas, share_in_top
 
 POPULATIONS = ("active", "all")
 LONGEST_TOLD_APART = 4 * WEEK

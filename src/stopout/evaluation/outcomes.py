@@ -2,29 +2,29 @@
 
 import numpy as np
 
-from stopout.activity.days import WEEK
-from stopout.activity.scene import Scene
-from stopout.behaviour.moments import Moments
-from stopout.outputs import Table
+from stopout.activity.snapshot import Snapshot
+from stopout.core.days import WEEK
+from stopout.core.tables import Table
+from stopout.feature_groups.learner_days import LearnerDays
 
 UNKNOWN = -1
 
 
-def days_with_outcomes(scene: Scene) -> list[int]:
-    """The days, whole weeks before the scene's, on which some course had learners and whose next week is covered."""
-    timeline = scene.timeline
-    usable = scene.ordinary_week_follows & (timeline.active > 0) & ((scene.as_of - timeline.day) % WEEK == 0)
+def days_with_outcomes(snapshot: Snapshot) -> list[int]:
+    """The days, whole weeks before the snapshot's, on which some course had learners and whose next week is covered."""
+    timeline = snapshot.timeline
+    usable = snapshot.ordinary_week_follows & (timeline.active > 0) & ((snapshot.as_of - timeline.day) % WEEK == 0)
     return np.unique(timeline.day[usable]).tolist()
 
 
-def outcomes(scene: Scene, days: list[int]) -> Table:
+def outcomes(snapshot: Snapshot, days: list[int]) -> Table:
     """A row for each learner. `absent` is [learner, day]: 1, 0, or UNKNOWN where the log does not cover the week."""
-    activity, learners = scene.activity, scene.activity.learners
-    first_day, last_day = activity.visits.day[activity.first_visit], scene.timeline.last_day[learners.course]
+    activity, learners = snapshot.activity, snapshot.activity.learners
+    first_day, last_day = activity.visits.day[activity.first_visit], snapshot.timeline.last_day[learners.course]
     absent = np.full((len(learners.id), len(days)), UNKNOWN, np.int8)
     for place, day in enumerate(days):
         started = np.flatnonzero((first_day <= day) & (day <= last_day))
-        moments = Moments(scene, started, np.full(len(started), day))
-        absent[started, place] = np.where(scene.ordinary_week_follows[moments.slot], moments.absent_next_week, UNKNOWN)
+        then = LearnerDays(snapshot, started, np.full(len(started), day))
+        absent[started, place] = np.where(snapshot.ordinary_week_follows[then.slot], then.absent_next_week, UNKNOWN)
     course = activity.courses[learners.course]
     return {"course_id": course, "learner_id": learners.id, "name": learners.name, "absent": absent}

@@ -6,15 +6,14 @@ from itertools import repeat
 
 import numpy as np
 
-from stopout.activity.days import day_date
-from stopout.activity.source import Source
-from stopout.errors import StopoutError
+from stopout.activity.history import History
+from stopout.core.days import day_date
+from stopout.core.errors import StopoutError
+from stopout.core.progress import Progress, silent
+from stopout.core.tables import Table, coded, stack
 from stopout.evaluation.outcomes import UNKNOWN, days_with_outcomes, outcomes
-from stopout.forecast.forecast import NothingRunning, forecast
-from stopout.forecast.shortlist import flag
-from stopout.outputs import Table
-from stopout.progress import Progress, silent
-from stopout.tables import coded, stack
+from stopout.outreach.forecast import NothingRunning, forecast
+from stopout.outreach.shortlist import flag
 
 LISTED = ("course_id", "learner_id", "status", "rank", "risk", "days_absent", "finished", "withdrawn")
 MOST_WEEKS_AT_ONCE = 4
@@ -31,7 +30,7 @@ class Replay:
 
 
 def replay(
-    source: Source,
+    history: History,
     last_day: int,
     *,
     weeks: int | None = None,
@@ -40,12 +39,12 @@ def replay(
     progress: Progress = silent,
 ) -> Replay:
     """A forecast every seven days back from `last_day`, or only for the last `weeks` that have an outcome."""
-    days, learners = _what_happened(source, last_day, weeks)
+    days, learners = _what_happened(history, last_day, weeks)
     row_of = {key: row for row, key in enumerate(zip(learners["course_id"], learners["learner_id"], strict=True))}
     # The extra row is for those who never came, or who later turned out to be staff.
     absent = np.vstack([learners.pop("absent"), np.full(len(days), UNKNOWN, np.int8)])
 
-    lanes, lane = source.in_lanes(MOST_WEEKS_AT_ONCE)
+    lanes, lane = history.in_lanes(MOST_WEEKS_AT_ONCE)
 
     def listed(place: int) -> Table | None:
         try:
@@ -78,16 +77,16 @@ def replay(
     return Replay(predictions, predictions.pop("learner"), learners)
 
 
-def _what_happened(source: Source, last_day: int, weeks: int | None) -> tuple[list[int], Table]:
-    scenes = source.scenes(last_day)
-    days = sorted({day for part in scenes.gather(days_with_outcomes) for day in part})[-(weeks or 0) :]
+def _what_happened(history: History, last_day: int, weeks: int | None) -> tuple[list[int], Table]:
+    snapshots = history.snapshots(last_day)
+    days = sorted({day for part in snapshots.gather(days_with_outcomes) for day in part})[-(weeks or 0) :]
     if not days:
         raise _nothing_to_score(last_day)
-    return days, stack(scenes.gather(outcomes, days))
+    return days, stack(snapshots.gather(outcomes, days))
 
 
 def _nothing_to_score(last_day: int) -> StopoutError:
     return StopoutError(
         f"There is nothing to score up to {day_date(last_day)}: a backtest needs a day on which a course was running, "
-        "and all of the week after it. Pass a longer log, or a later --as-of."
+        "and all of the week after it. Pass a longer log, or a later `as_of`."
     )

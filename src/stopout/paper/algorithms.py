@@ -8,7 +8,7 @@ from typing import Any
 
 from sklearn.model_selection import ParameterGrid
 
-from stopout.errors import StopoutError
+from stopout.core.errors import StopoutError
 from stopout.estimators.classifiers import DTELMClassifier, DTELMPlusClassifier, ELMClassifier, GainRatioTreeClassifier
 from stopout.paper.baselines import library
 from stopout.paper.baselines.entropy_net import entropy_net
@@ -83,12 +83,12 @@ def choose_algorithms(asked: Sequence[str]) -> list[Algorithm]:
     names = [name for value in asked for name in value.lower().replace(",", " ").split()] or list(ALGORITHMS)
     for name in names:
         if name not in ALGORITHMS:
-            raise StopoutError(f"--algorithms {name} is not known: choose from {', '.join(ALGORITHMS)}.")
+            raise StopoutError(f"`algorithms` {name} is not known: choose from {', '.join(ALGORITHMS)}.")
     chosen = [algorithm for algorithm in _DECLARED if algorithm.name in names]
     if lacking := [algorithm.name for algorithm in chosen if not all(map(find_spec, algorithm.needs))]:
         others = ",".join(algorithm.name for algorithm in chosen if algorithm.name not in lacking)
         raise StopoutError(
             f'Running {" and ".join(lacking)} needs an extra: run pip install ".[paper]" in the folder of stopout'
-            + (f", or run the others alone with --algorithms {others}" if others else ".")
+            + (f", or run the others alone with `algorithms` {others}" if others else ".")
         )
     return chosen

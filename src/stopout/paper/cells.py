@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from stopout.activity.days import WEEK
-from stopout.behaviour.labelled import Labelled
-from stopout.behaviour.matrix import feature_matrix
-from stopout.behaviour.moments import Moments
+from stopout.core.days import WEEK
+from stopout.feature_groups.learner_days import LearnerDays
+from stopout.feature_groups.matrix import feature_matrix
+from stopout.paper.labelled import Labelled
 
 Inputs = Literal["paper", "sequence", "product", "days absent"]
 Label = Literal["next week", "short", "official"]
@@ -39,7 +39,7 @@ def labels(labelled: Labelled) -> np.ndarray:
     in just those courses that end with an official label.
     """
     learner = labelled.weeks.learner
-    course = labelled.scene.activity.learners.course[learner]
+    course = labelled.snapshot.activity.learners.course[learner]
     has_next = np.diff(learner, append=-1) == 0
     short = np.isnan(labelled.label) & has_next & np.isin(course, course[labelled.official])
     return np.where(short, labelled.weeks.absent_next_week, labelled.label)
@@ -47,7 +47,7 @@ def labels(labelled: Labelled) -> np.ndarray:
 
 def cut_cells(labelled: Labelled, groups: Mapping[str, str], last_week: int) -> Iterator[Cell]:
     """The labelled weeks up to `last_week` of the courses in `groups`."""
-    weeks, activity, absent = labelled.weeks, labelled.scene.activity, labels(labelled)
+    weeks, activity, absent = labelled.weeks, labelled.snapshot.activity, labels(labelled)
     course = activity.learners.course[weeks.learner]
     wanted = np.isin(activity.courses, list(groups))[course] & (weeks.week <= last_week) & ~np.isnan(absent)
     chosen = np.flatnonzero(wanted)
@@ -55,7 +55,7 @@ def cut_cells(labelled: Labelled, groups: Mapping[str, str], last_week: int) -> 
         return
     names = tuple(name for name, values in weeks.features.items() if values.any())
     paper = np.column_stack([weeks.features[name] for name in names]).astype(float)
-    product = feature_matrix(Moments(labelled.scene, weeks.learner[chosen], weeks.last_day[chosen]))
+    product = feature_matrix(LearnerDays(labelled.snapshot, weeks.learner[chosen], weeks.last_day[chosen]))
     weeks_back = np.arange(weeks.week[chosen].max())[::-1]
     for number, week in np.unique(np.column_stack([course[chosen], weeks.week[chosen]]), axis=0).tolist():
         mine = np.flatnonzero((course[chosen] == number) & (weeks.week[chosen] == week))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from stopout.errors import StopoutError
+from stopout.core.errors import StopoutError
 
 PAPER_COURSES = 10
 NAMES_SHOWN = 10
@@ -19,12 +19,12 @@ def choose_courses(sizes: Mapping[str, int], asked: Sequence[str]) -> dict[str, 
     if not names or (len(names) == 1 and names[0] not in sizes and names[0].isdecimal()):
         count = min(int(names[0]) if names else PAPER_COURSES, len(by_size))
         if not count:
-            raise StopoutError("--courses must be at least 1.")
+            raise StopoutError("`courses` must be at least 1.")
         chosen = by_size[: count // 2] + by_size[count // 2 - count :]
     else:
         for name in names:
             if name not in sizes:
                 known = ", ".join(by_size[::-1][:NAMES_SHOWN]) + (" and more" if len(sizes) > NAMES_SHOWN else "")
-                raise StopoutError(f"--courses {name} is neither a file nor a course of this log, which has {known}.")
+                raise StopoutError(f"`courses` {name} is neither a file nor a course of this log, which has {known}.")
         chosen = [name for name in by_size if name in names]
     return {name: "small" if place < len(chosen) // 2 else "large" for place, name in enumerate(chosen)}

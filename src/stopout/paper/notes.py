@@ -26,7 +26,7 @@ def notes_on(cells: Sequence[Cell], groups: Mapping[str, str], weeks_left: int) 
         more = f" and {len(unscored) - NAMES_SHOWN} more" if len(unscored) > NAMES_SHOWN else ""
         yield f"No week could be scored in {', '.join(unscored[:NAMES_SHOWN])}{more}."
     if weeks_left > 0:
-        yield f"The courses have labels for up to {weeks_left:,} more week(s). Raise --weeks to score those too."
+        yield f"The courses have labels for up to {weeks_left:,} more week(s). Raise `weeks` to score those too."
 
 
 def _weeks_labelled(cells: Sequence[Cell], label: str) -> str:

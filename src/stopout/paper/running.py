@@ -6,10 +6,10 @@ from itertools import product
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
+from stopout.core.progress import Progress
 from stopout.paper.algorithms import Algorithm
 from stopout.paper.cells import Cell
 from stopout.paper.protocol import Trial, run_trial
-from stopout.progress import Progress
 
 MOST_PROCESSES = 8
 """Unless more are asked for. Each holds its own JAX, of about half a gigabyte."""

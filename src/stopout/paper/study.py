@@ -7,17 +7,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from stopout.behaviour.labelled import Labelled
-from stopout.errors import StopoutError
+from stopout.core.errors import StopoutError
+from stopout.core.progress import Progress
 from stopout.paper.algorithms import Algorithm
 from stopout.paper.cells import Cell, cut_cells, labels
 from stopout.paper.claims import DT_ELM, Claims, check_claims
 from stopout.paper.courses import choose_courses
+from stopout.paper.labelled import Labelled
 from stopout.paper.notes import notes_on
 from stopout.paper.protocol import FEWEST_OF_A_CLASS, can_be_scored
 from stopout.paper.results import Results
 from stopout.paper.running import run_trials
-from stopout.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def run_study(
     threads: int | None,
     progress: Progress,
 ) -> Study:
-    activity = labelled.scene.activity
+    activity = labelled.snapshot.activity
     groups = choose_courses(dict(zip(activity.courses, np.bincount(activity.learners.course), strict=True)), courses)
     cells = list(cut_cells(labelled, groups, weeks))
     chosen = np.isin(activity.courses, list(groups))[activity.learners.course[labelled.weeks.learner]]
@@ -59,7 +59,7 @@ def run_study(
         raise StopoutError(
             f"No course has a week up to week {weeks} after which at least {FEWEST_OF_A_CLASS} learners stayed and "
             f"{FEWEST_OF_A_CLASS} were absent, so there is nothing to train and test on."
-            + (f" Try --weeks {last_week}." if last_week > weeks else "")
+            + (f" Try `weeks` {last_week}." if last_week > weeks else "")
         )
     trials = run_trials(algorithms, scored, seeds, threads, progress)
     shares = [trial.importances for trial in trials if trial.row["algorithm"] in DT_ELM]

@@ -8,11 +8,10 @@ from functools import cached_property
 import duckdb
 import numpy as np
 
-from stopout.activity.days import NEVER
-from stopout.events import LeftOut
-from stopout.outputs import Table
-from stopout.signs import Sign
-from stopout.tables import stack
+from stopout.core.days import NEVER
+from stopout.core.events import LeftOut
+from stopout.core.signs import Sign
+from stopout.core.tables import Table, stack
 
 ACTIVE = 0
 """Stands among the signs for activity that a visitor could not have. It is gathered only where a sign hangs on it."""

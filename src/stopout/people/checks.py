@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from stopout.errors import StopoutError
+from stopout.core.errors import StopoutError
 from stopout.people.census import Census
 from stopout.people.courses import find_courses
 from stopout.people.ids import names_agree

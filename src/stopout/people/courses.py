@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
+from stopout.core.schedule import Schedule
 from stopout.people.ids import id_key
-from stopout.schedule import Schedule
 
 
 def find_courses(names: Iterable[str], courses: Iterable[str]) -> dict[str, str]:

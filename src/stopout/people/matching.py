@@ -12,10 +12,10 @@ from itertools import repeat
 
 import numpy as np
 
+from stopout.core.tables import coded
 from stopout.people.courses import find_courses
 from stopout.people.ids import id_key, name_key, names_agree
 from stopout.people.roster import Roster
-from stopout.tables import coded
 
 ABSENT = -1
 AMBIGUOUS = -2

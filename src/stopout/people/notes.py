@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stopout.events import LeftOut, Tally, combined
+from stopout.core.events import LeftOut, Tally, combined
 from stopout.people.checks import quoted, renamed_between_files
 from stopout.people.register import Standing
 from stopout.people.weighing import GROUNDS
@@ -75,7 +75,7 @@ def _on_roles(standing: Standing) -> Iterator[str]:
     if standing.staff.any():
         counts = np.bincount(standing.weighed.ground)
         grounds = ", ".join(f"{GROUNDS[ground]} ({count:,})" for ground, count in enumerate(counts) if ground and count)
-        yield f"Left out {_people(standing.staff.sum())} as staff: {grounds}. A role on a --roster overrules the log."
+        yield f"Left out {_people(standing.staff.sum())} as staff: {grounds}. A role on a `roster` overrules the log."
     if (visitors := standing.visitor).any():
         yield (
             f"Left out {_people(visitors.sum())} who only visited and never enrolled, such as "

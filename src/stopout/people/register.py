@@ -7,13 +7,12 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from stopout.activity.days import NEVER
-from stopout.outputs import Table
+from stopout.core.days import NEVER
+from stopout.core.tables import Table, stack
 from stopout.people.census import FROM_THE_START, Census
 from stopout.people.matching import ABSENT, ANY_COURSE, Matcher
 from stopout.people.roster import Roster
 from stopout.people.weighing import weigh
-from stopout.tables import stack
 
 LAST_DAY = NEVER - 1
 """Stands for the end of whatever was read."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.outputs import Table
+from stopout.core.tables import Table
 
 
 @dataclass(frozen=True, eq=False)

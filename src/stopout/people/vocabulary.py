@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from stopout.signs import Sign
+from stopout.core.signs import Sign
 
 # Words are written without case, accents, spaces or punctuation, as `_bare` leaves them.
 TEACHING_ROLES = """teacher editingteacher noneditingteacher instructor coinstructor leadinstructor courseinstructor

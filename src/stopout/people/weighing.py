@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.activity.days import NEVER, SECONDS_A_DAY
+from stopout.core.days import NEVER, SECONDS_A_DAY
+from stopout.core.signs import Sign
+from stopout.core.tables import take
 from stopout.people.census import ACTIVE, FROM_THE_START, Census
-from stopout.signs import Sign
-from stopout.tables import take
 
 GROUNDS = ("", "role on the roster", "staff role", "staff action", "role that few hold", "staff in another course")
 """Why someone is taken for staff, the surest first. A learner has the first."""

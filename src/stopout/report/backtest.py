@@ -5,14 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from stopout.core.tables import Table, take
 from stopout.evaluation.fairness import FEWEST_LEARNERS, FEWEST_WITH_EACH_OUTCOME, Fairness
 from stopout.evaluation.metrics import POPULATIONS, calibration, scored_rows
 from stopout.evaluation.replay import Replay
-from stopout.outputs import Table
 from stopout.report import backtest_summary as summary
 from stopout.report.backtest_plots import auc_by_week, calibration_plot
 from stopout.report.page import HERE, write_page
-from stopout.tables import take
 
 MOST_ROWS = 300
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from stopout.activity.days import WEEK
-from stopout.outputs import Table
+from stopout.core.days import WEEK
+from stopout.core.tables import Table
 from stopout.report.page import Figure
 
 MODEL, MODEL_BAND, RULE = "#17626e", "rgba(23,98,110,0.14)", "#a8690a"

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stopout.core.tables import Table, take
 from stopout.evaluation.fairness import MEASURES, Fairness
-from stopout.outputs import Table
-from stopout.tables import take
 
 FEWEST_ABSENCES_TO_JUDGE = 10
 SIGNIFICANT = 0.05

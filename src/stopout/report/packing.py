@@ -6,8 +6,7 @@ import zlib
 
 import numpy as np
 
-from stopout.outputs import Table
-from stopout.tables import coded
+from stopout.core.tables import Table, coded
 
 ALL_DIFFERENT = ("learner_id", "name", "email")
 """Listing the distinct values of these would save nothing."""

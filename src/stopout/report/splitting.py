@@ -9,10 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from stopout.errors import StopoutError
-from stopout.outputs import Table
-from stopout.readers.sources import plain
-from stopout.tables import coded
+from stopout.core.errors import StopoutError
+from stopout.core.tables import Table, coded
+from stopout.sources.files.preview import plain
 
 FOLDER = "reports"
 TITLE = re.compile(r"<title>[^:<]*: ([^<]*)</title>")
@@ -39,8 +38,8 @@ def split(columns: Table, wanted: str, anonymize: bool) -> list[Part]:
     column = wanted if wanted in columns else spellings.get(plain(wanted))
     if column is None:
         raise StopoutError(
-            f"--split-by {wanted}: there is no such column. Choose from {', '.join(columns)}, "
-            "or pass a --roster that has it."
+            f"`split_by` {wanted}: there is no such column. Choose from {', '.join(columns)}, "
+            "or pass a `roster` that has it."
         )
     values, codes = coded(np.where(columns[column].astype(bool), columns[column], ""))
     members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])

@@ -6,13 +6,12 @@ from datetime import date
 
 import numpy as np
 
-from stopout.activity.days import WEEK
-from stopout.forecast.earlier_lists import PAST_WEEKS
-from stopout.forecast.forecast import Forecast
-from stopout.forecast.shortlist import put_forward_by_rule
-from stopout.forecast.triage import Triage
-from stopout.outputs import Table
-from stopout.tables import positions, take
+from stopout.core.days import WEEK
+from stopout.core.tables import Table, positions, take
+from stopout.outreach.earlier_lists import PAST_WEEKS
+from stopout.outreach.forecast import Forecast
+from stopout.outreach.shortlist import put_forward_by_rule
+from stopout.outreach.triage import Triage
 
 SHOWN = (
     "learner_id",

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
-from stopout.activity.days import WEEK
-from stopout.forecast.learner_kinds import LEARNER_KINDS, RECENTLY_LAPSED_DAYS
-from stopout.forecast.notes import alarms
-from stopout.forecast.reasons import GOOD_SIGN
-from stopout.forecast.shortlist import LARGEST_CAP
-from stopout.forecast.triage import BANDS, Triage
-from stopout.outputs import FORMULA_STARTS
+from stopout.core.days import WEEK
+from stopout.engine.outputs import FORMULA_STARTS
+from stopout.outreach.learner_kinds import LEARNER_KINDS, RECENTLY_LAPSED_DAYS
+from stopout.outreach.notes import alarms
+from stopout.outreach.reasons import GOOD_SIGN
+from stopout.outreach.shortlist import LARGEST_CAP
+from stopout.outreach.triage import BANDS, Triage
 from stopout.report.packing import pack
 from stopout.report.page import HERE, write_page
 from stopout.report.summary import Summary, headline

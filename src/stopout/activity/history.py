@@ -1,0 +1,167 @@
+"""From the files that a user names to the daily activity of learners, as it was known on any day."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property, lru_cache
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from stopout.activity.aggregate import IDLE_SECONDS, aggregate
+from stopout.activity.daily import Activity
+from stopout.activity.last_day import ending, last_complete_day
+from stopout.activity.snapshot import Snapshot, snapshot_on
+from stopout.core.days import day_date, day_number
+from stopout.core.errors import StopoutError
+from stopout.core.events import Tally
+from stopout.core.options import Options
+from stopout.core.progress import Progress, silent
+from stopout.core.schedule import Schedule
+from stopout.engine.shards import Local, Shards
+from stopout.people.census import Census, take_census
+from stopout.people.checks import check_people
+from stopout.people.notes import full_tally, later_staff_notes, people_notes, rows_note
+from stopout.people.register import LAST_DAY, Register, Standing
+from stopout.sources import Log
+from stopout.sources.loading import Part, Parted, open_parts, register_of, settled_on
+
+RECOUNTS_KEPT = 2
+"""Each is as large as the log's daily activity."""
+
+
+@dataclass(frozen=True)
+class Count:
+    """Everyone's daily activity, staff included, and the register that says who is a learner."""
+
+    everyone: Shards[Activity]
+    register: Register
+
+
+@dataclass(frozen=True)
+class History:
+    """A log that has been read. What it gives for a day is what it would give had it been read only to that day."""
+
+    log: Log
+    tally: Tally
+    count: Count
+    recount: Callable[[int], Count]
+    """Counts the stored rows again, for a day whose events a later row has changed."""
+    threads: int = 1
+    last_day: int = LAST_DAY
+    """The day to which the log was read."""
+    share: int | None = None
+    """The threads of one lane."""
+
+    def _count_on(self, day: int) -> Count:
+        rewritten = any(since <= day < until for since, until in self.count.register.census.rewritten)
+        count = self.recount(day) if rewritten else self.count
+        if self.share and isinstance(count.everyone, Local):
+            return replace(count, everyone=replace(count.everyone, threads=self.share))
+        return count
+
+    def people_on(self, day: int) -> Standing:
+        """Who was a learner, staff or withdrawn at the end of `day`."""
+        return self._count_on(day).register.on(day)
+
+    def snapshots(self, as_of: int) -> Shards[Snapshot]:
+        """The learners' activity as it was known at the end of `as_of`."""
+        count = self._count_on(as_of)
+        return count.everyone.map(_snapshot, as_of, count.register.on(as_of).set_apart, self.log.schedules)
+
+    @cached_property
+    def activity(self) -> Shards[Activity]:
+        """The activity of those who were learners at the end of what was read."""
+        return self.count.everyone.map(_of_learners, LAST_DAY, self.people_on(self.last_day).set_apart)
+
+    def reading_notes(self, day: int, courses: Collection[str] | None = None) -> list[str]:
+        """What was read and left out, and who was taken for what on `day`. They may quote ids, names and files.
+
+        What a roster or a table of courses lacks is counted only in `courses`, or by default in all.
+        """
+        log, then, in_the_end = self.log, self.people_on(day), self.people_on(self.last_day)
+        on_rows = rows_note(full_tally(self.tally, in_the_end), log.files, log.formats)
+        on_people = people_notes(then, log.schedules if log.listed_courses else None, courses)
+        return [on_rows, *log.notes, *on_people, *later_staff_notes(then, in_the_end)]
+
+    def in_lanes(self, most: int) -> tuple[int, "History"]:
+        """How many jobs may run side by side, and this source with one job's share of the threads."""
+        everyone = self.count.everyone
+        if not isinstance(everyone, Local):
+            return min(most, self.threads), self
+        lanes = min(most, everyone.threads)
+        return lanes, replace(self, share=everyone.threads // lanes, threads=everyone.threads // lanes)
+
+    def last_complete_day(self) -> int:
+        """What `as_of` means when it is not given."""
+        endings = self.activity.gather(ending, self.log.schedules)
+        if not endings:
+            raise StopoutError("The log holds no learner activity: everyone in it is staff. See stopout inspect.")
+        return last_complete_day(endings, self.tally.newest)
+
+
+@contextmanager
+def open_history(
+    log: Any, options: Options, as_of: date | None = None, progress: Progress = silent
+) -> Iterator[History]:
+    """Read a log up to `as_of`, and refuse it if it is broken or contradicts the roster."""
+    # Threads go to the shards. BLAS's own would only fight them, and would make sums depend on their number.
+    with threadpool_limits(1, "blas"), open_parts(log, options, as_of, progress) as parted:
+        progress("Counting each learner's days", None)
+        history = history_of(parted, as_of, shards=parted.workspace.limits.threads)
+        check_people(history.people_on(history.last_day), parted.log.listed_courses)
+        yield history
+
+
+def history_of(parted: Parted, as_of: date | None = None, idle_seconds: int = IDLE_SECONDS, shards: int = 1) -> History:
+    """Count a log that was read up to `as_of`. One that is in one piece is split into at most so many `shards`."""
+    threads, lock = parted.workspace.limits.threads, Lock()
+
+    def count(parts: Shards[Part]) -> Count:
+        both = parts.map(_counted, parted.log.may_have_staff, idle_seconds)
+        everyone: Shards[Activity] = both.map(_activity)
+        if parted.in_one_piece:
+            everyone = Local(everyone.gather(Activity.split, shards)[0], threads)
+        return Count(everyone, register_of(both.gather(_census), parted.log))
+
+    @lru_cache(RECOUNTS_KEPT)
+    def recount(day: int) -> Count:
+        # A log in one piece has one database, which the weeks of a backtest would otherwise settle at once.
+        with lock:
+            return count(parted.parts.map(settled_on, day_date(day)))
+
+    last_day = LAST_DAY if as_of is None else day_number(as_of)
+    return History(parted.log, parted.tally, count(parted.parts), recount, threads, last_day)
+
+
+def _counted(part: Part, may_have_staff: bool, idle_seconds: int) -> tuple[Activity, Census]:
+    with part.open() as workspace:
+        census = take_census(workspace.db, may_have_staff)
+        return aggregate(workspace, census, idle_seconds), census
+
+
+def _activity(counted: tuple[Activity, Census]) -> Activity:
+    return counted[0]
+
+
+def _census(counted: tuple[Activity, Census]) -> Census:
+    return counted[1]
+
+
+def _of_learners(everyone: Activity, day: int, set_apart: Mapping[str, set[str]]) -> Activity:
+    people, kept = everyone.learners, np.ones(len(everyone.learners.id), bool)
+    starts = np.searchsorted(people.course, np.arange(len(everyone.courses) + 1))
+    for number, course in enumerate(everyone.courses.tolist()):
+        if others := set_apart.get(course):
+            rows = slice(starts[number], starts[number + 1])
+            kept[rows] = [person not in others for person in people.id[rows].tolist()]
+    return everyone.until(day, kept)
+
+
+def _snapshot(
+    everyone: Activity, day: int, set_apart: Mapping[str, set[str]], schedules: Mapping[str, Schedule]
+) -> Snapshot | None:
+    return snapshot_on(_of_learners(everyone, day, set_apart), day, schedules)

@@ -1,0 +1,65 @@
+"""Everything that was known at the end of one day."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from stopout.activity.breaks import Breaks, find_breaks, on_teaching_days, teaching_days
+from stopout.activity.calendar import Calendar, course_age, infer_calendar
+from stopout.activity.daily import Activity
+from stopout.activity.timeline import Timeline, lagged
+from stopout.core.days import WEEK
+from stopout.core.schedule import Schedule
+
+BREAK_DAYS_THAT_SPOIL_A_WEEK = 3
+"""With this many days of a break in it, a week away says little of a learner."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    as_of: int
+    activity: Activity
+    schedules: Mapping[str, Schedule]
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline(self.activity, self.as_of)
+
+    @cached_property
+    def breaks(self) -> Breaks:
+        return find_breaks(self.timeline, self.schedules)
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return infer_calendar(self.timeline, self.schedules, self.teaching_day)
+
+    @cached_property
+    def age(self) -> np.ndarray:
+        """For each slot, the days since its term began."""
+        return course_age(self.timeline)
+
+    @cached_property
+    def teaching_day(self) -> np.ndarray:
+        """For each slot, its day in `without_breaks`."""
+        return teaching_days(self.timeline, self.breaks.excused)
+
+    @cached_property
+    def without_breaks(self) -> "Snapshot | None":
+        """The same snapshot with its breaks cut out, or None where it has none."""
+        if (self.teaching_day == self.timeline.day).all():
+            return None
+        return Snapshot(self.as_of, on_teaching_days(self.timeline, self.teaching_day), self.schedules)
+
+    @cached_property
+    def ordinary_week_follows(self) -> np.ndarray:
+        """For each slot, whether the log covers the seven days after it, and those were no break."""
+        break_days = lagged(self.timeline.trailing(self.breaks.excused, WEEK), -WEEK)
+        return self.calendar.outcome_known & (break_days < BREAK_DAYS_THAT_SPOIL_A_WEEK)
+
+
+def snapshot_on(activity: Activity, as_of: int, schedules: Mapping[str, Schedule]) -> Snapshot | None:
+    """None where no learner had come by then. All later steps start from a snapshot, so none can see past `as_of`."""
+    known = activity.until(as_of)
+    return Snapshot(as_of, known, schedules) if len(known.courses) else None

@@ -1,0 +1,1 @@
+"""The terms that every layer shares: events, days, schedules, tables, options and errors."""

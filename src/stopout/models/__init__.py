@@ -1,0 +1,1 @@
+"""Risk models: how they are learned, stored and applied to features."""

@@ -1,0 +1,71 @@
+"""model.json: a model as plain numbers. docs/predict.md describes the format."""
+
+import json
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stopout.core.days import day_date, day_number
+from stopout.core.errors import StopoutError
+from stopout.estimators.plus import Network
+from stopout.estimators.scaling import Scaler
+from stopout.models.model import Model, Part
+
+FORMAT, VERSION = "stopout-model", 1
+LARGEST_FILE = 50 * 10**6
+
+
+def model_json(model: Model, **remarks: str) -> str:
+    """The text of model.json."""
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        **remarks,
+        "learned_through": day_date(model.learned_through).isoformat(),
+        "examples": model.examples,
+        "gives_risk": model.gives_risk,
+        "course_shifts": model.course_shifts,
+        "week_shifts": model.week_shifts,
+        "parts": [{"features": part.features, "network": part.network} for part in model.parts],
+    }
+    return json.dumps(document, default=lambda it: it.tolist() if isinstance(it, np.ndarray) else vars(it)) + "\n"
+
+
+def read_model(path: Path) -> Model:
+    """The model in a file from `model_json`, of this version or an earlier one."""
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise StopoutError(f"{path} is too large to be a stopout model.")
+        document = json.loads(path.read_bytes())
+        if document["format"] != FORMAT:
+            raise ValueError
+        if document["version"] > VERSION:
+            raise StopoutError(f"{path} was written by a newer stopout: upgrade, or leave out `model`.")
+        parts = tuple(map(_part, document["parts"]))
+        day = day_number(date.fromisoformat(document["learned_through"]))
+        shifts = (
+            {int(course): _numbers(shift).item() for course, shift in document[name].items()}
+            for name in ("course_shifts", "week_shifts")
+        )
+        return Model(parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), *shifts)
+    except OSError as error:
+        raise StopoutError(f"Cannot read the model {path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError):
+        raise StopoutError(f"{path} is not a stopout model, or is damaged: pass a model.json from predict.") from None
+
+
+def _part(stored: dict[str, Any]) -> Part:
+    names, fields = tuple(map(str, stored["features"])), dict(stored["network"])
+    scaler = Scaler(**{name: _numbers(values).reshape(len(names)) for name, values in fields.pop("scaler").items()})
+    arrays = {name: _numbers(values) for name, values in fields.items()}
+    network = Network(scaler, **arrays | {"features": arrays["features"].astype(int)})
+    with np.errstate(all="ignore"):  # a trial run finds every mismatch of sizes
+        if not np.isfinite(network.logits(np.zeros((2, len(names))))[:, 0]).all():
+            raise ValueError
+    return Part(names, network)
+
+
+def _numbers(values: Any) -> np.ndarray:
+    return np.asarray_chkfinite(values, dtype=float)

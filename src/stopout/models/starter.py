@@ -1,0 +1,14 @@
+"""The model that ranks learners before a log has outcomes of its own. scripts/build_starter.py makes it."""
+
+from functools import cache
+from pathlib import Path
+
+from stopout.models.model import Part
+from stopout.models.model_file import read_model
+
+STARTER_FILE = Path(__file__).with_name("starter.json")
+
+
+@cache
+def starter_model() -> Part:
+    return read_model(STARTER_FILE).parts[0]

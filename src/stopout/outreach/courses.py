@@ -1,0 +1,59 @@
+"""How each course stands on the day of a list: whether it is running, on a break, or losing its class."""
+
+import numpy as np
+
+from stopout.activity.snapshot import Snapshot
+from stopout.core.days import NEVER, WEEK, day_date
+from stopout.core.tables import Table
+
+ENDED_SHARE = 0.1
+"""A class that makes less than this share of its usual visits looks finished, and not merely smaller."""
+RECENT_DAYS = 4 * WEEK
+"""A break that ended longer ago than this excuses too little of today's list to be worth a note."""
+
+
+def course_standings(snapshot: Snapshot) -> Table:
+    """A row for each course. `left_off` and `alarm` are phrases for a note, or empty.
+
+    `excused` counts the learners whom a break keeps from being lapsed, and `holiday` is a recent one that was inferred.
+    """
+    timeline, calendar, courses = snapshot.timeline, snapshot.calendar, snapshot.activity.courses
+    left_off, alarm, holiday = (np.full(len(courses), "", object) for _ in range(3))
+    for course in np.flatnonzero(~calendar.running).tolist():
+        left_off[course] = _why_not_running(snapshot, course)
+    for lull in snapshot.breaks.lulls:
+        course, first, last = timeline.course[lull.first], *map(day_date, timeline.day[[lull.first, lull.last]])
+        today = timeline.last_slot[course]
+        if lull.back is None:
+            alarm[course] = (
+                f": {timeline.active[today]:,} came in the last week, against {lull.usual_learners:,} before {first}."
+            )
+            ended = timeline.present[today - WEEK + 1 : today + 1].mean() < ENDED_SHARE * lull.usual_visits
+            if ended and calendar.declared_end[course] == NEVER:
+                alarm[course] = ", which seems to have ended" + alarm[course]
+        elif snapshot.as_of - timeline.day[lull.last] <= RECENT_DAYS:
+            holiday[course] = f"{first} to {last}"
+    last_visit = timeline.visit_slot[snapshot.activity.last_visit]
+    excused = (snapshot.as_of - timeline.day[last_visit] >= WEEK) & (
+        snapshot.as_of - snapshot.teaching_day[last_visit] < WEEK
+    )
+    return {
+        "course_id": courses,
+        "left_off": left_off,
+        "alarm": alarm,
+        "holiday": holiday,
+        "excused": np.bincount(snapshot.activity.learners.course[excused], minlength=len(courses)),
+        "cut_short": calendar.cut_short,
+        "last_seen": calendar.last_visit.astype("datetime64[D]"),
+    }
+
+
+def _why_not_running(snapshot: Snapshot, course: int) -> str:
+    calendar = snapshot.calendar
+    if calendar.declared_start[course] > snapshot.as_of:
+        return f"starts on {day_date(calendar.declared_start[course])}"
+    if calendar.declared_end[course] < snapshot.as_of:
+        return f"ended on {day_date(calendar.declared_end[course])}"
+    if calendar.last_visit[course] - calendar.end[course] > WEEK:
+        return f"only stray visits since {day_date(calendar.end[course])}"
+    return f"nobody seen since {day_date(calendar.last_visit[course])}"

@@ -1,0 +1,88 @@
+"""What a reader of the list should know of how it was made."""
+
+from datetime import date
+
+import numpy as np
+
+from stopout.core.days import WEEK, day_date, day_number
+from stopout.core.tables import Table
+from stopout.core.words import counted, some
+from stopout.outreach.forecast import Forecast
+
+ALARMS_SHOWN = 3
+COURSES_NAMED = 30
+STALE_DAYS = 2 * WEEK
+"""A weekly list that is older than this is no longer about the coming week, or the last."""
+
+
+def alarms(courses: Table) -> list[str]:
+    """The headline, where a class has collapsed."""
+    found = [
+        f"Most of the class has stopped coming to {name}{alarm}"
+        for name, alarm in zip(courses["course_id"], courses["alarm"], strict=True)
+        if alarm
+    ]
+    more = f" So has the class of {counted(len(found) - ALARMS_SHOWN, 'more course')}." * (len(found) > ALARMS_SHOWN)
+    advice = " Those days count as absence. If they are a break, or the course is over, give its dates with `courses`."
+    return [" ".join(found[:ALARMS_SHOWN]) + more + advice] if found else []
+
+
+def notes_on_day(as_of: date, later_visits: int) -> list[str]:
+    """For a day that the user did not choose. `later_visits` are those after the day that follows it."""
+    notes = [f"As of {as_of}, the last complete day of the log. `as_of` picks another."]
+    if later_visits:
+        notes.append(f"Not counted: {counted(later_visits, 'stray visit')} dated after the classes' last day.")
+    if (age := (date.today() - as_of).days) > STALE_DAYS:
+        old = counted(age // 30, "month") if age >= 60 else counted(age // WEEK, "week")
+        notes.append(f"The log is {old} old, so this is not the list for this week: export it again for that.")
+    return notes
+
+
+def notes_on_model(forecast: Forecast, model_was_given: bool) -> list[str]:
+    model, notes = forecast.model, []
+    if not model.gives_risk:
+        if model_was_given:
+            why = "The given model learned from no outcomes"
+        elif model.examples:
+            why = "In the weeks so far everyone stayed, or everyone left, so there is no difference to learn from"
+        else:
+            why = "No week's outcome is known yet"
+        how = "a starter model learned from other courses" if model.parts else "days absent, then by fewest active days"
+        notes.append(f"{why}. Learners are ranked by {how}, and risk is left empty.")
+    elif forecast.model_error:
+        said, happened = forecast.model_error
+        notes.append(
+            f"The given model does not fit this log: on past weeks its mean risk is {said:.0%}, where {happened:.0%} "
+            "were absent. Its risks were moved to match. Leave out `model` to learn from this log."
+        )
+    elif model_was_given and not model.knows(forecast.courses["course_id"]):
+        notes.append("The given model learned from other courses than these, so its risks may be off.")
+    if model.learned_through > day_number(forecast.as_of):
+        notes.append(
+            f"The given model learned from days up to {day_date(model.learned_through)}, so this is no fair test."
+        )
+    return notes
+
+
+def notes_on_calendar(courses: Table) -> list[str]:
+    def named(rows: np.ndarray, column: str) -> str:
+        return some([f"{courses['course_id'][row]} ({courses[column][row]})" for row in np.flatnonzero(rows)])
+
+    notes = []
+    if courses["cut_short"].any():
+        notes.append(
+            f"The log stops early for {named(courses['cut_short'], 'last_seen')}. "
+            "If the course or its export ended then, the ranks and risks there are not to be trusted."
+        )
+    if (inferred := courses["holiday"] != "").any():
+        notes.append(
+            f"Most of the class was away and then came back in {named(inferred, 'holiday')}. That is taken for a "
+            f"holiday, which is no absence, and keeps {counted(courses['excused'][inferred].sum(), 'learner')} active."
+        )
+    if excused := courses["excused"][~inferred].sum():
+        notes.append(f"A declared break is no absence, which keeps {counted(excused, 'learner')} active.")
+    return notes
+
+
+def notes_on_left_off(left_off: list[str]) -> list[str]:
+    return [f"Not running, and so not listed: {some(left_off, COURSES_NAMED)}."] if left_off else []

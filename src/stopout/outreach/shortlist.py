@@ -1,0 +1,71 @@
+"""The top of a list: how long it should be, and who is in it. `group` numbers the lists, such as one a course."""
+
+import numpy as np
+
+from stopout.core.errors import StopoutError
+from stopout.core.tables import Table
+
+LEAST_RISK = 0.1
+CAP_SHARE, SMALLEST_CAP, LARGEST_CAP = 0.2, 5, 50
+SHARE_WITHOUT_RISK = 0.1
+
+
+def check_top(top: int | None) -> None:
+    if top is not None and (not isinstance(top, int | np.integer) or top < 1):
+        raise StopoutError(f"`top` must be a whole number of learners, at least 1, not {top}.")
+
+
+def open_to_contact(learners: Table) -> np.ndarray:
+    return ~(learners["finished"] | learners["withdrawn"])
+
+
+def quotas(group: np.ndarray, risk: np.ndarray, top: int | None) -> np.ndarray:
+    """How many to put forward from each list: `top`, or else as many as are expected to be absent.
+
+    A fixed level of risk would name nobody in a steady class and most of a MOOC. The expected number suits the first,
+    and a cap on it keeps the second to what staff can do.
+    """
+    size = np.bincount(group)
+    if top is not None:
+        return np.minimum(size, min(top, len(group)))
+    expected = np.bincount(group, np.nan_to_num(risk, nan=SHARE_WITHOUT_RISK))
+    worth_it = np.bincount(group, ~(risk.round(2) < LEAST_RISK))
+    cap = np.ceil(size * CAP_SHARE).clip(SMALLEST_CAP, LARGEST_CAP)
+    return np.min([np.ceil(expected.round(6)), worth_it, cap], axis=0).astype(np.int64)
+
+
+def ahead_and_level(
+    group: np.ndarray, order: np.ndarray, counted: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """How many of the `counted` rows of its list come before each row, and how many tie with it, itself included.
+
+    `order` holds whole numbers, and the lowest comes first.
+
+    >>> ahead_and_level(np.array([0, 0, 0, 1]), np.array([5, 2, 2, 9]))
+    (array([2, 0, 0, 0]), array([1, 2, 2, 1]))
+    """
+    keys, cell = np.unique((group << 32) + (order - order.min(initial=0)), return_inverse=True)
+    level = np.bincount(cell, counted, len(keys))
+    before = np.cumsum(level) - level
+    return (before - before[np.searchsorted(keys, keys >> 32 << 32)])[cell], level[cell]
+
+
+def share_in_top(group: np.ndarray, order: np.ndarray, quota: np.ndarray, eligible: np.ndarray) -> np.ndarray:
+    """1 for the first `quota` eligible rows of each list and 0 for others. Those who tie share the last places."""
+    ahead, level = ahead_and_level(group[eligible], order[eligible])
+    share = np.zeros(len(group))
+    share[eligible] = ((quota[group[eligible]] - ahead) / level).clip(0, 1)
+    return share
+
+
+def flag(learners: Table, course: np.ndarray, top: int | None) -> np.ndarray:
+    """Whom to contact: the first of each course's active learners who have neither finished nor withdrawn."""
+    eligible = (learners["status"] == "active") & open_to_contact(learners)
+    quota = quotas(course[eligible], learners["risk"][eligible], top)
+    return share_in_top(course, learners["rank"], quota, eligible) > 0
+
+
+def put_forward_by_rule(group: np.ndarray, learners: Table, flagged: np.ndarray) -> np.ndarray:
+    """The share of each learner in a list as long as `flagged` that is made of the longest absent."""
+    quota = np.bincount(group, flagged)
+    return share_in_top(group, -learners["days_absent"].astype(np.int64), quota, open_to_contact(learners))

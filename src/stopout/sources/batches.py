@@ -1,0 +1,136 @@
+"""A batch: files of one shape, and the query that turns them into rows of the plain event table."""
+
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from uuid import uuid4
+
+import duckdb
+
+from stopout.core.events import KIND, OPTIONAL
+from stopout.core.kinds import KINDS
+from stopout.engine.sql import literal
+from stopout.sources.files import limits
+from stopout.sources.files.layouts import Layout, Typed
+from stopout.sources.times.clock import POSSIBLE
+from stopout.sources.verdicts import REASONS, STAFF_SIGNS, Verdict
+
+EXAMPLE_LETTERS = 300
+
+
+@dataclass(frozen=True)
+class Query:
+    """What a reader makes of its files."""
+
+    sql: str
+    """Selects from `fields` all that it has, with `course_id`, `learner_id`, `time`, `verdict` and any optional
+    columns of the event table. `fields` has the wanted fields, and `file`, the file's number in the log."""
+    staff: bool = False
+    """Whether any verdict can be a sign of staff."""
+    whole: bool = False
+    """Whether a row in one file can change what a row in another means."""
+
+
+@dataclass(frozen=True)
+class Part:
+    path: str
+    size: int
+    number: int
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Files that DuckDB can read in one go."""
+
+    layout: Layout
+    wanted: Mapping[str, str | None]
+    parts: tuple[Part, ...]
+
+    def sql(self, rejects: str | None = None) -> str:
+        numbers = [part.number for part in self.parts]
+        file = numbers[0] if len(numbers) == 1 else f"{literal(numbers)}[file_index::int + 1]"
+        scan = self.layout.scan([part.path for part in self.parts], self.wanted, rejects)
+        return f"select *, {file} as file from ({scan})"
+
+
+@dataclass(frozen=True)
+class Batch:
+    scans: Sequence[Scan]
+    query: Query = field(repr=False)
+    numbered: bool
+    """Whether the log has several files, so that rows must say which they came from."""
+
+    @property
+    def line(self) -> str:
+        return self.scans[0].layout.line
+
+    def split(self, n: int) -> list["Batch"]:
+        """At most `n` batches of about the same size, which together give the same rows."""
+        if self.query.whole or len(self.scans) > 1 or n < 2:
+            return [self]
+        (scan,) = self.scans
+        shares: list[tuple[int, int, list[Part]]] = [(0, position, []) for position in range(n)]
+        for part in sorted(scan.parts, key=lambda part: -part.size):
+            size, position, parts = shares[0]
+            heapq.heapreplace(shares, (size + part.size + 1, position, [*parts, part]))
+        return [replace(self, scans=[replace(scan, parts=tuple(parts))]) for _, _, parts in shares if parts]
+
+    def rows(self, db: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyRelation]:
+        """Consume each relation before asking for the next: the later ones hold the lines that the first rejected."""
+        layout = self.scans[0].layout
+        if isinstance(layout, Typed) and layout.view:
+            db.register(layout.view, layout.frame)
+        tables = [f"rejects_{uuid4().hex}" for _ in self.scans]
+        fields = " union all ".join(f"({scan.sql(table)})" for scan, table in zip(self.scans, tables, strict=True))
+        yield self._finish(db.sql(f"with fields as ({fields}) from ({self.query.sql})"), self.line)
+        for table in () if isinstance(layout, Typed) else tables:
+            if db.execute(f"from {table} limit 1").fetchall():
+                yield db.sql(_REJECTED.format(table=table))
+            db.execute(f"drop table {table}; drop table {table}_scans")
+
+    def _finish(self, mapped: duckdb.DuckDBPyRelation, line: str) -> duckdb.DuckDBPyRelation:
+        """The tests that every format shares, and verdicts spelled out."""
+        given = [name for name in OPTIONAL if name in mapped.columns and (name != "file" or self.numbered)]
+        nameless = "learner_id is null and name is null" if "name" in given else "learner_id is null"
+        bad_count = f"when count is null or count < 0 then {Verdict.BAD_COUNT} when count = 0 then {Verdict.ZERO_COUNT}"
+        texts = [name for name in ("course_id", "learner_id", "name") if name in mapped.columns]
+        too_long = " or ".join(f"strlen({name}::varchar) > {limits.ID_BYTES}" for name in texts)
+        checked = mapped.project(f"""
+            * replace (case when time {POSSIBLE} then time end as time),
+            case when broken and verdict <> {Verdict.NOT_AN_EVENT} then {Verdict.BROKEN_LINE}
+                when {too_long} then {Verdict.BROKEN_LINE}
+                when verdict > {len(KINDS)} then verdict
+                when time is null or time not {POSSIBLE} then {Verdict.BAD_TIME}
+                when {nameless} then {Verdict.BLANK_LEARNER}
+                when course_id is null then {Verdict.BLANK_COURSE}
+                {bad_count if "count" in given else ""}
+                else verdict end as final
+        """)
+        blank = rf"time is null and learner_id is null and regexp_full_match({line}, '[\s,;|`]*')"
+        reasons = [REASONS.get(verdict) for verdict in Verdict]
+        columns = [
+            "course_id, learner_id, time",
+            f"({literal(KINDS)}::{KIND}[])[least(final, {len(KINDS)})] as event",
+            *given,
+            f"case when final > {len(KINDS)} then {literal(reasons)}[final] end as left_out",
+            f"case when final > {len(KINDS)} then left({line}, {EXAMPLE_LETTERS}) end as example",
+        ]
+        if self.query.staff:
+            columns.append(f"final in ({', '.join(map(literal, STAFF_SIGNS))}) as staff")
+        return checked.filter(f"case when final > {len(KINDS)} then not ({blank}) else true end").project(
+            ", ".join(columns)
+        )
+
+
+# DuckDB rejects a row once for each fault that it has.
+_REJECTED = rf"""
+    with rejected as (
+        select bool_or(error_type = 'INVALID ENCODING') as foreign_bytes,
+            trim(any_value(csv_line), chr(10) || chr(13)) as line
+        from {{table}} as faults group by file_id, faults.line
+    )
+    select null as course_id, null as learner_id, null as time, 'other' as event,
+        if(foreign_bytes, '{REASONS[Verdict.BAD_ENCODING]}', '{REASONS[Verdict.BROKEN_LINE]}') as left_out,
+        left(line, {EXAMPLE_LETTERS}) as example
+    from rejected where not regexp_full_match(line, '[\s,;|`\x1a]*')
+"""

@@ -1,0 +1,61 @@
+"""Refusing a log that would give a wrong list, and putting DuckDB's failures into words."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import duckdb
+
+from stopout.core.errors import StopoutError
+from stopout.core.events import Tally
+from stopout.engine.workspace import is_disk_full
+from stopout.sources.files import limits
+from stopout.sources.log import Log
+from stopout.sources.verdicts import FAULTS, REASONS, Verdict
+
+MOST_DAMAGED_SHARE = 0.1
+
+_FIXES = {REASONS[verdict]: fix for verdict, fix in FAULTS.items()}
+
+
+def check(tally: Tally, log: Log) -> None:
+    """Raise if the log has no learner activity, or so many damaged rows that the list would be wrong."""
+    faults = [group for group in tally.left_out if group.reason in _FIXES]
+    kept = tally.rows - sum(group.rows for group in tally.left_out)
+    # Visitors who are not logged in leave the learner blank too, so that is damage only where it is the rule.
+    faults = [group for group in faults if group.reason != REASONS[Verdict.BLANK_LEARNER] or group.rows > kept]
+    damaged = sum(group.rows for group in faults)
+    if damaged > max(min(limits.FEW_DAMAGED_ROWS, tally.rows // 2), MOST_DAMAGED_SHARE * tally.rows):
+        worst = max(faults, key=lambda group: group.rows)
+        raise StopoutError(
+            f"{damaged:,} of the log's {tally.rows:,} rows cannot be used, too many for a true list. "
+            f'The main cause is "{worst.reason}", as in [{worst.example[:160].strip()}]. {_FIXES[worst.reason]}'
+        )
+    if not tally.rows:
+        raise StopoutError("The log has a header but no rows. Check the filters of the export.")
+    if not kept:
+        causes = ", ".join(f"{group.reason} ({group.rows:,})" for group in tally.left_out[:4])
+        fix = "Pass a log of learners at work in a course"
+        if tally.left_out[0].reason == REASONS[Verdict.NO_COURSE] and {"xapi", "caliper"} & set(log.formats):
+            fix = "Pass `column` course_id= to read it as one course"
+        raise StopoutError(
+            f"The log ({', '.join(log.formats)}) holds no learner activity. Every row was left out: {causes}. "
+            f"{fix}; stopout inspect shows examples of these rows."
+        )
+
+
+@contextmanager
+def explaining_failures() -> Iterator[None]:
+    """Surrounds whatever reads users' files, whose damage may lie far past the start that was looked at."""
+    try:
+        yield
+    except (OSError, duckdb.IOException, duckdb.InvalidInputException, duckdb.ConversionException) as error:
+        if is_disk_full(error):
+            raise
+        if isinstance(error, OSError):
+            raise StopoutError(f"Cannot read {error.filename or 'the log'}: {error.strerror or error}.") from error
+        if re.search(r"line size|line_size", str(error), re.IGNORECASE):
+            problem = f"it has a line of over {limits.LINE_BYTES // 10**6} MB"
+        else:
+            problem = str(error).splitlines()[0].partition("Error: ")[2][:300].rstrip(".")
+        raise StopoutError(f"The log is damaged or cut short ({problem}). Export it again.") from error

@@ -1,0 +1,1 @@
+"""From bytes to records: finding, unpacking, decoding and splitting files."""

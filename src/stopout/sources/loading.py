@@ -1,0 +1,145 @@
+"""From the files that a user names to the plain event table: whole, or in parts that each hold whole courses."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from stopout import sources
+from stopout.core import events
+from stopout.core.errors import StopoutError
+from stopout.core.options import Options
+from stopout.core.progress import Progress, silent
+from stopout.engine import cluster
+from stopout.engine.shards import Local, Shards
+from stopout.engine.workspace import Limits, Workspace, open_workspace
+from stopout.people.census import Census, merged
+from stopout.people.courses import respelled
+from stopout.people.register import Register
+from stopout.sources.buckets import Bucket, Written, estimate_rows, frame_of, write_buckets
+
+BYTES_PER_ROW = 200
+"""What an event costs in memory, from reading it to counting it."""
+BYTES_PER_ROW_COUNTED = 40
+MEMORY_PER_TASK = 10**9
+ROWS_PER_BUCKET = 3_000_000
+MOST_BUCKETS = 400
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A log whose views `events` and `signs` stand in the workspace's database."""
+
+    workspace: Workspace
+    log: sources.Log
+    tally: events.Tally
+
+    def open(self) -> AbstractContextManager[Workspace]:
+        return nullcontext(self.workspace)
+
+    def as_parts(self) -> "Parted":
+        """The same log, as its one part."""
+        return Parted(self.workspace, self.log, self.tally, Local([self]), in_one_piece=True)
+
+
+Part = Loaded | Bucket
+
+
+@dataclass(frozen=True)
+class Parted:
+    """A log in parts that each hold whole courses."""
+
+    workspace: Workspace
+    log: sources.Log
+    tally: events.Tally
+    parts: Shards[Part]
+    in_one_piece: bool = False
+
+
+@contextmanager
+def open_events(
+    source: Any, options: Options, as_of: date | None = None, progress: Progress = silent, check: bool = True
+) -> Iterator[Loaded]:
+    """Read `source` up to `as_of` into one database. With `check`, refuse a log that is too broken to use."""
+    if options.scheduler:
+        raise StopoutError("Only predict, backtest and convert run on a cluster: leave out `scheduler`.")
+    with open_workspace(**vars(Limits.of(options))) as workspace:
+        progress("Reading the log", None)
+        yield _load(workspace, sources.open_log(source, options, workspace, as_of), as_of, True, check)
+
+
+@contextmanager
+def open_parts(
+    source: Any, options: Options, as_of: date | None = None, progress: Progress = silent, item_text: bool = False
+) -> Iterator[Parted]:
+    """One part if the log fits in memory, else buckets on disk. Without `item_text`, `object` is a hash."""
+    with (
+        open_workspace(**vars(Limits.of(options))) as workspace,
+        cluster.connect(options.scheduler) if options.scheduler else nullcontext() as client,
+    ):
+        progress("Reading the log", None)
+        log = sources.open_log(source, options, workspace, as_of)
+        with sources.explaining_failures():
+            rows = sum(map(estimate_rows, log.batches))
+        limits = replace(workspace.limits, scratch=workspace.scratch)
+        if client is None and rows * BYTES_PER_ROW <= limits.memory:
+            yield _load(workspace, log, as_of, item_text, True).as_parts()
+            return
+
+        if client is None:
+            tasks = max(1, min(limits.threads, limits.memory // MEMORY_PER_TASK))
+            each = replace(limits, memory=limits.memory // tasks, threads=limits.threads // tasks)
+            count = _bucket_count(rows, each, tasks)
+            written: list[Written] = []
+            for batch in log.batches:
+                progress("Reading the log", len(written) / len(log.batches) or None)
+                written.append(write_buckets(batch, workspace.scratch, count, item_text, limits))
+        else:
+            if any(frame_of(scan) is not None for batch in log.batches for scan in batch.scans):
+                raise StopoutError("A cluster reads files, not data frames: write the frame to shared storage first.")
+            inputs = [Path(scan.parts[0].path) for batch in log.batches for scan in batch.scans]
+            cluster.check_workers(client, [workspace.scratch, *inputs])
+            tasks, each = cluster.task_slots(client), replace(limits, threads=options.threads or 1)
+            count = _bucket_count(rows, each, tasks)
+            shares = [share for batch in log.batches for share in batch.split(2 * tasks)]
+            written = cluster.OnCluster(client, shares).gather(write_buckets, workspace.scratch, count, item_text, each)
+
+        tally = events.combined([part.tally for part in written])
+        sources.check(tally, log)
+        files = ([path for part in written for path in part.files.get(bucket, ())] for bucket in range(count))
+        buckets = [Bucket(paths, as_of, each) for paths in files if paths]
+        spill = workspace.scratch if tally.rows * BYTES_PER_ROW_COUNTED > limits.memory else None
+        yield Parted(
+            workspace, log, tally, cluster.OnCluster(client, buckets) if client else Local(buckets, tasks, spill)
+        )
+
+
+def settled_on(part: Part, day: date) -> Part:
+    """The part as it stood at the end of `day`. One that is in memory is changed in place."""
+    if isinstance(part, Bucket):
+        return replace(part, as_of=day)
+    events.settle(part.workspace.db, day)
+    return part
+
+
+def register_of(censuses: Sequence[Census], log: sources.Log) -> Register:
+    """The register of all the parts. Now that the log's courses are known, its schedules take their spelling."""
+    census = merged(censuses)
+    log.schedules = respelled(log.schedules, log.listed_courses, census.courses.tolist())
+    return Register(census, log.roster, log.registrations)
+
+
+def _bucket_count(rows: int, limits: Limits, tasks: int) -> int:
+    return min(max(-(-rows // min(ROWS_PER_BUCKET, limits.memory // (2 * BYTES_PER_ROW))), tasks), MOST_BUCKETS)
+
+
+def _load(workspace: Workspace, log: sources.Log, as_of: date | None, item_text: bool, check: bool) -> Loaded:
+    with sources.explaining_failures():
+        events.store(workspace.db, (rows for batch in log.batches for rows in batch.rows(workspace.db)), item_text)
+    tally = events.tally(workspace.db)
+    if check:
+        sources.check(tally, log)
+    events.settle(workspace.db, as_of)
+    return Loaded(workspace, log, tally)

@@ -1,0 +1,220 @@
+"""Moodle's Logs report, which has no column for the course or the user's id: both are inside its sentences."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from stopout.core.options import Options
+from stopout.core.signs import Sign
+from stopout.engine.sql import literal, lookup, tidy
+from stopout.sources.batches import Query
+from stopout.sources.files.preview import Source
+from stopout.sources.platforms import moodle_courses, moodle_roles, moodle_wording
+from stopout.sources.reading import Reading, Wanted
+from stopout.sources.tables import headings
+from stopout.sources.tables.columns import chosen_fields
+from stopout.sources.times import spellings
+from stopout.sources.verdicts import Verdict
+
+NAME = "moodle-report"
+SENTENCE = re.compile(r"The user with (the )?id '")
+ACTOR = r"^(?:The user|User|Student) with (?:the )?id '?(-?\d+)"
+"""How plugins begin a sentence."""
+# The JSON download drops accented letters from its keys.
+HEADINGS = {
+    alias: [spelled for name in names.split(",") for spelled in (name, name.encode("ascii", "ignore").decode())]
+    for alias, names in moodle_wording.HEADINGS.items()
+}
+DESCRIPTION_AT = list(HEADINGS).index("description")
+
+
+def match(source: Source, options: Options) -> Wanted | None:
+    fields = {alias: source.field(*names) for alias, names in HEADINGS.items()}
+    if not all(fields.values()):
+        fields = _by_position(source) or fields
+    chosen = chosen_fields(source, options) or {}
+    fields |= {
+        "moment": chosen.get("time", fields["moment"]),
+        "learner": chosen.get("learner_id", source.field(*headings.LEARNER_ID)),
+        "course": chosen.get("course_id", source.field(*headings.COURSE)),
+    }
+    described = any(map(SENTENCE.match, source.values(fields["description"])))
+    labelled = fields["action"] and sum(bool(fields[alias]) for alias in ("affected", "context", "component")) >= 2
+    identified = described or fields["person"] or fields["learner"]
+    return fields if fields["moment"] and identified and (described or labelled) else None
+
+
+def _by_position(source: Source) -> dict[str, str | None] | None:
+    """Headings in any other language, or none: the columns keep their order around the English sentences."""
+    for at in range(DESCRIPTION_AT, len(source.fields) - 1):
+        names = source.fields[at - DESCRIPTION_AT : at + 2]
+        if any(map(SENTENCE.match, source.values(source.fields[at])[:20])):
+            times = source.values(names[0])[:1]
+            dated = all(spellings.parts(text) for text in times) and not SENTENCE.match(source.fields[at])
+            return dict(zip(HEADINGS, names, strict=True)) if dated else None
+    return None
+
+
+@dataclass
+class Survey:
+    """What one look through the files finds. Their few sorts of row are then judged once each, in Python."""
+
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    signs: dict[str, Sign] = field(default_factory=dict)
+    impersonations: list[str] = field(default_factory=list)
+    views: dict[int, moodle_courses.Views] = field(default_factory=lambda: defaultdict(Counter))
+    """By file."""
+    unnamed_work: Counter[tuple[int, str, str | None]] = field(default_factory=Counter)
+    """Submissions that name nobody, by file, component and the course that the row gives."""
+
+
+def plan(reading: Reading) -> Query:
+    # Without both labels, only the sentence tells one kind of row from another.
+    labelled = reading.has("action") and (reading.has("component") or reading.has("context"))
+    template = "null" if labelled else "regexp_replace(description, '[0-9]+', '', 'g')"
+    words = f"""
+        select *, nullif({tidy("person")}, '-') as user_name,
+            coalesce(component, split_part(context, ':', 1), '') as module,
+            concat_ws('|', module, action, {template}) as sort
+        from fields
+    """
+    survey = _survey(reading, words)
+    courses = {} if reading.has("course") else moodle_courses.course_names(reading, survey.views)
+    _note_unnamed_work(reading, survey, courses)
+    # Publishers of logs blank the ids with a letter or two, and then the name is all that is left.
+    learner = "case when try_cast(actor as bigint) is not null or name is null and strlen(actor) > 3 then actor end"
+    item = "nullif(split_part(split_part(description, 'course module id ''', 2), '''', 1), '')"
+    if not any(re.search(r"id '\d", text) for text in reading.sample("description")):
+        item = f"case when kind <> {Verdict.NAVIGATE} then context end"
+    # A column of ids is the actor's, and need not hold the numbers that the sentences do.
+    change = "null::int" if reading.has("learner") else _change(survey)
+    sql = rf"""
+        with sorted as (
+            select *, {reading.id("course") if reading.has("course") else lookup("file", courses)} as course_id,
+                {reading.time("moment", newest_first=True)} as time, {lookup("sort", survey.verdicts)} as kind,
+                case when kind = {Verdict.ENROLMENT} then {change} end as change
+            from ({words})
+        ), actors as (
+            select *, if(change is null, user_name, nullif({tidy("affected")}, '-')) as name,
+                case when change is not null then regexp_extract(description, ' the user with id ''([^'']*)', 1)
+                    when prefix(description, 'The user with id ''') then split_part(description, '''', 2)
+                    else regexp_extract(description, {literal(ACTOR)}, 1) end as actor
+            from sorted
+        ), ids as (select *, {reading.id("learner") if reading.has("learner") else learner} as learner_id from actors)
+        select *, {_DETAIL if reading.log.files > 1 else ""}
+            case
+                when change = {Sign.STAFF_ROLE} then {Verdict.STAFF_ROLE}
+                when change is not null then {Verdict.ENROLMENT}
+                when learner_id = '-1' or origin in ('cli', 'restore') then {Verdict.SYSTEM}
+                when learner_id = '0' or name in {literal(moodle_wording.GUESTS)} then {Verdict.GUEST}
+                when name in {literal(survey.impersonations)}::varchar[] then {Verdict.IMPERSONATION}
+                when learner_id is null and name is null then {Verdict.NO_LEARNER}
+                when {_OUTSIDE_COURSES} then {Verdict.NO_COURSE}
+                when kind = {Verdict.ENROLMENT} and {_ENROLS_ANOTHER} then {Verdict.STAFF_ACTION}
+                when kind = {Verdict.PROBLEM} and {_SOMEONE_ELSES_ATTEMPT} then {Verdict.MARKING}
+                else kind
+            end as verdict,
+            case when change is not null then change
+                when verdict = {Verdict.PROBLEM} and {_shows(survey, Sign.HANDED_IN)}
+                    and (nullif(affected, '-') <> person) is not true then {Sign.HANDED_IN}
+                when verdict = {Verdict.SYSTEM} and description is not null and {_shows(survey, Sign.CREATED_COURSE)}
+                    then {Sign.CREATED_COURSE}
+            end as sign,
+            if(change = {Sign.OTHER_ROLE}, {_ROLE}, {item}) as object
+        from ids
+    """
+    return Query(sql, staff=True)
+
+
+def _shows(survey: Survey, sign: Sign) -> str:
+    return f"sort in {literal([sort for sort, shown in survey.signs.items() if shown == sign])}::varchar[]"
+
+
+def _change(survey: Survey) -> str:
+    """SQL for the sign of a row that changes the affected user's place in the course.
+
+    An enrolment by hand instead shows that its actor is staff: the role that comes with it has a row of its own.
+    """
+    pages = sorted({context for views in survey.views.values() for _, context in views if ":" in context})
+    # A role can also be given in one activity, or in a whole category.
+    in_course = f"""(context in {literal(pages)}::varchar[]
+        or split_part(context, ':', 1).trim() in {moodle_wording.COURSE_WORDS})"""
+    return f"""case
+        when description is null then case when {_shows(survey, Sign.WITHDRAWN)} then {Sign.WITHDRAWN}
+            when {_shows(survey, Sign.ENROLLED)} then {Sign.ENROLLED} end
+        when contains(description, ' assigned the role with id ') and {in_course} then {moodle_roles.given(_ROLE)}
+        when contains(description, ' unassigned the role with id ') and {in_course} then {moodle_roles.taken(_ROLE)}
+        when contains(description, ' unenrolled the user') then {Sign.WITHDRAWN}
+        when contains(description, ' enrolled the user') and not ({_ENROLS_ANOTHER}) then {Sign.ENROLLED}
+        end"""
+
+
+_ROLE = "split_part(description, '''', 4)"
+
+# The numbers in a sentence, since releases word one event differently.
+_DETAIL = r"hash(kind, regexp_replace(description, '\D+', ' ', 'g')) as detail,"
+
+# The context of a course or an activity reads "Kind: title".
+_OUTSIDE_COURSES = """(context in ('System', 'Front page', 'Site home') or prefix(context, 'User: ')
+    or suffix(description, 'course with id ''1''.') and not contains(context, ':'))"""
+
+_ENROLS_ANOTHER = """contains(description, 'enrolled the user') and contains(description, 'method ''manual''')
+    and split_part(description, '''', 4) <> split_part(description, '''', 2)"""
+
+# These sentences begin with the attempt's owner, whoever acted.
+_SOMEONE_ELSES_ATTEMPT = """case
+    when contains(description, ' reviewed by the user with id ') and learner_id = actor
+        then not contains(description, ' reviewed by the user with id ''' || actor || '''')
+    when contains(description, ' the attempt with id ') then nullif(affected, '-') <> person and name is not null
+    end"""
+
+
+def _survey(reading: Reading, words: str) -> Survey:
+    rows = reading.db.execute(rf"""
+        with fields as ({reading.scan.sql()}), words as ({words}), courses as (
+            select *, case when contains(description, 'viewed the course with id ''')
+                then split_part(split_part(description, 'course with id ''', 2), '''', 1) end as moodle_id,
+                case when moodle_id is not null or description is null then context end as place,
+                user_name is null and learner is null and contains(description, ' id ') is not true as unnamed,
+                case when unnamed then {reading.id("course") if reading.has("course") else "null"} end as course_id
+            from words
+        )
+        select grouping(sort), user_name, file, sort, module, action, moodle_id, place, unnamed, course_id,
+            count(*), min(description)
+        from courses
+        group by grouping sets ((file, sort, module, action, moodle_id, place, unnamed, course_id), (user_name))
+        order by count(*) desc, file, sort, moodle_id, place, user_name
+    """).fetchall()
+    survey = Survey()
+    for by_name, _, file, sort, module, action, moodle_id, place, unnamed, course, count, description in rows:
+        if by_name:
+            continue
+        wording = action or "", description or ""
+        if sort not in survey.verdicts:
+            survey.verdicts[sort] = moodle_wording.verdict(module, *wording)
+            if sign := moodle_wording.sign(*wording):
+                survey.signs[sort] = sign
+        if moodle_id or (place and moodle_wording.is_course_view(action or "")):
+            survey.views[file][moodle_id or "", place or ""] += count
+        if unnamed and moodle_wording.is_submission(*wording):
+            survey.unnamed_work[file, module, course] += count
+    names = {row[1] for row in rows if row[0] and row[1]}
+    pairs = filter(None, map(moodle_wording.LOGGED_IN_AS.fullmatch, names))
+    # "as" can be part of a real name, so one side must also appear alone.
+    survey.impersonations = sorted(pair[0] for pair in pairs if names.intersection(pair.groups()))
+    return survey
+
+
+def _note_unnamed_work(reading: Reading, survey: Survey, courses: dict[int, str]) -> None:
+    """Some plugins write no id in their sentences, so a report without names cannot say whose work it was."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for (file, module, named), count in survey.unnamed_work.items():
+        if course := courses.get(file, named):
+            # Downloads of one course mostly overlap, so the fullest stands for all.
+            counts[module][course] = max(counts[module][course], count)
+            reading.log.courses_with_unnamed_work.add(course)
+    reading.log.notes += [
+        f"{by_course.total():,} submissions to {module or 'a plugin'} name nobody, so they count for no learner. "
+        "A report that keeps the column User full name says whose they are."
+        for module, by_course in sorted(counts.items())
+    ]

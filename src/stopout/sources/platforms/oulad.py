@@ -1,0 +1,122 @@
+"""The Open University Learning Analytics Dataset: daily clicks, dated from the start of each presentation."""
+
+import re
+from collections import defaultdict
+from datetime import date, timedelta
+
+import numpy as np
+
+from stopout.core.errors import StopoutError
+from stopout.core.options import Options
+from stopout.core.schedule import Schedule
+from stopout.engine.sql import lookup, tidy, whole_number, without_point
+from stopout.people.roster import Roster
+from stopout.sources.batches import Query
+from stopout.sources.files.preview import Source, plain
+from stopout.sources.reading import Reading, Wanted
+from stopout.sources.tables.companions import records
+from stopout.sources.verdicts import Verdict, declare
+
+NAME = "oulad"
+RUN = ("code_module", "code_presentation")
+FIELDS = {
+    "module": "code_module",
+    "presentation": "code_presentation",
+    "student": "id_student",
+    "site": "id_site",
+    "day": "date",
+    "clicks": "sum_click",
+}
+ACTIVITY_TYPES = declare(
+    {
+        Verdict.PROBLEM: "quiz externalquiz",
+        Verdict.DISCUSSION: "forumng",
+        Verdict.WIKI: "ouwiki",
+        Verdict.NAVIGATE: "homepage subpage sharedsubpage",
+        Verdict.ACCESS: "oucontent resource url page folder glossary dataplus dualpane htmlactivity repeatactivity",
+    }
+)
+NOT_DEMOGRAPHICS = {"codemodule", "codepresentation", "idstudent", "finalresult"}
+
+
+def match(source: Source, options: Options) -> Wanted | None:
+    return source.all_fields(FIELDS)
+
+
+def plan(reading: Reading) -> Query:
+    source = reading.sources[0]
+    sites = reading.beside.tables(source, "vle", "id_site", "activity_type")
+    if not sites:
+        raise StopoutError(f"{source.file.label} is OULAD's table of clicks, which needs vle.csv beside it.")
+    reading.log.schedules |= _schedules(reading)
+    reading.log.registrations = _registrations(reading)
+    reading.log.load_demographics = lambda: _demographics(reading)
+    types = sites[0].scan({"id": sites[0].field("id_site"), "activity": sites[0].field("activity_type")})
+    # A presentation's letter is its month: B is February and J is October.
+    return Query(f"""
+        with sites as (
+            select {without_point("id")} as object, min({lookup("lower(trim(activity))", ACTIVITY_TYPES)}) as kind
+            from ({types}) group by all
+        ), clicks as (
+            select *, {tidy("presentation")} as run, {reading.id("site")} as object from fields
+        )
+        select clicks.*, {tidy("module")} || '-' || run as course_id, {reading.id("student")} as learner_id,
+            try(make_date(left(run, 4)::int, ascii(right(run, 1)) % 32, 1) + try_cast(day as int))::timestamp as time,
+            {whole_number("clicks")} as count, coalesce(kind, {Verdict.OTHER}) as verdict
+        from clicks left join sites using (object)
+    """)
+
+
+def _day(presentation: str | None, offset: str | None) -> date | None:
+    """
+    >>> _day("2014J", "-1"), _day("2013B", "?")
+    (datetime.date(2014, 9, 30), None)
+    """
+    run = re.fullmatch(r"(20\d\d)([A-L])", presentation or "", re.IGNORECASE)
+    if not run or not offset or not re.fullmatch(r"-?\d{1,4}(\.0)?", offset):
+        return None
+    return date(int(run[1]), ord(run[2]) % 32, 1) + timedelta(float(offset))
+
+
+def _schedules(reading: Reading) -> dict[str, Schedule]:
+    source, deadlines = reading.sources[0], defaultdict(set)
+    for module, run, offset in reading.beside.rows(source, "assessments", *RUN, "date"):
+        if day := _day(run, offset):
+            deadlines[module, run].add(day)
+    return {
+        f"{module}-{run}": Schedule(
+            _day(run, "0"), _day(run, days), tuple(sorted(deadlines[module, run])), series=module
+        )
+        for module, run, days in reading.beside.rows(source, "courses", *RUN, "module_presentation_length")
+    }
+
+
+def _roster(rows: list[tuple], columns: dict[str, list], enrolled: list, withdrawn: list) -> Roster:
+    return Roster(
+        course_ids=np.array([f"{row[0]}-{row[1]}" for row in rows], object),
+        keys=(np.array([row[2] for row in rows], object),),
+        columns={name: np.array(cells, object) for name, cells in columns.items()},
+        staff=np.zeros(len(rows), bool),
+        enrolled=np.array(enrolled, "datetime64[D]"),
+        withdrawn=np.array(withdrawn, "datetime64[D]"),
+        learner=np.ones(len(rows), bool),
+        key_headings=("id_student",),
+        label="OULAD's table of students",
+        own_ids=True,
+    )
+
+
+def _registrations(reading: Reading) -> Roster | None:
+    columns = (*RUN, "id_student", "date_registration", "date_unregistration")
+    rows = reading.beside.rows(reading.sources[0], "studentRegistration", *columns)
+    enrolled, withdrawn = ([_day(row[1], row[place]) for row in rows] for place in (3, 4))
+    return _roster(rows, {}, enrolled, withdrawn) if rows else None
+
+
+def _demographics(reading: Reading) -> Roster | None:
+    for table in reading.beside.tables(reading.sources[0], "studentInfo", *RUN, "id_student"):
+        names = [name for name in table.fields if plain(name) not in NOT_DEMOGRAPHICS]
+        rows = records(table, [*map(table.field, (*RUN, "id_student")), *names], reading.beside.workspace)
+        columns = {name: [None if row[at] == "?" else row[at] for row in rows] for at, name in enumerate(names, 3)}
+        return _roster(rows, columns, [None] * len(rows), [None] * len(rows))
+    return None

@@ -1,0 +1,121 @@
+"""What a platform's reader is, and what it is given to work with."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Protocol
+
+import duckdb
+
+from stopout.core.errors import StopoutError
+from stopout.core.options import Options
+from stopout.engine.sql import literal, tidy, without_point
+from stopout.sources.batches import Query, Scan
+from stopout.sources.files.preview import Source
+from stopout.sources.log import Log
+from stopout.sources.tables.companions import Beside
+from stopout.sources.times import dates
+from stopout.sources.times.clock import Clock
+from stopout.sources.times.date_order import few
+
+Wanted = Mapping[str, str | None]
+"""The field behind each name that a reader's query uses, or None where the file lacks it."""
+
+FILES_SAMPLED = 10
+ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
+LONG_ID = re.compile(r"[1-9]\d{14}(\d+)(?:\.0)?")
+"""A spreadsheet keeps 15 digits of a number, and turns the rest into zeros."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Sources of one shape, with all else that their reader may need."""
+
+    sources: Sequence[Source]
+    scan: Scan
+    options: Options
+    db: duckdb.DuckDBPyConnection
+    beside: Beside
+    log: Log
+    as_of: date | None
+
+    def has(self, alias: str) -> bool:
+        """Whether the files have the field."""
+        return self.scan.wanted.get(alias) is not None
+
+    def sample(self, alias: str) -> list[str]:
+        """What the first records of the first files hold in a field."""
+        return [value for source in self.sources[:FILES_SAMPLED] for value in source.values(self.scan.wanted[alias])]
+
+    def id(self, alias: str) -> str:
+        """SQL for an id. One that has been through a spreadsheet may have gained a point or lost its digits."""
+        sample = self.sample(alias)
+        if rounded := next(filter(ROUNDED_ID.fullmatch, sample), None) or self._zeroed(alias):
+            raise StopoutError(
+                f"A spreadsheet has rounded the ids in {self.sources[0].file.label}, as in {rounded}. "
+                "Use the file as it was exported, or import that column as text."
+            )
+        if any(re.fullmatch(r"\d+\.0", text) for text in sample):
+            return without_point(alias)
+        return tidy(f"{alias}::varchar")
+
+    def _zeroed(self, alias: str) -> str | None:
+        """An id whose last digits became zeros. One such id may be chance, so it takes two, and no long id intact."""
+        ids = list(filter(LONG_ID.fullmatch, self.sample(alias)))
+        cells = {text for name in self.scan.wanted for text in self.sample(name)} if ids else ()
+        tails = [int(match[1]) for match in map(LONG_ID.fullmatch, cells) if match]
+        return ids[0] if len(tails) > 1 and not any(tails) else None
+
+    def time(self, alias: str, clock_alias: str | None = None, utc: bool = False, newest_first: bool = False) -> str:
+        """SQL for the local time that a field holds, or that a field of dates and one of clock times hold together."""
+        field = self.scan.wanted[alias]
+        assert field is not None
+        clock = Clock(self.options.timezone, utc, self.options.date_order)
+        stored = self.scan.layout.time_type(field)
+        if clock_alias:
+            # A spreadsheet gives a bare date a midnight, and a bare clock time a day in 1899.
+            day = rf"regexp_replace({alias}::varchar, '[ T]00:00:00$', '')"
+            text = rf"concat_ws(' ', {day}, regexp_replace({clock_alias}::varchar, '^1899-\S+ ', ''))"
+        elif stored:
+            return clock.stored(alias, stored)
+        else:
+            text = alias
+        sample = self.sample(alias)
+        dates.check_zone(sample, self.options.timezone, self.sources[0].file.label)
+        firsts = [value for source in self.sources[FILES_SAMPLED:] for value in source.values(field)[:2]]
+        sample = list(dict.fromkeys(sample))
+        # A stray row in another spelling is no reason to ask for the order or the year of the rest.
+        heads = (source.values(field) for source in self.sources[:FILES_SAMPLED])
+        if not dates.open_dates(firsts) and all(dates.open_dates(head).total() <= few(len(head)) for head in heads):
+            return clock.read(text, sample)
+        files = defaultdict(list)
+        for part, decided in zip(self.scan.parts, self._clocks(alias, field, newest_first), strict=True):
+            files[replace(decided, utc=utc)].append(part.number)
+        branches = (
+            f"when file in {literal(numbers)} then {each.read(text, sample)}" for each, numbers in files.items()
+        )
+        return next(iter(files)).read(text, sample) if len(files) == 1 else f"case {' '.join(branches)} end"
+
+    def _clocks(self, alias: str, field: str, newest_first: bool) -> list[Clock]:
+        """The first rows settle most files. Only if they do not are the files read through."""
+        found = heads = [dates.open_dates(source.values(field)) for source in self.sources]
+        readings = dates.readings_of(heads, self.db)
+        if not all(dates.is_plain(head, readings, self.options.date_order) for head in heads):
+            found = dates.survey(self.db, self.scan.sql(), alias, len(heads))
+            readings = dates.readings_of([*heads, *found], self.db)
+        labels = [source.file.label for source in self.sources]
+        return dates.decide(found, readings, labels, self.options, heads if newest_first else ())
+
+
+class Platform(Protocol):
+    """A module that reads one format."""
+
+    NAME: str
+
+    def match(self, source: Source, options: Options) -> Wanted | None:
+        """The fields to read, if the source is of this format."""
+
+    def plan(self, reading: Reading) -> Query:
+        """The query for all the sources of one shape. It may also add to the log what other files say."""

@@ -1,0 +1,146 @@
+"""The table of learners that `roster` names."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+
+from stopout.core.options import Options
+from stopout.core.signs import Sign
+from stopout.core.tables import coded
+from stopout.engine.workspace import Workspace
+from stopout.people import vocabulary
+from stopout.people.roster import Roster
+from stopout.sources.files.preview import Source
+from stopout.sources.log import Log
+from stopout.sources.tables import headings
+from stopout.sources.tables.companions import open_table, records
+from stopout.sources.times.cells import read_days
+
+IDS = (*headings.LEARNER_ID, "canvas user id", "id", "id number", "sis user id", *headings.LEARNER)
+FIRST_NAME = ("first name", "given name", "forename", "nombre", "vorname", "prenom", "nome")
+LAST_NAME = (
+    "last name",
+    "surname",
+    "family name",
+    "apellidos",
+    "apellido(s)",
+    "nachname",
+    "nom",
+    "cognome",
+    "sobrenome",
+)
+SHOWN = {
+    "name": headings.NAME,
+    "email": headings.EMAIL,
+    "tutor": ("tutor", "tutor name", "personal tutor", "advisor", "adviser", "mentor", "coach"),
+    "group": ("group", "groups", "group name", "section", "cohort", "class", "grupo", "grupos", "gruppe", "groupe"),
+}
+ENROLLED = (
+    *("enrolled", "enrolled on", "enrolled at", "enrolment date", "enrollment date", "date enrolled"),
+    *("registered", "registration date", "date registration"),
+)
+WITHDRAWN = (
+    *("withdrawn", "withdrawn on", "withdrawn at", "withdrawn date", "withdrawal date", "withdrawal", "withdrawals"),
+    *("date withdrawn", "withdrew", "withdrew on", "date unregistration", "unenrolled", "unenrolled on", "left"),
+    *("left on", "unenrolled at", "unenrolment date", "unenrollment date", "dropped on", "dropped", "drop date"),
+)
+STATUS = ("status", "enrolment status", "enrollment status", "enrollment state")
+OWN_IDS = ("learner id", "user id", "id user", "id student", "actor id", "canvas user id")
+"""Headings of the platform's own id. A student number or an "ID number" may equal someone else's id by chance."""
+NO_VALUE = frozenset(("-", "--", "?", "n/a", "#n/a", "null", "\\n"))
+
+
+def read_roster(log: Log, options: Options, workspace: Workspace) -> Roster:
+    """The user's roster. Roles and statuses that are not understood go into the log's notes."""
+    needs = "a column of learners, such as learner_id, username, email or name"
+    source = open_table(options.roster, _names_learners, needs, workspace, options.encoding)
+    label, rows = source.file.label, records(source, source.fields, workspace)
+    table = {name: [row[position] for row in rows] for position, name in enumerate(source.fields)}
+    blank: list[str | None] = [None] * len(rows)
+
+    def take(names: Sequence[str]) -> list[str | None]:
+        return table.pop(source.field(*names) or "", blank)
+
+    def read(names: Sequence[str]) -> list[str | None]:
+        return table.get(source.field(*names) or "", blank)
+
+    courses = log.course_ids(take(headings.COURSE))
+    first_id = source.field(*IDS)
+    key_fields = [first_id, source.field(*headings.USERNAME), source.field(*headings.EMAIL), *map(source.field, IDS)]
+    keys = {field: table[field] for field in key_fields if field in table}
+    take(IDS)
+    shown = {name: take(names) for name, names in SHOWN.items()}
+    if shown["name"] is blank and source.field(*FIRST_NAME, *LAST_NAME):
+        pairs = zip(take(FIRST_NAME), take(LAST_NAME), strict=True)
+        shown["name"] = [" ".join(filter(None, pair)) or None for pair in pairs]
+    elif shown["name"] is blank and _has_unheaded_names(source):
+        shown["name"] = table.pop(source.fields[0])
+    if shown["name"] is not blank:
+        keys["name"] = shown["name"]
+
+    # A dated withdrawal may lie in the future, so neither it nor the status that goes with it is shown.
+    withdrawals, enrolments = take(WITHDRAWN), read(ENROLLED)
+    statuses = read(STATUS) if withdrawals is blank else take(STATUS)
+    answers = {cell: _says_withdrawn(cell) for cell in {*withdrawals, *enrolments}}
+    day = read_days([cell for cell, answer in answers.items() if answer is None], label, options, workspace.db)
+    gone = {cell for cell in set(statuses) if vocabulary.status_sign(cell) == Sign.WITHDRAWN}
+    withdrawn = [
+        day.get(cell) or (date.min if answers[cell] or status in gone else None)
+        for cell, status in zip(withdrawals, statuses, strict=True)
+    ]
+    # Moodle's archetype says which standard role a site's own role is made from.
+    roles = [kind or role for role, kind in zip(read(headings.ROLE), read(("archetype",)), strict=True)]
+    signs = {cell: vocabulary.role_sign(cell) for cell in set(roles)}
+    flags = read(("staff", "is staff"))
+    raised = {cell for cell in set(flags) if vocabulary.word(cell) in vocabulary.YES}
+    staff = [signs[role] == Sign.STAFF_ROLE or flag in raised for role, flag in zip(roles, flags, strict=True)]
+    log.notes += vocabulary.unknown_roles(roles, label) + vocabulary.unknown_statuses(statuses, label)
+
+    columns = {name: cells for name, cells in shown.items() if cells is not blank} | {
+        name: cells for name, cells in table.items() if any(cells) and not re.fullmatch(r"column \d+", name)
+    }
+    return Roster(
+        course_ids=np.array(courses, object),
+        keys=tuple(np.array(list(map(_key, cells)), object) for cells in keys.values()),
+        columns={name: np.array(cells, object) for name, cells in columns.items()},
+        staff=np.array(staff, bool),
+        enrolled=_days([day.get(cell) for cell in enrolments]),
+        withdrawn=_days(withdrawn),
+        learner=np.array([signs[role] == Sign.LEARNER_ROLE for role in roles], bool),
+        key_headings=tuple(keys),
+        label=label,
+        own_ids=first_id is not None and first_id == source.field(*OWN_IDS),
+    )
+
+
+def _names_learners(source: Source) -> bool:
+    return bool(source.field(*IDS, *headings.USERNAME, *headings.EMAIL, *headings.NAME, *LAST_NAME))
+
+
+def _has_unheaded_names(source: Source) -> bool:
+    """Moodle's completion report has no heading over its first column, and neither has a column of row numbers."""
+    cells = source.values(source.fields[0])
+    return source.fields[0] == "column 1" and bool(cells) and all(any(map(str.isalpha, cell)) for cell in cells)
+
+
+def _key(cell: str | None) -> str | None:
+    """An id as it was before a spreadsheet gave it a point, and None for what stands in for no value."""
+    if not cell or cell.lower() in NO_VALUE:
+        return None
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell
+
+
+def _says_withdrawn(cell: str | None) -> bool | None:
+    """The yes or no that a cell holds in place of a date, or None if it should be a date."""
+    word, status = vocabulary.word(cell), vocabulary.status_sign(cell)
+    if word in vocabulary.NO or not word.strip("0") or status == Sign.ENROLLED:
+        return False
+    return True if word in vocabulary.YES or status else None
+
+
+def _days(days: list[date | None]) -> np.ndarray:
+    """NumPy is slow to convert dates, so each distinct one is converted once."""
+    distinct, places = coded(np.array(days, object))
+    return np.array(distinct, "datetime64[D]")[places]

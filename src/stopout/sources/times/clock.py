@@ -1,0 +1,106 @@
+"""SQL that reads a time as the local wall clock, and is null where it cannot."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from stopout.engine.sql import let, literal
+from stopout.sources.times import spellings
+
+POSSIBLE = "between timestamp '1990-01-01' and timestamp '2100-01-01'"
+FAST_SPELLINGS = 4
+"""How many of a file's spellings get a format of their own. Each costs a failed try for the rows of the next."""
+
+
+@dataclass(frozen=True)
+class Clock:
+    """What the text of a time leaves unsaid."""
+
+    timezone: str | None = None
+    """Where days begin. With none, a time that states its own offset keeps its own day."""
+    utc: bool = False
+    """Whether a time that states no zone is in UTC, and not already local."""
+    order: str | None = None
+    newest: tuple[int, int, int] | None = None
+    """The year, month and day of the newest row, for dates that have no year."""
+
+    def local(self, utc_time: str) -> str:
+        """A time in UTC, moved to where days begin."""
+        if self.timezone is None:
+            return utc_time
+        return f"timezone({literal(self.timezone)}, make_timestamptz(epoch_us({utc_time})))"
+
+    def stored(self, column: str, sql_type: str) -> str:
+        """A time that Parquet or a frame already holds as one."""
+        if "ZONE" in sql_type or (self.utc and sql_type != "DATE"):
+            return self.local(f"make_timestamp(epoch_us({column}))")
+        return f"try_cast({column} as timestamp)"
+
+    def read(self, text: str, sample: Sequence[str] = ()) -> str:
+        """The spellings in `sample` are tried first, for speed alone: any other gives the same time, more slowly."""
+        matches = filter(None, map(spellings.parts, sample))
+        seen = Counter((spellings.exact_format(match, self.order), match[9], match[10]) for match in matches)
+        # %Y would take a year of two digits as it stands, so it comes last.
+        common = sorted(
+            (each for each, _ in seen.most_common(FAST_SPELLINGS)), key=lambda each: "%Y" in (each[0] or "")
+        )
+        attempts = [self._exactly(text, format, zone, name) for format, zone, name in common if format]
+        if any(zone for _, zone, _ in common):
+            attempts.append(self._zoned_iso(text))
+        general = [self._in_words(text), self._as_number(text)]
+        return f"coalesce({', '.join(attempts + (general if seen else general[::-1]))})"
+
+    def iso(self, text: str) -> str:
+        """For formats that prescribe ISO 8601, whose files need no look beforehand."""
+        return f"coalesce({self._zoned_iso(text)}, {self._in_words(text)}, {self._as_number(text)})"
+
+    def _zoned_iso(self, text: str) -> str:
+        moved = (
+            f"try_cast({text} as timestamptz)::timestamp" if self.timezone else f"try_cast({text}[:-7] as timestamp)"
+        )
+        return self.local(f"""case
+            when {text} < '1990-' or {text} > '2100-' or not contains({text}, 'T') then null
+            when suffix({text}, 'Z') or suffix({text}, '+00:00') then try_cast({text} as timestamp)
+            when {text}[-6] in ('+', '-') and {text}[-3] = ':' then {moved} end""")
+
+    def _exactly(self, text: str, format: str, zone: str | None, abbreviation: str | None) -> str:
+        time = f"try_strptime({text}, {literal(format)})::timestamp"
+        in_utc = self.utc and "%M" in format and not abbreviation
+        return self._moved(time, literal(zone or "")) if zone or in_utc else time
+
+    def _moved(self, time: str, zone: str) -> str:
+        """A time in the zone that the text `zone` states, as in GMT+1 or -03:30, moved to where days begin."""
+        if self.timezone is None:
+            return time
+        hours, minutes = (rf"('0' || regexp_extract({zone}, '(\d\d??):?(\d\d)?$', {group}))::int" for group in (1, 2))
+        return self.local(f"{time} - to_minutes(if(contains({zone}, '-'), -1, 1) * ({hours} * 60 + {minutes}))")
+
+    def _as_number(self, text: str) -> str:
+        """Each unit has a range of its own within the possible years."""
+        unix = " ".join(
+            f"when n between 6e{8 + power} and 5e{9 + power} then "
+            + self.local(f"make_timestamp((n * 1e{6 - power})::bigint)")
+            for power in (0, 3, 6, 9)
+        )
+        return let(
+            "n",
+            f"try_cast(replace({text}, ',', '.') as double)",
+            f"""case {unix}
+                when n between 32874 and 73050 then timestamp '1899-12-30' + to_seconds(round(n * 86400))
+                when n between 19900101 and 21000101 then try_strptime(n::bigint::varchar, '%Y%m%d')
+                when n between 19900101e6 and 21000101e6 then try_strptime(n::bigint::varchar, '%Y%m%d%H%M%S') end""",
+        )
+
+    def _in_words(self, text: str) -> str:
+        """Any spelling that the pattern knows."""
+        this_year = "null"
+        if self.newest:
+            year, month, day = self.newest
+            this_year = f"make_date({year} - ((month(d), day(d)) > ({month}, {day}))::int, month(d), day(d))"
+        date = f"case when p.third = '' then {this_year} when d {POSSIBLE} then d::date end"
+        hour = "case when p.half = '' then ('0' || p.hour)::int else p.hour::int % 12 + if(p.half < 'p', 0, 12) end"
+        seconds = "('0' || p.seconds || '.' || left(p.fraction, 6) || '0')::double"
+        wall = f"try(({date}) + make_time({hour}, ('0' || p.minute)::int, {seconds}))"
+        zoned = "p.hour <> '' and p.abbreviation = ''" if self.utc else "p.zone <> ''"
+        time = let("w", wall, f"if({zoned}, {self._moved('w', 'p.zone')}, w)")
+        return let("p", spellings.split(text), let("d", spellings.day(self.order), time))
