@@ -1,6 +1,5 @@
 """What the verbs share: their common parameters, a progress bar, and safe printing."""
 
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,20 +9,16 @@ from cyclopts import Parameter
 
 from stopout.core.options import Options
 from stopout.core.progress import Progress, silent
+from stopout.core.words import OPTION, as_flag
 
 Logs = Annotated[list[str], Parameter(name="LOG", negative=(), help="Files, folders, archives or globs.")]
 Shared = Annotated[Options, Parameter(name="*", group="Reading and resources", negative=())]
 DEFAULTS = Options()
-_KEYWORD = re.compile(r"`([a-z_]+)(=False)?`")
 
 
 def with_flags(message: object) -> str:
-    """A message or note for the terminal, with each option that it names spelled as its flag.
-
-    >>> with_flags("Pass `as_of`, or `starter=False`.")
-    'Pass --as-of, or --no-starter.'
-    """
-    return printable(_KEYWORD.sub(lambda name: "--" + "no-" * bool(name[2]) + name[1].replace("_", "-"), str(message)))
+    """A message or note for the terminal, with each option that it names spelled as its flag."""
+    return printable(OPTION.sub(as_flag, str(message)))
 
 
 def printable(value: object) -> str:

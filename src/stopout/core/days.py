@@ -22,10 +22,12 @@ def is_active(days_absent: np.ndarray) -> np.ndarray:
 
 
 def day_number(day: date) -> int:
+    """A date as a day number."""
     return day.toordinal() - _EPOCH.toordinal()
 
 
 def day_date(number: int) -> date:
+    """A day number as a date."""
     return _EPOCH + timedelta(int(number))
 
 

@@ -1,20 +1,29 @@
 """Plain tables of NumPy columns, which keep pandas off the command line's path."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import DTypeLike
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Table = dict[str, np.ndarray]
 """Columns of one length. Text is held as objects, and a missing number as NaN."""
+Schema = Mapping[str, DTypeLike]
+"""The columns of a table that passes from one layer to another, each with its type."""
 
 
 def take(table: Table, rows: np.ndarray) -> Table:
+    """Some rows of a table, by position or by mask."""
     return {name: column[rows] for name, column in table.items()}
 
 
 def stack(tables: Sequence[Table]) -> Table:
+    """Tables with the same columns, one below the other."""
     return tables[0] if len(tables) == 1 else {name: np.concatenate([t[name] for t in tables]) for name in tables[0]}
 
 
@@ -33,3 +42,19 @@ def coded(column: np.ndarray) -> tuple[list, np.ndarray]:
     place: dict[object, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(place.__getitem__, column.tolist()), np.int64, len(column))
     return list(place), codes
+
+
+def conform(table: Table, schema: Schema) -> Table:
+    """The schema's columns of `table`, in its order and with its types.
+
+    >>> conform({"b": np.array([1]), "unlisted": np.array([2])}, {"b": float})
+    {'b': array([1.])}
+    """
+    return {name: table[name].astype(kind, copy=False) for name, kind in schema.items()}
+
+
+def as_frame(table: Table) -> "pd.DataFrame":
+    """The table for pandas, which is imported only now."""
+    import pandas as pd
+
+    return pd.DataFrame(table)

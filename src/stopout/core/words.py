@@ -1,10 +1,15 @@
 """Counts and lists as a sentence has them."""
 
+import re
 from collections.abc import Sequence
+
+OPTION = re.compile(r"`([a-z_]+)(=False)?`")
+"""An option, as messages name it."""
 
 
 def counted(number: int, noun: str) -> str:
-    """
+    """A number with its noun, in the singular or plural.
+
     >>> counted(1, "day"), counted(1200, "row")
     ('1 day', '1,200 rows')
     """
@@ -12,8 +17,18 @@ def counted(number: int, noun: str) -> str:
 
 
 def some(names: Sequence[str], most: int = 3) -> str:
-    """
+    """The first few names, and how many more there are.
+
     >>> some(["a", "b", "c"], 2)
     'a, b and 1 more'
     """
     return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def as_flag(option: re.Match[str]) -> str:
+    """An option as the command line spells it.
+
+    >>> OPTION.sub(as_flag, "Pass `as_of`, or `starter=False`.")
+    'Pass --as-of, or --no-starter.'
+    """
+    return "--" + "no-" * bool(option[2]) + option[1].replace("_", "-")
