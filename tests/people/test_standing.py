@@ -18,7 +18,7 @@ from stopout.core.signs import Sign
 from stopout.engine.workspace import open_workspace
 from stopout.sources import Batch, Log, loading
 from stopout.sources.batches import Query
-from stopout.sources.loading import Loaded
+from stopout.sources.loading import LoadedLog
 
 START = date(2024, 1, 1)
 DAY_0 = day_number(START)
@@ -41,7 +41,7 @@ def opened(rows, through=None):
         events.store(workspace.db, [workspace.db.from_df(frame)])
         events.settle(workspace.db, as_of)
         log = Log(batches=[Batch([], Query("", staff=True), False)])
-        yield history_of(Loaded(workspace, log, events.tally(workspace.db)).as_parts(), as_of)
+        yield history_of(LoadedLog(workspace, log, events.tally(workspace.db)).as_parts(), as_of)
 
 
 def marked(rows, what, *days):

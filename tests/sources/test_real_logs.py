@@ -12,7 +12,7 @@ import pytest
 
 import stopout
 from stopout.sources.platforms import moodle_events, moodle_wording
-from stopout.sources.verdicts import Verdict
+from stopout.sources.row_types import RowType
 
 # What the learners of the real reports do. Their other rows are the system's, or name nobody.
 MOODLE_ACTIVITY = re.compile(
@@ -119,11 +119,11 @@ def test_translated_event_names_mean_what_their_classes_do(data):
         component, _, name = row["Event path"].strip("\\").split("\\")
         by_class = moodle_events.EVENTS.get(f"{component}/{name}") or moodle_events.EVENTS.get(name)
         for language in ("en", "es", "de", "fr", "pt", "it"):
-            verdict = moodle_wording.verdict(row[f"Component_{language}"], row[f"Event name_{language}"], "")
-            if verdict == Verdict.STAFF_ACTION:
-                assert by_class == verdict or row["Education level"] == "Teaching", (language, name)
+            row_type = moodle_wording.row_type(row[f"Component_{language}"], row[f"Event name_{language}"], "")
+            if row_type == RowType.STAFF_ACTION:
+                assert by_class == row_type or row["Education level"] == "Teaching", (language, name)
             if name in ("course_viewed", "course_module_created", "user_graded", "course_module_completion_updated"):
-                assert verdict == by_class, (language, name)
+                assert row_type == by_class, (language, name)
 
 
 def test_stepik_as_published(data, read):

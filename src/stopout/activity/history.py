@@ -25,9 +25,9 @@ from stopout.engine.shards import Local, Shards
 from stopout.people.census import Census, take_census
 from stopout.people.checks import check_people
 from stopout.people.notes import full_tally, later_staff_notes, people_notes, rows_note
-from stopout.people.register import LAST_DAY, Register, Standing
+from stopout.people.register import LAST_DAY, Register, Roll
 from stopout.sources import Log
-from stopout.sources.loading import Part, Parted, open_parts, register_of, settled_on
+from stopout.sources.loading import LogPart, LogParts, open_parts, register_of, settled_on
 
 RECOUNTS_KEPT = 2
 """Each is as large as the log's daily activity."""
@@ -63,7 +63,7 @@ class History:
             return replace(count, everyone=replace(count.everyone, threads=self.share))
         return count
 
-    def people_on(self, day: int) -> Standing:
+    def people_on(self, day: int) -> Roll:
         """Who was a learner, staff or withdrawn at the end of `day`."""
         return self._count_on(day).register.on(day)
 
@@ -116,11 +116,13 @@ def open_history(
         yield history
 
 
-def history_of(parted: Parted, as_of: date | None = None, idle_seconds: int = IDLE_SECONDS, shards: int = 1) -> History:
+def history_of(
+    parted: LogParts, as_of: date | None = None, idle_seconds: int = IDLE_SECONDS, shards: int = 1
+) -> History:
     """Count a log that was read up to `as_of`. One that is in one piece is split into at most so many `shards`."""
     threads, lock = parted.workspace.limits.threads, Lock()
 
-    def count(parts: Shards[Part]) -> Count:
+    def count(parts: Shards[LogPart]) -> Count:
         both = parts.map(_counted, parted.log.may_have_staff, idle_seconds)
         everyone: Shards[Activity] = both.map(_activity)
         if parted.in_one_piece:
@@ -137,7 +139,7 @@ def history_of(parted: Parted, as_of: date | None = None, idle_seconds: int = ID
     return History(parted.log, parted.tally, count(parted.parts), recount, threads, last_day)
 
 
-def _counted(part: Part, may_have_staff: bool, idle_seconds: int) -> tuple[Activity, Census]:
+def _counted(part: LogPart, may_have_staff: bool, idle_seconds: int) -> tuple[Activity, Census]:
     with part.open() as workspace:
         census = take_census(workspace.db, may_have_staff)
         return aggregate(workspace, census, idle_seconds), census

@@ -19,7 +19,7 @@ from stopout.people.census import Census, take_census
 from stopout.people.checks import check_people
 from stopout.sources.buckets import Bucket
 from stopout.sources.inputs import input_files
-from stopout.sources.loading import Part, open_parts, register_of
+from stopout.sources.loading import LogPart, open_parts, register_of
 
 FORMATS = {".parquet": "format parquet", ".csv": "format csv", ".csv.gz": "format csv, compression gzip"}
 TEXT_COLUMNS = ("course_id", "learner_id", "object", "source")
@@ -48,12 +48,12 @@ def convert(log: Any, out: Path | str, *, progress: Progress = silent, **options
             return parts.gather(_write, standing.set_apart, folder.absolute() / path.name, ending)[0]
 
 
-def _census(part: Part, may_have_staff: bool) -> Census:
+def _census(part: LogPart, may_have_staff: bool) -> Census:
     with part.open() as workspace:
         return take_census(workspace.db, may_have_staff)
 
 
-def _settled(part: Part, folder: Path) -> str:
+def _settled(part: LogPart, folder: Path) -> str:
     file = str(folder / f"{uuid4().hex}.parquet")
     with part.open() as workspace:
         workspace.db.sql("select course_id, learner_id, time, event, count, object, source from events").write_parquet(
@@ -62,7 +62,7 @@ def _settled(part: Part, folder: Path) -> str:
     return file
 
 
-def _write(part: Part, set_apart: Mapping[str, set[str]], target: Path, ending: str) -> int:
+def _write(part: LogPart, set_apart: Mapping[str, set[str]], target: Path, ending: str) -> int:
     with part.open() as workspace, in_order(db := workspace.db):
         keep_learners(db, set_apart)
         columns = _columns(db)

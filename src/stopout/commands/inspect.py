@@ -18,7 +18,7 @@ from stopout.core.progress import Progress, silent
 from stopout.people.census import FROM_THE_START
 from stopout.people.checks import check_people
 from stopout.people.notes import full_tally
-from stopout.people.register import LAST_DAY, Standing
+from stopout.people.register import LAST_DAY, Roll
 from stopout.people.weighing import GROUNDS
 from stopout.sources.loading import open_events
 
@@ -71,8 +71,8 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
     """Read a log as `predict` would and describe it, even if it is too broken to use."""
     with open_events(log, options_from(options, inspect), progress=progress, check=False) as loaded:
         history, db, opened = history_of(loaded.as_parts()), loaded.workspace.db, loaded.log
-        standing = history.people_on(LAST_DAY)
-        keep_learners(db, standing.set_apart)
+        roll = history.people_on(LAST_DAY)
+        keep_learners(db, roll.set_apart)
         courses = db.execute("""
             select course_id, min(time)::date, max(time)::date, count(distinct learner_id), sum(count)
             from learner_events group by course_id order by course_id
@@ -81,7 +81,7 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
         terms = {course: term for part in history.snapshots(LAST_DAY).gather(_terms) for course, term in part.items()}
         try:
             sources.check(loaded.tally, opened)
-            check_people(standing, opened.listed_courses)
+            check_people(roll, opened.listed_courses)
             problem = None if courses else "The log holds no learner activity: everyone in it is staff."
         except StopoutError as error:
             problem = str(error)
@@ -93,22 +93,22 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
             Course(name, first, last, learners, events, terms.get(name))
             for name, first, last, learners, events in courses
         ),
-        staff=tuple(_staff(standing, person) for person in np.flatnonzero(standing.staff).tolist()),
+        staff=tuple(_staff(roll, person) for person in np.flatnonzero(roll.staff).tolist()),
         kinds={kind: kinds[kind] for kind in KINDS if kind in kinds},
-        left_out=full_tally(loaded.tally, standing).left_out,
+        left_out=full_tally(loaded.tally, roll).left_out,
         notes=tuple(history.reading_notes(LAST_DAY)[1:]),
         problem=problem,
     )
 
 
-def _staff(standing: Standing, person: int) -> Staff:
-    census, since = standing.census, standing.weighed.since[person]
+def _staff(roll: Roll, person: int) -> Staff:
+    census, since = roll.census, roll.weighed.since[person]
     return Staff(
         course_id=census.course_ids[person],
         learner_id=census.people["learner_id"][person],
-        name=standing.names[person] or None,
+        name=roll.names[person] or None,
         since=None if since == FROM_THE_START else day_date(since),
-        sign=GROUNDS[standing.weighed.ground[person]],
+        sign=GROUNDS[roll.weighed.ground[person]],
     )
 
 

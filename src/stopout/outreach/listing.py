@@ -4,7 +4,7 @@ import numpy as np
 
 from stopout.core.days import WEEK
 from stopout.core.tables import Table, stack, take
-from stopout.people.register import Standing
+from stopout.people.register import Roll
 
 STATUSES = np.array(["active", "lapsed", "not_started"], object)
 RESERVED = (
@@ -13,7 +13,7 @@ RESERVED = (
 )
 
 
-def list_people(scored: Table, courses: np.ndarray, standing: Standing) -> tuple[Table, Table]:
+def list_people(scored: Table, courses: np.ndarray, standing: Roll) -> tuple[Table, Table]:
     """The learners in the list's order, and the roster's columns for them.
 
     Active learners come first, then the lapsed, then those who never came; within those, by course and rank.

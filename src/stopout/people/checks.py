@@ -10,7 +10,7 @@ from stopout.people.census import Census
 from stopout.people.courses import find_courses
 from stopout.people.ids import names_agree
 from stopout.people.matching import OTHER_COURSE
-from stopout.people.register import Standing
+from stopout.people.register import Roll
 
 LETTERS_QUOTED = 80
 
@@ -25,10 +25,10 @@ def renamed_between_files(census: Census) -> list[tuple[str, str, list[str]]]:
     return [each for each in census.names_by_file if not all(names_agree(each[2][0], name) for name in each[2][1:])]
 
 
-def check_people(standing: Standing, listed_courses: Collection[str]) -> None:
+def check_people(roll: Roll, listed_courses: Collection[str]) -> None:
     """Raise if the log's files, the roster and the table of courses cannot be about the same people and courses."""
-    census = standing.census
-    if not standing.seen.any():
+    census = roll.census
+    if not roll.seen.any():
         return
     _check_files(census)
     if listed_courses and not find_courses(listed_courses, census.courses.tolist()):
@@ -36,7 +36,7 @@ def check_people(standing: Standing, listed_courses: Collection[str]) -> None:
             f"The table of courses matches no course: it has {quoted(min(listed_courses))}, and the log has "
             f"{quoted(census.courses.min())}. Use the ids that stopout inspect shows."
         )
-    _check_roster(standing)
+    _check_roster(roll)
 
 
 def _check_files(census: Census) -> None:
@@ -52,8 +52,8 @@ def _check_files(census: Census) -> None:
             )
 
 
-def _check_roster(standing: Standing) -> None:
-    matcher, match, census = standing.register.matcher, standing.match, standing.census
+def _check_roster(roll: Roll) -> None:
+    matcher, match, census = roll.register.matcher, roll.match, roll.census
     if matcher is None or match is None:
         return
     roster, ids = matcher.table, census.people["learner_id"]
@@ -62,17 +62,17 @@ def _check_roster(standing: Standing) -> None:
         listed_as = roster.columns["name"][matcher.first_row[entry]]
         return StopoutError(
             f"{roster.label} and the log give the same id to different people: {quoted(ids[person])} is "
-            f"{quoted(standing.names[person])} in the log and {quoted(listed_as)} "
+            f"{quoted(roll.names[person])} in the log and {quoted(listed_as)} "
             "on the roster. Check that the roster is this course's, and that its columns are in line."
         )
 
     if "name" in roster.columns:
         for person in np.flatnonzero(match.swapped).tolist():
             raise contradiction(person, match.entry[person])
-    if standing.listed.any():
+    if roll.listed.any():
         return
     for heading, person, entry in match.rejected:
-        if standing.names[person] and "name" in roster.columns:
+        if roll.names[person] and "name" in roster.columns:
             raise contradiction(person, entry)
         raise StopoutError(
             f"{roster.label} matches too few of the log's people by its column {heading} to rule out chance, and there "
@@ -84,8 +84,8 @@ def _check_roster(standing: Standing) -> None:
             f"{quoted(roster.course_ids[0])}, and the log has {quoted(census.courses.min())}. Use the ids that stopout "
             "inspect shows, or remove the roster's column of courses."
         )
-    person = int(standing.seen.argmax())
-    name = f"and names such as {quoted(standing.names[person])}" if standing.names[person] else "and no names"
+    person = int(roll.seen.argmax())
+    name = f"and names such as {quoted(roll.names[person])}" if roll.names[person] else "and no names"
     raise StopoutError(
         f"{roster.label} matches nobody in the log. The log has ids such as {quoted(ids[person])}, {name}; the roster "
         f"has {', '.join(roster.key_headings)}. Give the roster a column learner_id with the log's ids."

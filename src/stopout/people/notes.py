@@ -8,18 +8,18 @@ import numpy as np
 
 from stopout.core.events import LeftOut, Tally, combined
 from stopout.people.checks import quoted, renamed_between_files
-from stopout.people.register import Standing
+from stopout.people.register import Roll
 from stopout.people.weighing import GROUNDS
 
 REASONS_SHOWN = 3
 
 
-def full_tally(tally: Tally, standing: Standing) -> Tally:
+def full_tally(tally: Tally, roll: Roll) -> Tally:
     """The readers' tally, with the rows that were left out afterwards: repeats, and those of staff and visitors."""
-    census, groups = standing.census, list(standing.census.left_out)
-    for reason, marked in (("other activity of staff", standing.staff), ("activity of visitors", standing.visitor)):
+    census, groups = roll.census, list(roll.census.left_out)
+    for reason, marked in (("other activity of staff", roll.staff), ("activity of visitors", roll.visitor)):
         if rows := int(census.people["rows"][marked].sum()):
-            groups.append(LeftOut(reason, rows, _example(standing, marked & standing.seen)))
+            groups.append(LeftOut(reason, rows, _example(roll, marked & roll.seen)))
     return combined([replace(tally, left_out=(*tally.left_out, *groups))])
 
 
@@ -33,19 +33,17 @@ def rows_note(tally: Tally, files: int, formats: Collection[str]) -> str:
     return f"{line} Left out {sum(group.rows for group in tally.left_out):,}: {reasons}{more}. See stopout inspect."
 
 
-def people_notes(
-    standing: Standing, dated: Collection[str] | None, courses: Collection[str] | None = None
-) -> list[str]:
+def people_notes(roll: Roll, dated: Collection[str] | None, courses: Collection[str] | None = None) -> list[str]:
     """The notes on who is who. `dated` are the courses with a schedule, if the user gave a table of courses.
 
     What the roster and that table lack is counted only in `courses`, or by default in all.
     """
-    census = standing.census
-    learners = standing.seen & standing.learner
+    census = roll.census
+    learners = roll.seen & roll.learner
     wanted = None if courses is None else set(courses)
     shown = np.array([wanted is None or course in wanted for course in census.courses.tolist()], bool)
     in_view = learners & shown[census.people["course"]]
-    notes = [*_on_roles(standing), *_on_names(standing, learners), *_on_roster(standing, in_view)]
+    notes = [*_on_roles(roll), *_on_names(roll, learners), *_on_roster(roll, in_view)]
     if dated is not None:
         started = census.courses[np.unique(census.people["course"][in_view])]
         if undated := [course for course in started.tolist() if course not in dated]:
@@ -53,7 +51,7 @@ def people_notes(
     return notes
 
 
-def later_staff_notes(then: Standing, in_the_end: Standing) -> list[str]:
+def later_staff_notes(then: Roll, in_the_end: Roll) -> list[str]:
     """A note where `inspect`, which reads to the end of the log, counts other staff than the list's day had."""
     if (count := in_the_end.staff.sum()) == then.staff.sum():
         return []
@@ -64,31 +62,31 @@ def _people(count: int) -> str:
     return f"{count:,} {'person' if count == 1 else 'people'}"
 
 
-def _example(standing: Standing, marked: np.ndarray) -> str:
+def _example(roll: Roll, marked: np.ndarray) -> str:
     """The same one of the marked people, however the log was divided into parts."""
-    census = standing.census
+    census = roll.census
     course, learner_id = min(zip(census.course_ids[marked], census.people["learner_id"][marked], strict=True))
     return f"{quoted(learner_id)} in {quoted(course)}"
 
 
-def _on_roles(standing: Standing) -> Iterator[str]:
-    if standing.staff.any():
-        counts = np.bincount(standing.weighed.ground)
+def _on_roles(roll: Roll) -> Iterator[str]:
+    if roll.staff.any():
+        counts = np.bincount(roll.weighed.ground)
         grounds = ", ".join(f"{GROUNDS[ground]} ({count:,})" for ground, count in enumerate(counts) if ground and count)
-        yield f"Left out {_people(standing.staff.sum())} as staff: {grounds}. A role on a `roster` overrules the log."
-    if (visitors := standing.visitor).any():
+        yield f"Left out {_people(roll.staff.sum())} as staff: {grounds}. A role on a `roster` overrules the log."
+    if (visitors := roll.visitor).any():
         yield (
             f"Left out {_people(visitors.sum())} who only visited and never enrolled, such as "
-            f"{_example(standing, visitors)}."
+            f"{_example(roll, visitors)}."
         )
-    if (gone := standing.withdrawn & standing.weighed.withdrawn & (standing.seen | standing.listed)).any():
+    if (gone := roll.withdrawn & roll.weighed.withdrawn & (roll.seen | roll.listed)).any():
         yield f"The log records the unenrolment of {_people(gone.sum())}. They count as withdrawn."
 
 
-def _on_names(standing: Standing, learners: np.ndarray) -> Iterator[str]:
-    census = standing.census
-    named = np.flatnonzero(learners & standing.names.astype(bool))
-    names, ids = standing.names[named], census.people["learner_id"][named]
+def _on_names(roll: Roll, learners: np.ndarray) -> Iterator[str]:
+    census = roll.census
+    named = np.flatnonzero(learners & roll.names.astype(bool))
+    names, ids = roll.names[named], census.people["learner_id"][named]
     # A name without a space is a username, which no two people share.
     if nameless := sum(" " in name for name in names[names == ids].tolist()):
         yield (
@@ -111,8 +109,8 @@ def _on_names(standing: Standing, learners: np.ndarray) -> Iterator[str]:
         )
 
 
-def _on_roster(standing: Standing, learners: np.ndarray) -> Iterator[str]:
-    match = standing.match
+def _on_roster(roll: Roll, learners: np.ndarray) -> Iterator[str]:
+    match = roll.match
     if match is None:
         return
     for heading, _, _ in match.rejected if match.heading else ():
@@ -120,14 +118,14 @@ def _on_roster(standing: Standing, learners: np.ndarray) -> Iterator[str]:
     if (renamed := match.renamed & learners).any():
         yield (
             f"The roster has another name than the log for {_people(renamed.sum())}, such as "
-            f"{_example(standing, renamed)}. They were matched by id."
+            f"{_example(roll, renamed)}. They were matched by id."
         )
     if (in_doubt := match.in_doubt & learners).any():
         yield (
-            f"The roster cannot tell apart {_people(in_doubt.sum())}, such as {_example(standing, in_doubt)}, from "
+            f"The roster cannot tell apart {_people(in_doubt.sum())}, such as {_example(roll, in_doubt)}, from "
             "others with the same name or key. They get none of its columns, and its rows for them are not listed as "
             "not started. A column learner_id would settle it."
         )
-    if (unlisted := learners & ~standing.listed).any():
-        example = min(standing.census.people["learner_id"][unlisted])[:80]
+    if (unlisted := learners & ~roll.listed).any():
+        example = min(roll.census.people["learner_id"][unlisted])[:80]
         yield f"Not on the roster: {unlisted.sum():,} of the log's {learners.sum():,} learners, such as {example}."

@@ -30,7 +30,7 @@ class Register:
         people = self.census.people
         keys = (people["course"], people["learner_id"], people["name"])
         self.matcher = None if roster is None else Matcher(roster, self.census.courses, *keys)
-        self._standing = lru_cache(DAYS_KEPT)(partial(Standing, self))
+        self._roll = lru_cache(DAYS_KEPT)(partial(Roll, self))
 
     def _add(self, census: Census, registrations: Roster) -> Census:
         """The census with everyone who is registered, so that the user's roster can match those who never came."""
@@ -50,12 +50,12 @@ class Register:
         self.registered = np.bincount(person, minlength=len(self.enrolled)) > 0
         return replace(census, people=people)
 
-    def on(self, day: int = LAST_DAY) -> "Standing":
+    def on(self, day: int = LAST_DAY) -> "Roll":
         """Everyone's standing at the end of `day`."""
-        return self._standing(day)
+        return self._roll(day)
 
 
-class Standing:
+class Roll:
     """What was known of everyone at the end of one day. Its arrays have an element for each person of the census."""
 
     def __init__(self, register: Register, day: int) -> None:

@@ -13,12 +13,12 @@ from typing import Any
 from stopout.core.errors import StopoutError
 from stopout.core.options import Options
 from stopout.engine.workspace import Workspace
-from stopout.sources.batches import Batch, Part, Scan
+from stopout.sources.batches import Batch, NumberedFile, Scan
 from stopout.sources.checks import check, explaining_failures
+from stopout.sources.export import Export
 from stopout.sources.log import Log
-from stopout.sources.reading import Reading
 from stopout.sources.recognition import Match, recognise
-from stopout.sources.tables.companions import Beside
+from stopout.sources.tables.companions import Companions
 from stopout.sources.tables.courses import read_courses
 from stopout.sources.tables.rosters import read_roster
 from stopout.sources.times import dates
@@ -37,11 +37,11 @@ def open_log(log: Any, options: Options, workspace: Workspace, as_of: date | Non
         matches, files = recognise(arguments, options, workspace, opened.notes)
         opened.formats = tuple(dict.fromkeys(match.platform.NAME for match in matches))
         opened.files = len(matches)
-        opened.paths = frozenset(Path(match.source.file.label).resolve() for match in matches)
-        beside = Beside(files, workspace, options.encoding)
+        opened.paths = frozenset(Path(match.preview.file.label).resolve() for match in matches)
+        companions = Companions(files, workspace, options.encoding)
         for scan, alike in _by_shape(matches):
-            reading = Reading([match.source for match in alike], scan, options, workspace.db, beside, opened, as_of)
-            _add(opened.batches, Batch([scan], alike[0].platform.plan(reading), numbered=len(matches) > 1))
+            export = Export([match.preview for match in alike], scan, options, workspace.db, companions, opened, as_of)
+            _add(opened.batches, Batch([scan], alike[0].platform.plan(export), numbered=len(matches) > 1))
         if options.courses is not None:
             opened.schedules |= read_courses(opened, options, workspace)
         if options.roster is not None:
@@ -56,12 +56,12 @@ def _by_shape(matches: list[Match]) -> list[tuple[Scan, list[Match]]]:
     """Files are numbered so that each scan's numbers run on."""
     shapes = defaultdict(list)
     for match in matches:
-        shapes[match.platform.NAME, match.source.layout, tuple(match.wanted.items())].append(match)
+        shapes[match.platform.NAME, match.preview.layout, tuple(match.wanted.items())].append(match)
     scans, first = [], 0
     for alike in shapes.values():
-        paths = [match.source.file.path for match in alike]
-        parts = tuple(Part(str(path), path.stat().st_size, number) for number, path in enumerate(paths, first))
-        scans.append((Scan(alike[0].source.layout, alike[0].wanted, parts), alike))
+        paths = [match.preview.file.path for match in alike]
+        parts = tuple(NumberedFile(str(path), path.stat().st_size, number) for number, path in enumerate(paths, first))
+        scans.append((Scan(alike[0].preview.layout, alike[0].wanted, parts), alike))
         first += len(parts)
     return scans
 

@@ -12,8 +12,8 @@ from stopout.core.kinds import KINDS
 from stopout.engine.sql import literal
 from stopout.sources.files import limits
 from stopout.sources.files.layouts import Layout, Typed
+from stopout.sources.row_types import REASONS, STAFF_SIGNS, RowType
 from stopout.sources.times.clock import POSSIBLE
-from stopout.sources.verdicts import REASONS, STAFF_SIGNS, Verdict
 
 EXAMPLE_LETTERS = 300
 
@@ -23,16 +23,16 @@ class Query:
     """What a reader makes of its files."""
 
     sql: str
-    """Selects from `fields` all that it has, with `course_id`, `learner_id`, `time`, `verdict` and any optional
+    """Selects from `fields` all that it has, with `course_id`, `learner_id`, `time`, `row_type` and any optional
     columns of the event table. `fields` has the wanted fields, and `file`, the file's number in the log."""
     staff: bool = False
-    """Whether any verdict can be a sign of staff."""
+    """Whether any row_type can be a sign of staff."""
     whole: bool = False
     """Whether a row in one file can change what a row in another means."""
 
 
 @dataclass(frozen=True)
-class Part:
+class NumberedFile:
     path: str
     size: int
     number: int
@@ -44,7 +44,7 @@ class Scan:
 
     layout: Layout
     wanted: Mapping[str, str | None]
-    parts: tuple[Part, ...]
+    parts: tuple[NumberedFile, ...]
 
     def sql(self, rejects: str | None = None) -> str:
         numbers = [part.number for part in self.parts]
@@ -69,7 +69,7 @@ class Batch:
         if self.query.whole or len(self.scans) > 1 or n < 2:
             return [self]
         (scan,) = self.scans
-        shares: list[tuple[int, int, list[Part]]] = [(0, position, []) for position in range(n)]
+        shares: list[tuple[int, int, list[NumberedFile]]] = [(0, position, []) for position in range(n)]
         for part in sorted(scan.parts, key=lambda part: -part.size):
             size, position, parts = shares[0]
             heapq.heapreplace(shares, (size + part.size + 1, position, [*parts, part]))
@@ -89,25 +89,25 @@ class Batch:
             db.execute(f"drop table {table}; drop table {table}_scans")
 
     def _finish(self, mapped: duckdb.DuckDBPyRelation, line: str) -> duckdb.DuckDBPyRelation:
-        """The tests that every format shares, and verdicts spelled out."""
+        """The tests that every format shares, and row_types spelled out."""
         given = [name for name in OPTIONAL if name in mapped.columns and (name != "file" or self.numbered)]
         nameless = "learner_id is null and name is null" if "name" in given else "learner_id is null"
-        bad_count = f"when count is null or count < 0 then {Verdict.BAD_COUNT} when count = 0 then {Verdict.ZERO_COUNT}"
+        bad_count = f"when count is null or count < 0 then {RowType.BAD_COUNT} when count = 0 then {RowType.ZERO_COUNT}"
         texts = [name for name in ("course_id", "learner_id", "name") if name in mapped.columns]
         too_long = " or ".join(f"strlen({name}::varchar) > {limits.ID_BYTES}" for name in texts)
         checked = mapped.project(f"""
             * replace (case when time {POSSIBLE} then time end as time),
-            case when broken and verdict <> {Verdict.NOT_AN_EVENT} then {Verdict.BROKEN_LINE}
-                when {too_long} then {Verdict.BROKEN_LINE}
-                when verdict > {len(KINDS)} then verdict
-                when time is null or time not {POSSIBLE} then {Verdict.BAD_TIME}
-                when {nameless} then {Verdict.BLANK_LEARNER}
-                when course_id is null then {Verdict.BLANK_COURSE}
+            case when broken and row_type <> {RowType.NOT_AN_EVENT} then {RowType.BROKEN_LINE}
+                when {too_long} then {RowType.BROKEN_LINE}
+                when row_type > {len(KINDS)} then row_type
+                when time is null or time not {POSSIBLE} then {RowType.BAD_TIME}
+                when {nameless} then {RowType.BLANK_LEARNER}
+                when course_id is null then {RowType.BLANK_COURSE}
                 {bad_count if "count" in given else ""}
-                else verdict end as final
+                else row_type end as final
         """)
         blank = rf"time is null and learner_id is null and regexp_full_match({line}, '[\s,;|`]*')"
-        reasons = [REASONS.get(verdict) for verdict in Verdict]
+        reasons = [REASONS.get(row_type) for row_type in RowType]
         columns = [
             "course_id, learner_id, time",
             f"({literal(KINDS)}::{KIND}[])[least(final, {len(KINDS)})] as event",
@@ -130,7 +130,7 @@ _REJECTED = rf"""
         from {{table}} as faults group by file_id, faults.line
     )
     select null as course_id, null as learner_id, null as time, 'other' as event,
-        if(foreign_bytes, '{REASONS[Verdict.BAD_ENCODING]}', '{REASONS[Verdict.BROKEN_LINE]}') as left_out,
+        if(foreign_bytes, '{REASONS[RowType.BAD_ENCODING]}', '{REASONS[RowType.BROKEN_LINE]}') as left_out,
         left(line, {EXAMPLE_LETTERS}) as example
     from rejected where not regexp_full_match(line, '[\s,;|`\x1a]*')
 """

@@ -11,11 +11,11 @@ from stopout.core.events import Tally
 from stopout.engine.workspace import is_disk_full
 from stopout.sources.files import limits
 from stopout.sources.log import Log
-from stopout.sources.verdicts import FAULTS, REASONS, Verdict
+from stopout.sources.row_types import FAULTS, REASONS, RowType
 
 MOST_DAMAGED_SHARE = 0.1
 
-_FIXES = {REASONS[verdict]: fix for verdict, fix in FAULTS.items()}
+_FIXES = {REASONS[row_type]: fix for row_type, fix in FAULTS.items()}
 
 
 def check(tally: Tally, log: Log) -> None:
@@ -23,7 +23,7 @@ def check(tally: Tally, log: Log) -> None:
     faults = [group for group in tally.left_out if group.reason in _FIXES]
     kept = tally.rows - sum(group.rows for group in tally.left_out)
     # Visitors who are not logged in leave the learner blank too, so that is damage only where it is the rule.
-    faults = [group for group in faults if group.reason != REASONS[Verdict.BLANK_LEARNER] or group.rows > kept]
+    faults = [group for group in faults if group.reason != REASONS[RowType.BLANK_LEARNER] or group.rows > kept]
     damaged = sum(group.rows for group in faults)
     if damaged > max(min(limits.FEW_DAMAGED_ROWS, tally.rows // 2), MOST_DAMAGED_SHARE * tally.rows):
         worst = max(faults, key=lambda group: group.rows)
@@ -36,7 +36,7 @@ def check(tally: Tally, log: Log) -> None:
     if not kept:
         causes = ", ".join(f"{group.reason} ({group.rows:,})" for group in tally.left_out[:4])
         fix = "Pass a log of learners at work in a course"
-        if tally.left_out[0].reason == REASONS[Verdict.NO_COURSE] and {"xapi", "caliper"} & set(log.formats):
+        if tally.left_out[0].reason == REASONS[RowType.NO_COURSE] and {"xapi", "caliper"} & set(log.formats):
             fix = "Pass `column` course_id= to read it as one course"
         raise StopoutError(
             f"The log ({', '.join(log.formats)}) holds no learner activity. Every row was left out: {causes}. "

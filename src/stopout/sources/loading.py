@@ -29,7 +29,7 @@ MOST_BUCKETS = 400
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedLog:
     """A log whose views `events` and `signs` stand in the workspace's database."""
 
     workspace: Workspace
@@ -39,29 +39,29 @@ class Loaded:
     def open(self) -> AbstractContextManager[Workspace]:
         return nullcontext(self.workspace)
 
-    def as_parts(self) -> "Parted":
+    def as_parts(self) -> "LogParts":
         """The same log, as its one part."""
-        return Parted(self.workspace, self.log, self.tally, Local([self]), in_one_piece=True)
+        return LogParts(self.workspace, self.log, self.tally, Local([self]), in_one_piece=True)
 
 
-Part = Loaded | Bucket
+LogPart = LoadedLog | Bucket
 
 
 @dataclass(frozen=True)
-class Parted:
+class LogParts:
     """A log in parts that each hold whole courses."""
 
     workspace: Workspace
     log: sources.Log
     tally: events.Tally
-    parts: Shards[Part]
+    parts: Shards[LogPart]
     in_one_piece: bool = False
 
 
 @contextmanager
 def open_events(
     source: Any, options: Options, as_of: date | None = None, progress: Progress = silent, check: bool = True
-) -> Iterator[Loaded]:
+) -> Iterator[LoadedLog]:
     """Read `source` up to `as_of` into one database. With `check`, refuse a log that is too broken to use."""
     if options.scheduler:
         raise StopoutError("Only predict, backtest and convert run on a cluster: leave out `scheduler`.")
@@ -73,7 +73,7 @@ def open_events(
 @contextmanager
 def open_parts(
     source: Any, options: Options, as_of: date | None = None, progress: Progress = silent, item_text: bool = False
-) -> Iterator[Parted]:
+) -> Iterator[LogParts]:
     """One part if the log fits in memory, else buckets on disk. Without `item_text`, `object` is a hash."""
     with (
         open_workspace(**vars(Limits.of(options))) as workspace,
@@ -111,12 +111,12 @@ def open_parts(
         files = ([path for part in written for path in part.files.get(bucket, ())] for bucket in range(count))
         buckets = [Bucket(paths, as_of, each) for paths in files if paths]
         spill = workspace.scratch if tally.rows * BYTES_PER_ROW_COUNTED > limits.memory else None
-        yield Parted(
+        yield LogParts(
             workspace, log, tally, cluster.OnCluster(client, buckets) if client else Local(buckets, tasks, spill)
         )
 
 
-def settled_on(part: Part, day: date) -> Part:
+def settled_on(part: LogPart, day: date) -> LogPart:
     """The part as it stood at the end of `day`. One that is in memory is changed in place."""
     if isinstance(part, Bucket):
         return replace(part, as_of=day)
@@ -135,11 +135,11 @@ def _bucket_count(rows: int, limits: Limits, tasks: int) -> int:
     return min(max(-(-rows // min(ROWS_PER_BUCKET, limits.memory // (2 * BYTES_PER_ROW))), tasks), MOST_BUCKETS)
 
 
-def _load(workspace: Workspace, log: sources.Log, as_of: date | None, item_text: bool, check: bool) -> Loaded:
+def _load(workspace: Workspace, log: sources.Log, as_of: date | None, item_text: bool, check: bool) -> LoadedLog:
     with sources.explaining_failures():
         events.store(workspace.db, (rows for batch in log.batches for rows in batch.rows(workspace.db)), item_text)
     tally = events.tally(workspace.db)
     if check:
         sources.check(tally, log)
     events.settle(workspace.db, as_of)
-    return Loaded(workspace, log, tally)
+    return LoadedLog(workspace, log, tally)

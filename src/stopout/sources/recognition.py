@@ -9,14 +9,14 @@ from typing import Any
 from stopout.core.errors import StopoutError
 from stopout.core.options import Options
 from stopout.engine.workspace import Workspace
+from stopout.sources.export import FILES_SAMPLED, Platform, Wanted
 from stopout.sources.files import encoding, finding, opening
 from stopout.sources.files.archives import unpack
 from stopout.sources.files.documents import Pages
 from stopout.sources.files.finding import File
 from stopout.sources.files.layouts import Delimited
-from stopout.sources.files.preview import Source
+from stopout.sources.files.preview import Preview
 from stopout.sources.platforms import PLATFORMS, table
-from stopout.sources.reading import FILES_SAMPLED, Platform, Wanted
 from stopout.sources.tables.companions import COMPANIONS
 
 GLANCE_BYTES = 3000
@@ -26,7 +26,7 @@ DATA_SETS = ("kdd2015", "oulad", "xuetangx")
 
 @dataclass(frozen=True)
 class Match:
-    source: Source
+    preview: Preview
     platform: Platform
     wanted: Wanted
 
@@ -83,7 +83,7 @@ def recognise(
     else:
         if all(match.platform.NAME not in DATA_SETS for match in matches):
             named_so = "has the name of a data set's side table. Rename it to have it read as a log"
-            passed_over += [StopoutError(f"{m.source.file.label} {named_so}.") for m in filter(_is_companion, matches)]
+            passed_over += [StopoutError(f"{m.preview.file.label} {named_so}.") for m in filter(_is_companion, matches)]
         matches = [match for match in matches if not _is_companion(match)]
     if not matches:
         raise passed_over[0] if passed_over else StopoutError(f"There is no log in {', '.join(map(str, arguments))}.")
@@ -97,16 +97,16 @@ def recognise(
 
 def _like(last: Match, file: File, options: Options, workspace: Workspace, pages: Pages) -> Match | None:
     """Among thousands of files, a glance is enough to see that one is like the one before."""
-    source = next(opening.readings(file, workspace, options.encoding, pages, GLANCE_BYTES), None)
-    if source is None or source.layout != last.source.layout:
+    preview = next(opening.readings(file, workspace, options.encoding, pages, GLANCE_BYTES), None)
+    if preview is None or preview.layout != last.preview.layout:
         return None
     # A table's layout includes its header, but JSON must show its fields.
-    alike = isinstance(source.layout, Delimited) or last.platform.match(source, options) == last.wanted
-    return replace(last, source=source) if alike else None
+    alike = isinstance(preview.layout, Delimited) or last.platform.match(preview, options) == last.wanted
+    return replace(last, preview=preview) if alike else None
 
 
 def _is_companion(match: Match) -> bool:
-    return match.platform is table and bool(COMPANIONS.fullmatch(match.source.file.name))
+    return match.platform is table and bool(COMPANIONS.fullmatch(match.preview.file.name))
 
 
 def _platforms(name: str | None) -> Sequence[Platform]:
@@ -119,14 +119,14 @@ def _platforms(name: str | None) -> Sequence[Platform]:
     return chosen
 
 
-def _match(readings: Iterable[Source], label: str, platforms: Sequence[Platform], options: Options) -> Match:
+def _match(readings: Iterable[Preview], label: str, platforms: Sequence[Platform], options: Options) -> Match:
     likeliest = None
-    for source in readings:
+    for preview in readings:
         for platform in platforms:
-            if (wanted := platform.match(source, options)) is not None:
-                return Match(source, platform, wanted)
-        if likeliest is None or table.known_columns(source) > table.known_columns(likeliest) + 1:
-            likeliest = source
+            if (wanted := platform.match(preview, options)) is not None:
+                return Match(preview, platform, wanted)
+        if likeliest is None or table.known_columns(preview) > table.known_columns(likeliest) + 1:
+            likeliest = preview
     if likeliest is None:
         raise opening.Empty(f"{label} holds no records.")
     if table not in platforms:
@@ -144,6 +144,6 @@ def _best(matches: list[Match], passed_over: list[StopoutError]) -> list[Match]:
     top = max((match.standing for match in matches), default=0)
     for match in matches:
         if match.standing < top and not _is_companion(match):
-            label = match.source.file.label
+            label = match.preview.file.label
             passed_over.append(StopoutError(f"{label} lies beside a fuller log. Name it to have it read too."))
     return [match for match in matches if match.standing == top]

@@ -12,7 +12,7 @@ from stopout.engine.workspace import Workspace
 from stopout.sources.files import text
 from stopout.sources.files.finding import File
 from stopout.sources.files.layouts import FOLD, NULLS, Delimited
-from stopout.sources.files.preview import SAMPLE_ROWS, Source, unique_names
+from stopout.sources.files.preview import SAMPLE_ROWS, Preview, unique_names
 from stopout.sources.files.quotes import one_row_a_line
 
 DELIMITERS = ",;\t|"
@@ -22,7 +22,7 @@ Rows = list[tuple[int, list[str]]]
 """Rows that are not blank, each with the number of the line that ends it."""
 
 
-def tables(file: File, start: str, workspace: Workspace) -> Iterator[Source]:
+def tables(file: File, start: str, workspace: Workspace) -> Iterator[Preview]:
     """The readings of a file that begins with `start`. First is the widest table, under its first possible header."""
     compression = "gzip" if text.is_gzip(file.path) else "none"
     folded = False
@@ -87,9 +87,9 @@ def _usual_width(rows: Rows) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def _source(file: File, layout: Delimited, rows: Rows, headed: bool) -> Source:
+def _source(file: File, layout: Delimited, rows: Rows, headed: bool) -> Preview:
     sample = [
         {name: cell.replace(FOLD, "\n") for name, cell in zip(layout.names, row, strict=False) if cell not in NULLS}
         for _, row in rows
     ]
-    return Source(file, layout, layout.names, sample, headed)
+    return Preview(file, layout, layout.names, sample, headed)

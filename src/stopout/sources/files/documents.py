@@ -14,7 +14,7 @@ from stopout.engine.workspace import Workspace
 from stopout.sources.files import limits, text
 from stopout.sources.files.finding import File, scratch_file
 from stopout.sources.files.layouts import PATH_STEP, JsonLines, file_list
-from stopout.sources.files.preview import SAMPLE_ROWS, Source
+from stopout.sources.files.preview import SAMPLE_ROWS, Preview
 
 DOUBLE_ARRAY = re.compile(r"\s*\[\s*\[\s*[\[{\]]")
 LISTS_OF_RECORDS = ("statements", "data", "events", "records", "rows", "results", "items")
@@ -24,7 +24,7 @@ Pages = dict[str, bool]
 """For each file that is a page of an xAPI result, by its label, whether it is the last."""
 
 
-def records(file: File, start: str, workspace: Workspace, pages: Pages) -> Source | None:
+def records(file: File, start: str, workspace: Workspace, pages: Pages) -> Preview | None:
     """The source that `start` begins, if it is JSON."""
     sample = _parse_lines(file, start)
     opens = text.JSON_OPENING.match(start)
@@ -36,7 +36,7 @@ def records(file: File, start: str, workspace: Workspace, pages: Pages) -> Sourc
         return None
     layout = JsonLines("gzip" if text.is_gzip(file.path) else "none")
     flat = [_flatten(record) for record in sample]
-    return Source(file, layout, tuple(dict.fromkeys(key for record in flat for key in record)), flat)
+    return Preview(file, layout, tuple(dict.fromkeys(key for record in flat for key in record)), flat)
 
 
 def _wrapped(record: dict) -> bool:

@@ -18,7 +18,7 @@ from stopout.sources.files import delimited, documents, limits, text
 from stopout.sources.files.archives import refusing_damage
 from stopout.sources.files.finding import PARTITION, File
 from stopout.sources.files.layouts import Typed, file_list
-from stopout.sources.files.preview import SAMPLE_ROWS, Source, unique_names
+from stopout.sources.files.preview import SAMPLE_ROWS, Preview, unique_names
 
 SQL_DUMP = re.compile(
     r"(\s*+(--.*+|\\.*+|/\*[\s\S]*?\*/;?))*+\s*(SET \S+ ?=|SET NAMES|(CREATE|DROP) (TABLE|DATABASE)|INSERT INTO|"
@@ -47,7 +47,7 @@ class Empty(NotATable):
 
 def readings(
     file: File, workspace: Workspace, encoding: str | None, pages: documents.Pages, look: int = text.HEAD_BYTES
-) -> Iterator[Source]:
+) -> Iterator[Preview]:
     """Each way to read a file that is not an archive, the likeliest first, judged from its first `look` bytes."""
     with file.path.open("rb") as stream:
         magic = stream.read(16).removeprefix(BOM_UTF8)
@@ -74,19 +74,19 @@ def readings(
     is_json = text.JSON_OPENING.match(start)
     if not (is_json or whole or start.endswith(("\n", "\r"))):
         raise NotATable(f"{file.label} has a line of over {limits.LINE_BYTES // 10**6} MB, which no log does.")
-    if text.is_json(start) and (source := documents.records(file, start, workspace, pages)):
-        yield source
+    if text.is_json(start) and (preview := documents.records(file, start, workspace, pages)):
+        yield preview
     if not is_json:
         yield from delimited.tables(file, start, workspace)
-        if "{" in start and (source := documents.records(file, start, workspace, pages)):
-            yield source
+        if "{" in start and (preview := documents.records(file, start, workspace, pages)):
+            yield preview
 
 
 def is_frame(value: Any) -> bool:
     return hasattr(value, "__arrow_c_stream__") or hasattr(value, "collect_schema")
 
 
-def frame_source(frame: Any, db: duckdb.DuckDBPyConnection) -> Source:
+def frame_source(frame: Any, db: duckdb.DuckDBPyConnection) -> Preview:
     if hasattr(frame, "collect"):
         frame = frame.collect()
     pandas = sys.modules.get("pandas")
@@ -97,14 +97,14 @@ def frame_source(frame: Any, db: duckdb.DuckDBPyConnection) -> Source:
     view = f"frame_{uuid4().hex}"
     try:
         db.register(view, frame)
-        source = _typed(File(Path(), "The data frame"), db.table(view))
+        preview = _typed(File(Path(), "The data frame"), db.table(view))
     except duckdb.Error as error:
         raise StopoutError(f"The data frame cannot be read: {str(error).splitlines()[0]}") from error
-    assert isinstance(source.layout, Typed)
-    return replace(source, layout=replace(source.layout, view=view, frame=frame))
+    assert isinstance(preview.layout, Typed)
+    return replace(preview, layout=replace(preview.layout, view=view, frame=frame))
 
 
-def _parquet(file: File, db: duckdb.DuckDBPyConnection) -> Source:
+def _parquet(file: File, db: duckdb.DuckDBPyConnection) -> Preview:
     try:
         stored = db.sql(f"from read_parquet({file_list([str(file.path)])})")
         keys = {match[1] for folder in file.path.parent.parts if (match := PARTITION.fullmatch(folder))}
@@ -115,7 +115,7 @@ def _parquet(file: File, db: duckdb.DuckDBPyConnection) -> Source:
         raise StopoutError(f"{file.label} is a damaged or cut Parquet file. Export it again.") from error
 
 
-def _typed(file: File, relation: duckdb.DuckDBPyRelation, partitioned: bool = False) -> Source:
+def _typed(file: File, relation: duckdb.DuckDBPyRelation, partitioned: bool = False) -> Preview:
     columns = []
     for position, (name, stored) in enumerate(zip(relation.columns, relation.types, strict=True)):
         if stored.id == "struct":
@@ -126,4 +126,4 @@ def _typed(file: File, relation: duckdb.DuckDBPyRelation, partitioned: bool = Fa
     layout = Typed(unique_names(names), types, places, len(relation.columns), partitioned)
     numbered = relation.limit(SAMPLE_ROWS).project(", ".join(f"#{at + 1} as c{at}" for at in range(layout.width)))
     rows = numbered.project(", ".join(f"{place}::varchar" for place in places)).fetchall()
-    return Source(file, layout, layout.names, [dict(zip(layout.names, row, strict=True)) for row in rows])
+    return Preview(file, layout, layout.names, [dict(zip(layout.names, row, strict=True)) for row in rows])

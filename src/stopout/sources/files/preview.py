@@ -24,7 +24,7 @@ def plain(name: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class Preview:
     file: File
     layout: Layout
     fields: tuple[str, ...]

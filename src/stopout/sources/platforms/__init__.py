@@ -1,5 +1,6 @@
 """One module for each format. To add one, write its `NAME`, `match` and `plan` (`reading.Platform`), and list it."""
 
+from stopout.sources.export import Platform
 from stopout.sources.platforms import (
     caliper,
     caliper_table,
@@ -16,7 +17,6 @@ from stopout.sources.platforms import (
     xapi,
     xuetangx,
 )
-from stopout.sources.reading import Platform
 
 PLATFORMS: tuple[Platform, ...] = (
     *(kdd, oulad, xuetangx, moodle_table, moodle_report, moodle_legacy, canvas_logs, canvas_activity),

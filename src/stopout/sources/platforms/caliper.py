@@ -8,13 +8,13 @@ from stopout.engine.sql import let, literal, lookup
 from stopout.people.ids import sql_canvas_id, sql_email
 from stopout.people.vocabulary import sql_role_sign
 from stopout.sources.batches import Query
+from stopout.sources.export import Export, Wanted
 from stopout.sources.files.layouts import WHOLE_RECORD, JsonLines
-from stopout.sources.files.preview import Source
+from stopout.sources.files.preview import Preview
 from stopout.sources.platforms.xapi import course_key
-from stopout.sources.reading import Reading, Wanted
+from stopout.sources.row_types import RowType, declare
 from stopout.sources.tables.columns import fallback_course
 from stopout.sources.times.clock import Clock
-from stopout.sources.verdicts import Verdict, declare
 
 NAME = "caliper"
 # Any entity can be an object or only its address, so entities are taken as text and opened afterwards.
@@ -30,19 +30,19 @@ COURSE_PLACES = (
 CANVAS = '$.extensions."com.instructure.canvas"'
 TYPES = declare(
     {
-        Verdict.VIDEO: "MediaEvent",
-        Verdict.PROBLEM: "AssessmentEvent AssessmentItemEvent AssignableEvent",
-        Verdict.DISCUSSION: "ForumEvent ThreadEvent MessageEvent",
-        Verdict.ACCESS: "ViewEvent ReadingEvent ToolUseEvent ToolLaunchEvent",
-        Verdict.NAVIGATE: "NavigationEvent SessionEvent",
-        Verdict.MARKING: "GradeEvent OutcomeEvent",
+        RowType.VIDEO: "MediaEvent",
+        RowType.PROBLEM: "AssessmentEvent AssessmentItemEvent AssignableEvent",
+        RowType.DISCUSSION: "ForumEvent ThreadEvent MessageEvent",
+        RowType.ACCESS: "ViewEvent ReadingEvent ToolUseEvent ToolLaunchEvent",
+        RowType.NAVIGATE: "NavigationEvent SessionEvent",
+        RowType.MARKING: "GradeEvent OutcomeEvent",
     }
 )
 CANVAS_ASSETS = declare(
     {
-        Verdict.PROBLEM: "assignment quiz quizzes:quiz quizzes/quiz",
-        Verdict.DISCUSSION: "discussion_topic",
-        Verdict.ACCESS: "wiki_page attachment context_external_tool content_tag",
+        RowType.PROBLEM: "assignment quiz quizzes:quiz quizzes/quiz",
+        RowType.DISCUSSION: "discussion_topic",
+        RowType.ACCESS: "wiki_page attachment context_external_tool content_tag",
     }
 )
 """Canvas reports every view as navigation, and says apart what was viewed."""
@@ -54,10 +54,10 @@ SET_BY_STAFF = ("course", "assignment", "assignment_override", "quiz", "module",
 ENDED_ENROLMENTS = ("deleted", "inactive", "rejected")
 
 
-def match(source: Source, options: Options) -> Wanted | None:
+def match(preview: Preview, options: Options) -> Wanted | None:
     """The whole record, if the source has Caliper events or envelopes."""
-    is_caliper = source.has("eventTime", "action", "actor") or source.has("sensor", "data")
-    return {"document": WHOLE_RECORD} if is_caliper and isinstance(source.layout, JsonLines) else None
+    is_caliper = preview.has("eventTime", "action", "actor") or preview.has("sensor", "data")
+    return {"document": WHOLE_RECORD} if is_caliper and isinstance(preview.layout, JsonLines) else None
 
 
 def _id(entity: str) -> str:
@@ -91,10 +91,10 @@ def _course() -> str:
 def kind(event_type: str, asset_type: str) -> str:
     """SQL for the kind of an event, from its type and the type of asset that Canvas adds."""
     viewed = f"case when {event_type} = 'NavigationEvent' then {lookup(asset_type, CANVAS_ASSETS)} end"
-    return f"coalesce({viewed}, {lookup(event_type, TYPES)}, {Verdict.OTHER})"
+    return f"coalesce({viewed}, {lookup(event_type, TYPES)}, {RowType.OTHER})"
 
 
-def plan(reading: Reading) -> Query:
+def plan(export: Export) -> Query:
     """The query that turns Caliper events into events. A repeated id counts once across all files."""
 
     def of_object(name: str) -> str:
@@ -114,7 +114,7 @@ def plan(reading: Reading) -> Query:
                 {_inside("e.object", "$.type")} as object_type,
                 case when {_inside("e.membership", "$.organization.type")} is distinct from 'Group'
                     then {_inside("e.membership", "$.roles")} end as actor_roles,
-                {Clock(reading.options.timezone, utc=True).iso("e.eventTime")} as time
+                {Clock(export.options.timezone, utc=True).iso("e.eventTime")} as time
             from events
         ), changes as (
             select *, case when action in {CHANGES} and prefix(item, 'urn:instructure:')
@@ -129,7 +129,7 @@ def plan(reading: Reading) -> Query:
             select *, {sql_role_sign("roles", ['["Learner"]', '["Instructor"]'])} as role,
                 {short_id("person")} as person_id,
                 coalesce(case when not regexp_matches(course, '^urn:instructure:canvas:(account|group|user):')
-                    then {short_id("course")} end, {fallback_course(reading.options)}) as course_id
+                    then {short_id("course")} end, {fallback_course(export.options)}) as course_id
             from changes
         ), judged as (
             select line, file, broken, time, e.id as id, {sql_email("person_id")} as learner_id, course_id,
@@ -137,40 +137,40 @@ def plan(reading: Reading) -> Query:
                 hash(type, action) as detail,
                 case when item is distinct from course then coalesce({_id("assignable")}, item) end as object,
                 case
-                    when broken then {Verdict.BROKEN_LINE}
-                    when action is null then {Verdict.NOT_AN_EVENT}
-                    when enrols then {Verdict.ENROLMENT}
-                    when {_inside("e.actor", "$.type")} <> 'Person' then {Verdict.SYSTEM}
-                    when {_inside("e.actor", f"{CANVAS}.real_user_id")} is not null then {Verdict.IMPERSONATION}
-                    when course_id is null then {Verdict.NO_COURSE}
-                    when role = {Sign.STAFF_ROLE} then {Verdict.STAFF_ROLE}
+                    when broken then {RowType.BROKEN_LINE}
+                    when action is null then {RowType.NOT_AN_EVENT}
+                    when enrols then {RowType.ENROLMENT}
+                    when {_inside("e.actor", "$.type")} <> 'Person' then {RowType.SYSTEM}
+                    when {_inside("e.actor", f"{CANVAS}.real_user_id")} is not null then {RowType.IMPERSONATION}
+                    when course_id is null then {RowType.NO_COURSE}
+                    when role = {Sign.STAFF_ROLE} then {RowType.STAFF_ROLE}
                     when changed in {SET_BY_STAFF}
-                        then if(role = {Sign.LEARNER_ROLE}, {Verdict.SYSTEM}, {Verdict.STAFF_ACTION})
+                        then if(role = {Sign.LEARNER_ROLE}, {RowType.SYSTEM}, {RowType.STAFF_ACTION})
                     when object_type = 'CourseOffering' and action in ('Activated', 'Deactivated')
-                        then {Verdict.ENROLMENT}
+                        then {RowType.ENROLMENT}
                     when object_type = 'CourseOffering' and action = 'Completed' or action in {AUTHORING}
-                        then {Verdict.SYSTEM}
-                    when object_type = 'VideoObject' then {Verdict.VIDEO}
+                        then {RowType.SYSTEM}
+                    when object_type = 'VideoObject' then {RowType.VIDEO}
                     when changed = 'submission'
-                        then if({_id("assignee")} <> actor, {Verdict.MARKING}, {Verdict.PROBLEM})
+                        then if({_id("assignee")} <> actor, {RowType.MARKING}, {RowType.PROBLEM})
                     else {kind("type", of_object("asset_type"))}
                 end as kind,
                 case
-                    when kind = {Verdict.ENROLMENT} then case
+                    when kind = {RowType.ENROLMENT} then case
                         when role = {Sign.STAFF_ROLE} then role
                         when action in ('Deactivated', 'Deleted') or {of_object("workflow_state")} in {ENDED_ENROLMENTS}
                             then {Sign.WITHDRAWN}
                         else {Sign.ENROLLED} end
-                    when kind = {Verdict.PROBLEM} and type <> 'AssessmentItemEvent'
+                    when kind = {RowType.PROBLEM} and type <> 'AssessmentItemEvent'
                         and (action = 'Submitted' or changed = 'submission' and role is not null) then {Sign.HANDED_IN}
-                    when kind <= {Verdict.OTHER} then role
+                    when kind <= {RowType.OTHER} then role
                 end as sign
             from placed
         )
         select *, case
-            when id is not null and kind <> {Verdict.NOT_AN_EVENT}
+            when id is not null and kind <> {RowType.NOT_AN_EVENT}
                 and row_number() over (partition by id order by time, kind, learner_id, object) > 1
-            then {Verdict.DUPLICATE} else kind end as verdict
+            then {RowType.DUPLICATE} else kind end as row_type
         from judged
     """
     return Query(sql, staff=True, whole=True)

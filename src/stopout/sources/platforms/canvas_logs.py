@@ -5,9 +5,9 @@ from stopout.core.signs import Sign
 from stopout.engine.sql import any_of, lookup
 from stopout.people.ids import sql_canvas_id
 from stopout.sources.batches import Query
-from stopout.sources.files.preview import Source
-from stopout.sources.reading import Reading, Wanted
-from stopout.sources.verdicts import Verdict, declare
+from stopout.sources.export import Export, Wanted
+from stopout.sources.files.preview import Preview
+from stopout.sources.row_types import RowType, declare
 
 NAME = "canvas-logs"
 FIELDS = {
@@ -24,11 +24,11 @@ FIELDS = {
 }
 PAGES = declare(
     {
-        Verdict.PROBLEM: "quizzes assignments submissions",
-        Verdict.DISCUSSION: "discussion_topics",
-        Verdict.ACCESS: "front_page files external_tools",
-        Verdict.NAVIGATE: "modules grades announcements users",
-        Verdict.VIDEO: "media_objects media_attachments media_download",
+        RowType.PROBLEM: "quizzes assignments submissions",
+        RowType.DISCUSSION: "discussion_topics",
+        RowType.ACCESS: "front_page files external_tools",
+        RowType.NAVIGATE: "modules grades announcements users",
+        RowType.VIDEO: "media_objects media_attachments media_download",
     }
 )
 """By the step of the path after the course."""
@@ -47,63 +47,63 @@ TITLED = ("pages", "wiki")
 """Content pages, which Canvas also calls wiki pages. They end in their title, which may be one of `POLLING`."""
 
 
-def match(source: Source, options: Options) -> Wanted | None:
+def match(preview: Preview, options: Options) -> Wanted | None:
     """The fields to read, if the source is the table web_logs."""
 
     def field(name: str) -> str | None:
-        return source.field(f"value.{name}", name)
+        return preview.field(f"value.{name}", name)
 
-    if not (field("web_application_controller") or source.has("value.url", "value.timestamp")) or not field(
+    if not (field("web_application_controller") or preview.has("value.url", "value.timestamp")) or not field(
         "timestamp"
     ):
         return None
     # JSON leaves out what is null, so a field can be missing from the first records and still come later.
     stem = (field("timestamp") or "").removesuffix("timestamp")
     fields = {alias: field(name) or stem + name for alias, name in FIELDS.items()}
-    return fields | {"request": source.field("key.id", "id"), "change": source.field("meta.action")}
+    return fields | {"request": preview.field("key.id", "id"), "change": preview.field("meta.action")}
 
 
-def plan(reading: Reading) -> Query:
+def plan(export: Export) -> Query:
     """The query that turns requests into events."""
     repeated = "false"
-    if reading.has("request"):
+    if export.has("request"):
         repeated = "request is not null and row_number() over (partition by file, request order by time) > 1"
     sql = f"""
         with requests as (
-            select *, {reading.id("course")} as course_key, {reading.id("learner")} as user_key,
-                {reading.time("moment", utc=True)} as time, rtrim(split_part(url, '?', 1), '/') as path,
+            select *, {export.id("course")} as course_key, {export.id("learner")} as user_key,
+                {export.time("moment", utc=True)} as time, rtrim(split_part(url, '?', 1), '/') as path,
                 string_split(split_part(path, '/courses/', 2), '/') as steps
             from fields
         ), kinds as (
             select *, {sql_canvas_id("course_key")} as course_id, {sql_canvas_id("user_key")} as learner_id, case
-                when steps[2] in {TITLED} then {Verdict.ACCESS}
-                when {any_of("suffix", "path", POLLING)} or contains(path, '/page_views') then {Verdict.BACKGROUND}
-                when steps[2] = 'gradebook' then if(status = '200', {Verdict.STAFF_ACTION}, {Verdict.STAFF_PAGE})
-                when steps[3] = 'syllabus' then {Verdict.NAVIGATE}
-                when steps[2] = 'modules' and steps[3] = 'items' then {Verdict.ACCESS}
+                when steps[2] in {TITLED} then {RowType.ACCESS}
+                when {any_of("suffix", "path", POLLING)} or contains(path, '/page_views') then {RowType.BACKGROUND}
+                when steps[2] = 'gradebook' then if(status = '200', {RowType.STAFF_ACTION}, {RowType.STAFF_PAGE})
+                when steps[3] = 'syllabus' then {RowType.NAVIGATE}
+                when steps[2] = 'modules' and steps[3] = 'items' then {RowType.ACCESS}
                 else coalesce({lookup("steps[2]", PAGES)}, case
-                    when coalesce(quiz, assignment) is not null then {Verdict.PROBLEM}
-                    when topic is not null then {Verdict.DISCUSSION}
-                    when contains(path, '/media_') then {Verdict.VIDEO}
-                    when prefix(path, '/api/') then {Verdict.BACKGROUND}
-                    when steps[1] <> '' and steps[2] is null then {Verdict.NAVIGATE}
-                    else {Verdict.OTHER} end)
+                    when coalesce(quiz, assignment) is not null then {RowType.PROBLEM}
+                    when topic is not null then {RowType.DISCUSSION}
+                    when contains(path, '/media_') then {RowType.VIDEO}
+                    when prefix(path, '/api/') then {RowType.BACKGROUND}
+                    when steps[1] <> '' and steps[2] is null then {RowType.NAVIGATE}
+                    else {RowType.OTHER} end)
             end as kind
             from requests
         )
         select *, hash(coalesce(request, url)) as detail,
-            case when kind <> {Verdict.NAVIGATE} then steps[2] || '/' || steps[if(steps[3] = 'items', 4, 3)] end
+            case when kind <> {RowType.NAVIGATE} then steps[2] || '/' || steps[if(steps[3] = 'items', 4, 3)] end
                 as object,
             case
-                when change = 'D' then {Verdict.NOT_AN_EVENT}
-                when learner_id is null then {Verdict.GUEST}
-                when {sql_canvas_id("real_user")} <> learner_id and real_user <> '' then {Verdict.IMPERSONATION}
-                when course_id is null then {Verdict.NO_COURSE}
-                when try_cast(status as int) >= 400 then {Verdict.FAILED}
-                when {repeated} then {Verdict.DUPLICATE}
+                when change = 'D' then {RowType.NOT_AN_EVENT}
+                when learner_id is null then {RowType.GUEST}
+                when {sql_canvas_id("real_user")} <> learner_id and real_user <> '' then {RowType.IMPERSONATION}
+                when course_id is null then {RowType.NO_COURSE}
+                when try_cast(status as int) >= 400 then {RowType.FAILED}
+                when {repeated} then {RowType.DUPLICATE}
                 else kind
-            end as verdict,
-            case when verdict = {Verdict.PROBLEM} and method = 'POST' and steps[2] = 'assignments'
+            end as row_type,
+            case when row_type = {RowType.PROBLEM} and method = 'POST' and steps[2] = 'assignments'
                 and steps[4:] = ['submissions'] then {Sign.HANDED_IN} end as sign
         from kinds
     """

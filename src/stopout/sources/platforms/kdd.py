@@ -5,15 +5,15 @@ from stopout.core.options import Options
 from stopout.core.schedule import Schedule
 from stopout.engine.sql import lookup, tidy, without_point
 from stopout.sources.batches import Query
-from stopout.sources.files.preview import Source
+from stopout.sources.export import Export, Wanted
+from stopout.sources.files.preview import Preview
 from stopout.sources.log import Labels
-from stopout.sources.reading import Reading, Wanted
+from stopout.sources.row_types import OF_KIND, RowType
 from stopout.sources.tables.companions import records
 from stopout.sources.times.cells import read_days
-from stopout.sources.verdicts import OF_KIND, Verdict
 
 NAME = "kdd2015"
-EVENTS = OF_KIND | {"nagivate": Verdict.NAVIGATE}
+EVENTS = OF_KIND | {"nagivate": RowType.NAVIGATE}
 FIELDS = {
     "enrolment": "enrollment_id",
     "course": "course_id",
@@ -24,37 +24,37 @@ FIELDS = {
 }
 
 
-def match(source: Source, options: Options) -> Wanted | None:
-    if not source.has("enrollment_id", "time", "source", "event", "object"):
+def match(preview: Preview, options: Options) -> Wanted | None:
+    if not preview.has("enrollment_id", "time", "source", "event", "object"):
         return None
-    return {alias: source.field(name) for alias, name in FIELDS.items()}
+    return {alias: preview.field(name) for alias, name in FIELDS.items()}
 
 
-def plan(reading: Reading) -> Query:
-    add_companions(reading)
-    courses = tidy("course") if reading.has("course") else "enrolled_in"
-    joined = "" if reading.has("course") else f"left join ({_enrolments(reading)}) using (learner_id)"
-    kind = f"coalesce({lookup('action', EVENTS)}, {lookup('lower(trim(action))', EVENTS)}, {Verdict.OTHER})"
+def plan(export: Export) -> Query:
+    add_companions(export)
+    courses = tidy("course") if export.has("course") else "enrolled_in"
+    joined = "" if export.has("course") else f"left join ({_enrolments(export)}) using (learner_id)"
+    kind = f"coalesce({lookup('action', EVENTS)}, {lookup('lower(trim(action))', EVENTS)}, {RowType.OTHER})"
     return Query(f"""
-        with learners as (select *, {reading.id("enrolment")} as learner_id from fields)
-        select learners.*, {courses} as course_id, {reading.time("moment")} as time, item as object,
+        with learners as (select *, {export.id("enrolment")} as learner_id from fields)
+        select learners.*, {courses} as course_id, {export.time("moment")} as time, item as object,
             {tidy("origin")} as source,
-            case when course_id is null and learner_id is not null then {Verdict.NOT_ENROLLED} else {kind} end
-                as verdict
+            case when course_id is null and learner_id is not null then {RowType.NOT_ENROLLED} else {kind} end
+                as row_type
         from learners {joined}
     """)
 
 
-def _enrolments(reading: Reading) -> str:
+def _enrolments(export: Export) -> str:
     columns = ("enrollment_id", "course_id")
     tables = {
         table.file.label: table
-        for source in reading.sources
-        for table in reading.beside.tables(source, r"enrollment_\w+", *columns)
+        for preview in export.previews
+        for table in export.companions.tables(preview, r"enrollment_\w+", *columns)
     }
     if not tables:
         raise StopoutError(
-            f"{reading.sources[0].file.label} is a KDD Cup 2015 log, which needs its enrollment_train.csv "
+            f"{export.previews[0].file.label} is a KDD Cup 2015 log, which needs its enrollment_train.csv "
             "or enrollment_test.csv beside it."
         )
     scans = " union all ".join(
@@ -66,19 +66,21 @@ def _enrolments(reading: Reading) -> str:
     )
 
 
-def add_companions(reading: Reading) -> None:
+def add_companions(export: Export) -> None:
     """The data set's dates, labels and categories, which also go with a copy of its log as a plain table."""
-    beside, log, first = reading.beside, reading.log, reading.sources[0]
-    spans = beside.rows(first, "date", "course_id", "from", "to")
-    day = read_days((cell for span in spans for cell in span[1:]), "date.csv", reading.options, reading.db)
+    companions, log, first = export.companions, export.log, export.previews[0]
+    spans = companions.rows(first, "date", "course_id", "from", "to")
+    day = read_days((cell for span in spans for cell in span[1:]), "date.csv", export.options, export.db)
     log.schedules |= {course: Schedule(day.get(start), day.get(end)) for course, start, end in spans}
 
     def labels() -> Labels:
         tables = {
-            table.file.label: table for source in reading.sources[:4] for table in beside.tables(source, r"truth_\w+")
+            table.file.label: table
+            for preview in export.previews[:4]
+            for table in companions.tables(preview, r"truth_\w+")
         }
-        rows = (row for table in tables.values() for row in records(table, table.fields[:2], beside.workspace))
+        rows = (row for table in tables.values() for row in records(table, table.fields[:2], companions.workspace))
         return {(None, row[0]): int(row[-1]) for row in rows if row[-1] in ("0", "1")}
 
     log.load_labels = labels
-    log.load_categories = lambda: dict(beside.rows(first, "object", "module_id", "category"))
+    log.load_categories = lambda: dict(companions.rows(first, "object", "module_id", "category"))

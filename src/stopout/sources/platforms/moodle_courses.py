@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from stopout.core.errors import StopoutError
-from stopout.sources.files.preview import Source
+from stopout.sources.export import Export
+from stopout.sources.files.preview import Preview
 from stopout.sources.platforms.moodle_table import FRONT_PAGE_ID
-from stopout.sources.reading import Reading
 
 DOWNLOAD_NAME = re.compile(r"logs_(?!\d{8}-\d{4})(.+?)(_\d{8}-\d{4})?(?: ?\(\d+\))?(?:\.\w{2,4})+")
 OVERLAP = 0.1
@@ -33,16 +33,16 @@ class Download:
     """Whether the file's name has Moodle's time stamp, so that the short name in it is the course's own."""
 
 
-def course_names(reading: Reading, views: Mapping[int, Views]) -> dict[int, str]:
+def course_names(export: Export, views: Mapping[int, Views]) -> dict[int, str]:
     """The course of each file, by the file's number. Renamed and overlapping downloads of a course get one name."""
-    files = zip(reading.sources, reading.scan.parts, strict=True)
-    downloads = [_download(source, part.number, views[part.number]) for source, part in files]
-    overlapping = cache(lambda: _overlapping(reading))
-    aliases = reading.log.course_aliases
+    files = zip(export.previews, export.scan.parts, strict=True)
+    downloads = [_download(preview, part.number, views[part.number]) for preview, part in files]
+    overlapping = cache(lambda: _overlapping(export))
+    aliases = export.log.course_aliases
     names: dict[int, str] = {}
     # Files with a title go first, so that one without can take its name from them.
     for download in sorted(downloads, key=lambda each: not each.title):
-        name = _known_course(download, aliases, names, overlapping) or _new_course(download, reading)
+        name = _known_course(download, aliases, names, overlapping) or _new_course(download, export)
         names[download.number] = name
         for alias in filter(None, (name, download.moodle_id, download.title)):
             aliases.setdefault(alias, name)
@@ -54,18 +54,18 @@ def course_names(reading: Reading, views: Mapping[int, Views]) -> dict[int, str]
     return names
 
 
-def _download(source: Source, number: int, views: Views) -> Download:
+def _download(preview: Preview, number: int, views: Views) -> Download:
     seen = [view for view, _ in views.most_common() if ":" in view[1] or not (view[1] or view[0] == FRONT_PAGE_ID)]
     if len({moodle_id if moodle_id.isdigit() else context for moodle_id, context in seen}) > 1:
         raise StopoutError(
-            f"{source.file.label} is a Moodle report on several courses, whose rows do not say which they belong "
+            f"{preview.file.label} is a Moodle report on several courses, whose rows do not say which they belong "
             "to. Download each course's own log, or pass a dump of the table logstore_standard_log."
         )
     moodle_id, context = seen[0] if seen else ("", "")
-    named = DOWNLOAD_NAME.fullmatch(source.file.name)
+    named = DOWNLOAD_NAME.fullmatch(preview.file.name)
     return Download(
         number,
-        Path(source.file.label).with_name(source.file.name),
+        Path(preview.file.label).with_name(preview.file.name),
         moodle_id if moodle_id.isdigit() else "",
         context.partition(":")[2].strip(),
         named[1] if named else "",
@@ -94,23 +94,23 @@ def _known_course(
     return next((course for number, course in possible.items() if (number, download.number) in overlapping()), None)
 
 
-def _new_course(download: Download, reading: Reading) -> str:
+def _new_course(download: Download, export: Export) -> str:
     """A name that no other course has. Runs of a course often share a title, and downloads a file name."""
     plain = download.title or download.short_name or download.moodle_id or download.path.stem
     marks = (download.short_name, download.moodle_id, download.path.parent.name, f"file {download.number + 1}")
     choices = (plain, *(f"{plain} ({mark})" for mark in marks if mark not in ("", plain)))
-    name = next(choice for choice in choices if choice not in reading.log.course_aliases)
+    name = next(choice for choice in choices if choice not in export.log.course_aliases)
     if name not in (download.title, download.moodle_id, f"{download.title} ({download.moodle_id})"):
-        reading.log.courses_named_by_file.add(name)
+        export.log.courses_named_by_file.add(name)
     return name
 
 
-def _overlapping(reading: Reading) -> set[tuple[int, int]]:
+def _overlapping(export: Export) -> set[tuple[int, int]]:
     """The pairs of files that repeat each other's rows."""
-    pairs = reading.db.execute(f"""
+    pairs = export.db.execute(f"""
         with lines as (
             select distinct file, hash(moment, person, context, action, description) as line
-            from ({reading.scan.sql()})
+            from ({export.scan.sql()})
         ), sized as (select *, count(*) over (partition by file) as size from lines)
         select a.file, b.file from sized a join sized b on a.line = b.line and a.file <> b.file
         group by all having count(*) >= {OVERLAP} * min(least(a.size, b.size))

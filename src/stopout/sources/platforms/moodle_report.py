@@ -8,13 +8,13 @@ from stopout.core.options import Options
 from stopout.core.signs import Sign
 from stopout.engine.sql import literal, lookup, tidy
 from stopout.sources.batches import Query
-from stopout.sources.files.preview import Source
+from stopout.sources.export import Export, Wanted
+from stopout.sources.files.preview import Preview
 from stopout.sources.platforms import moodle_courses, moodle_roles, moodle_wording
-from stopout.sources.reading import Reading, Wanted
+from stopout.sources.row_types import RowType
 from stopout.sources.tables import headings
 from stopout.sources.tables.columns import chosen_fields
 from stopout.sources.times import spellings
-from stopout.sources.verdicts import Verdict
 
 NAME = "moodle-report"
 SENTENCE = re.compile(r"The user with (the )?id '")
@@ -28,29 +28,29 @@ HEADINGS = {
 DESCRIPTION_AT = list(HEADINGS).index("description")
 
 
-def match(source: Source, options: Options) -> Wanted | None:
-    fields = {alias: source.field(*names) for alias, names in HEADINGS.items()}
+def match(preview: Preview, options: Options) -> Wanted | None:
+    fields = {alias: preview.field(*names) for alias, names in HEADINGS.items()}
     if not all(fields.values()):
-        fields = _by_position(source) or fields
-    chosen = chosen_fields(source, options) or {}
+        fields = _by_position(preview) or fields
+    chosen = chosen_fields(preview, options) or {}
     fields |= {
         "moment": chosen.get("time", fields["moment"]),
-        "learner": chosen.get("learner_id", source.field(*headings.LEARNER_ID)),
-        "course": chosen.get("course_id", source.field(*headings.COURSE)),
+        "learner": chosen.get("learner_id", preview.field(*headings.LEARNER_ID)),
+        "course": chosen.get("course_id", preview.field(*headings.COURSE)),
     }
-    described = any(map(SENTENCE.match, source.values(fields["description"])))
+    described = any(map(SENTENCE.match, preview.values(fields["description"])))
     labelled = fields["action"] and sum(bool(fields[alias]) for alias in ("affected", "context", "component")) >= 2
     identified = described or fields["person"] or fields["learner"]
     return fields if fields["moment"] and identified and (described or labelled) else None
 
 
-def _by_position(source: Source) -> dict[str, str | None] | None:
+def _by_position(preview: Preview) -> dict[str, str | None] | None:
     """Headings in any other language, or none: the columns keep their order around the English sentences."""
-    for at in range(DESCRIPTION_AT, len(source.fields) - 1):
-        names = source.fields[at - DESCRIPTION_AT : at + 2]
-        if any(map(SENTENCE.match, source.values(source.fields[at])[:20])):
-            times = source.values(names[0])[:1]
-            dated = all(spellings.parts(text) for text in times) and not SENTENCE.match(source.fields[at])
+    for at in range(DESCRIPTION_AT, len(preview.fields) - 1):
+        names = preview.fields[at - DESCRIPTION_AT : at + 2]
+        if any(map(SENTENCE.match, preview.values(preview.fields[at])[:20])):
+            times = preview.values(names[0])[:1]
+            dated = all(spellings.parts(text) for text in times) and not SENTENCE.match(preview.fields[at])
             return dict(zip(HEADINGS, names, strict=True)) if dated else None
     return None
 
@@ -59,7 +59,7 @@ def _by_position(source: Source) -> dict[str, str | None] | None:
 class Survey:
     """What one look through the files finds. Their few sorts of row are then judged once each, in Python."""
 
-    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    row_types: dict[str, RowType] = field(default_factory=dict)
     signs: dict[str, Sign] = field(default_factory=dict)
     impersonations: list[str] = field(default_factory=list)
     views: dict[int, moodle_courses.Views] = field(default_factory=lambda: defaultdict(Counter))
@@ -68,9 +68,9 @@ class Survey:
     """Submissions that name nobody, by file, component and the course that the row gives."""
 
 
-def plan(reading: Reading) -> Query:
+def plan(export: Export) -> Query:
     # Without both labels, only the sentence tells one kind of row from another.
-    labelled = reading.has("action") and (reading.has("component") or reading.has("context"))
+    labelled = export.has("action") and (export.has("component") or export.has("context"))
     template = "null" if labelled else "regexp_replace(description, '[0-9]+', '', 'g')"
     words = f"""
         select *, nullif({tidy("person")}, '-') as user_name,
@@ -78,21 +78,21 @@ def plan(reading: Reading) -> Query:
             concat_ws('|', module, action, {template}) as sort
         from fields
     """
-    survey = _survey(reading, words)
-    courses = {} if reading.has("course") else moodle_courses.course_names(reading, survey.views)
-    _note_unnamed_work(reading, survey, courses)
+    survey = _survey(export, words)
+    courses = {} if export.has("course") else moodle_courses.course_names(export, survey.views)
+    _note_unnamed_work(export, survey, courses)
     # Publishers of logs blank the ids with a letter or two, and then the name is all that is left.
     learner = "case when try_cast(actor as bigint) is not null or name is null and strlen(actor) > 3 then actor end"
     item = "nullif(split_part(split_part(description, 'course module id ''', 2), '''', 1), '')"
-    if not any(re.search(r"id '\d", text) for text in reading.sample("description")):
-        item = f"case when kind <> {Verdict.NAVIGATE} then context end"
+    if not any(re.search(r"id '\d", text) for text in export.sample("description")):
+        item = f"case when kind <> {RowType.NAVIGATE} then context end"
     # A column of ids is the actor's, and need not hold the numbers that the sentences do.
-    change = "null::int" if reading.has("learner") else _change(survey)
+    change = "null::int" if export.has("learner") else _change(survey)
     sql = rf"""
         with sorted as (
-            select *, {reading.id("course") if reading.has("course") else lookup("file", courses)} as course_id,
-                {reading.time("moment", newest_first=True)} as time, {lookup("sort", survey.verdicts)} as kind,
-                case when kind = {Verdict.ENROLMENT} then {change} end as change
+            select *, {export.id("course") if export.has("course") else lookup("file", courses)} as course_id,
+                {export.time("moment", newest_first=True)} as time, {lookup("sort", survey.row_types)} as kind,
+                case when kind = {RowType.ENROLMENT} then {change} end as change
             from ({words})
         ), actors as (
             select *, if(change is null, user_name, nullif({tidy("affected")}, '-')) as name,
@@ -100,24 +100,24 @@ def plan(reading: Reading) -> Query:
                     when prefix(description, 'The user with id ''') then split_part(description, '''', 2)
                     else regexp_extract(description, {literal(ACTOR)}, 1) end as actor
             from sorted
-        ), ids as (select *, {reading.id("learner") if reading.has("learner") else learner} as learner_id from actors)
-        select *, {_DETAIL if reading.log.files > 1 else ""}
+        ), ids as (select *, {export.id("learner") if export.has("learner") else learner} as learner_id from actors)
+        select *, {_DETAIL if export.log.files > 1 else ""}
             case
-                when change = {Sign.STAFF_ROLE} then {Verdict.STAFF_ROLE}
-                when change is not null then {Verdict.ENROLMENT}
-                when learner_id = '-1' or origin in ('cli', 'restore') then {Verdict.SYSTEM}
-                when learner_id = '0' or name in {literal(moodle_wording.GUESTS)} then {Verdict.GUEST}
-                when name in {literal(survey.impersonations)}::varchar[] then {Verdict.IMPERSONATION}
-                when learner_id is null and name is null then {Verdict.NO_LEARNER}
-                when {_OUTSIDE_COURSES} then {Verdict.NO_COURSE}
-                when kind = {Verdict.ENROLMENT} and {_ENROLS_ANOTHER} then {Verdict.STAFF_ACTION}
-                when kind = {Verdict.PROBLEM} and {_SOMEONE_ELSES_ATTEMPT} then {Verdict.MARKING}
+                when change = {Sign.STAFF_ROLE} then {RowType.STAFF_ROLE}
+                when change is not null then {RowType.ENROLMENT}
+                when learner_id = '-1' or origin in ('cli', 'restore') then {RowType.SYSTEM}
+                when learner_id = '0' or name in {literal(moodle_wording.GUESTS)} then {RowType.GUEST}
+                when name in {literal(survey.impersonations)}::varchar[] then {RowType.IMPERSONATION}
+                when learner_id is null and name is null then {RowType.NO_LEARNER}
+                when {_OUTSIDE_COURSES} then {RowType.NO_COURSE}
+                when kind = {RowType.ENROLMENT} and {_ENROLS_ANOTHER} then {RowType.STAFF_ACTION}
+                when kind = {RowType.PROBLEM} and {_SOMEONE_ELSES_ATTEMPT} then {RowType.MARKING}
                 else kind
-            end as verdict,
+            end as row_type,
             case when change is not null then change
-                when verdict = {Verdict.PROBLEM} and {_shows(survey, Sign.HANDED_IN)}
+                when row_type = {RowType.PROBLEM} and {_shows(survey, Sign.HANDED_IN)}
                     and (nullif(affected, '-') <> person) is not true then {Sign.HANDED_IN}
-                when verdict = {Verdict.SYSTEM} and description is not null and {_shows(survey, Sign.CREATED_COURSE)}
+                when row_type = {RowType.SYSTEM} and description is not null and {_shows(survey, Sign.CREATED_COURSE)}
                     then {Sign.CREATED_COURSE}
             end as sign,
             if(change = {Sign.OTHER_ROLE}, {_ROLE}, {item}) as object
@@ -169,14 +169,14 @@ _SOMEONE_ELSES_ATTEMPT = """case
     end"""
 
 
-def _survey(reading: Reading, words: str) -> Survey:
-    rows = reading.db.execute(rf"""
-        with fields as ({reading.scan.sql()}), words as ({words}), courses as (
+def _survey(export: Export, words: str) -> Survey:
+    rows = export.db.execute(rf"""
+        with fields as ({export.scan.sql()}), words as ({words}), courses as (
             select *, case when contains(description, 'viewed the course with id ''')
                 then split_part(split_part(description, 'course with id ''', 2), '''', 1) end as moodle_id,
                 case when moodle_id is not null or description is null then context end as place,
                 user_name is null and learner is null and contains(description, ' id ') is not true as unnamed,
-                case when unnamed then {reading.id("course") if reading.has("course") else "null"} end as course_id
+                case when unnamed then {export.id("course") if export.has("course") else "null"} end as course_id
             from words
         )
         select grouping(sort), user_name, file, sort, module, action, moodle_id, place, unnamed, course_id,
@@ -190,8 +190,8 @@ def _survey(reading: Reading, words: str) -> Survey:
         if by_name:
             continue
         wording = action or "", description or ""
-        if sort not in survey.verdicts:
-            survey.verdicts[sort] = moodle_wording.verdict(module, *wording)
+        if sort not in survey.row_types:
+            survey.row_types[sort] = moodle_wording.row_type(module, *wording)
             if sign := moodle_wording.sign(*wording):
                 survey.signs[sort] = sign
         if moodle_id or (place and moodle_wording.is_course_view(action or "")):
@@ -205,15 +205,15 @@ def _survey(reading: Reading, words: str) -> Survey:
     return survey
 
 
-def _note_unnamed_work(reading: Reading, survey: Survey, courses: dict[int, str]) -> None:
+def _note_unnamed_work(export: Export, survey: Survey, courses: dict[int, str]) -> None:
     """Some plugins write no id in their sentences, so a report without names cannot say whose work it was."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for (file, module, named), count in survey.unnamed_work.items():
         if course := courses.get(file, named):
             # Downloads of one course mostly overlap, so the fullest stands for all.
             counts[module][course] = max(counts[module][course], count)
-            reading.log.courses_with_unnamed_work.add(course)
-    reading.log.notes += [
+            export.log.courses_with_unnamed_work.add(course)
+    export.log.notes += [
         f"{by_course.total():,} submissions to {module or 'a plugin'} name nobody, so they count for no learner. "
         "A report that keeps the column User full name says whose they are."
         for module, by_course in sorted(counts.items())

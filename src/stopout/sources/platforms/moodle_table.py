@@ -3,10 +3,10 @@
 from stopout.core.options import Options
 from stopout.core.signs import Sign
 from stopout.sources.batches import Query
-from stopout.sources.files.preview import Source
+from stopout.sources.export import Export, Wanted
+from stopout.sources.files.preview import Preview
 from stopout.sources.platforms import moodle_events, moodle_roles
-from stopout.sources.reading import Reading, Wanted
-from stopout.sources.verdicts import Verdict
+from stopout.sources.row_types import RowType
 
 NAME = "moodle-table"
 COLUMNS = """id eventname component action target objecttable objectid crud edulevel contextid contextlevel
@@ -21,53 +21,53 @@ COURSE_CONTEXT = 50
 ACTIVITY_CONTEXT = 70
 
 
-def match(source: Source, options: Options) -> Wanted | None:
-    if source.headed:
-        fields = {name: source.field(name) for name in USED}
-    elif len(source.fields) == len(COLUMNS):
-        fields = {name: source.fields[COLUMNS.index(name)] for name in USED}
+def match(preview: Preview, options: Options) -> Wanted | None:
+    if preview.headed:
+        fields = {name: preview.field(name) for name in USED}
+    elif len(preview.fields) == len(COLUMNS):
+        fields = {name: preview.fields[COLUMNS.index(name)] for name in USED}
     else:
         return None
-    classes = source.values(fields["eventname"])
+    classes = preview.values(fields["eventname"])
     is_dump = any("\\event\\" in name for name in classes) if classes else fields["edulevel"]
     return fields if is_dump and fields["userid"] and fields["courseid"] and fields["timecreated"] else None
 
 
-def plan(reading: Reading) -> Query:
+def plan(export: Export) -> Query:
     sql = f"""
         with levels as (
             select *, try_cast(contextlevel as int) as level,
                 try_cast(relateduserid as bigint) <> try_cast(userid as bigint) as for_another
             from fields
         ), ids as (
-            select *, {reading.id("courseid")} as course_id,
+            select *, {export.id("courseid")} as course_id,
                 case when relateduserid is not null and level is distinct from {ACTIVITY_CONTEXT}
                     then {_CHANGE} end as change,
-                if(change is null, {reading.id("userid")}, {reading.id("relateduserid")}) as learner_id
+                if(change is null, {export.id("userid")}, {export.id("relateduserid")}) as learner_id
             from levels
         )
-        select *, {reading.time("timecreated", utc=True)} as time,
+        select *, {export.time("timecreated", utc=True)} as time,
             case when change = {Sign.OTHER_ROLE} then {_ROLE}
                 when level = {ACTIVITY_CONTEXT} or level is null and contains(eventname, 'mod_')
                 then contextinstanceid::varchar end as object,
             hash(eventname) as detail,
             case
-                when change = {Sign.STAFF_ROLE} then {Verdict.STAFF_ROLE}
-                when change is not null then {Verdict.ENROLMENT}
-                when learner_id = '-1' or origin in ('cli', 'restore') then {Verdict.SYSTEM}
-                when learner_id is null then {Verdict.NO_LEARNER}
-                when learner_id in ('0', '{GUEST_ID}') then {Verdict.GUEST}
-                when try_cast(realuserid as bigint) > 0 then {Verdict.IMPERSONATION}
-                when course_id is null or course_id in ('0', '{FRONT_PAGE_ID}') then {Verdict.NO_COURSE}
-                when try_cast(anonymous as int) = 1 then {Verdict.ANONYMOUS}
-                when suffix(eventname, 'user_enrolment_created') and {_BY_HAND} then {Verdict.STAFF_ACTION}
+                when change = {Sign.STAFF_ROLE} then {RowType.STAFF_ROLE}
+                when change is not null then {RowType.ENROLMENT}
+                when learner_id = '-1' or origin in ('cli', 'restore') then {RowType.SYSTEM}
+                when learner_id is null then {RowType.NO_LEARNER}
+                when learner_id in ('0', '{GUEST_ID}') then {RowType.GUEST}
+                when try_cast(realuserid as bigint) > 0 then {RowType.IMPERSONATION}
+                when course_id is null or course_id in ('0', '{FRONT_PAGE_ID}') then {RowType.NO_COURSE}
+                when try_cast(anonymous as int) = 1 then {RowType.ANONYMOUS}
+                when suffix(eventname, 'user_enrolment_created') and {_BY_HAND} then {RowType.STAFF_ACTION}
                 when for_another and (suffix(eventname, 'attempt_reviewed') or {moodle_events.hands_in("eventname")})
-                    then {Verdict.MARKING}
-                else {moodle_events.verdict("eventname", teaching="try_cast(edulevel as int) = 1")}
-            end as verdict,
+                    then {RowType.MARKING}
+                else {moodle_events.row_type("eventname", teaching="try_cast(edulevel as int) = 1")}
+            end as row_type,
             case when change is not null then change
-                when verdict = {Verdict.PROBLEM} and {moodle_events.hands_in("eventname")} then {Sign.HANDED_IN}
-                when verdict = {Verdict.SYSTEM} and suffix(eventname, '\\course_created') then {Sign.CREATED_COURSE}
+                when row_type = {RowType.PROBLEM} and {moodle_events.hands_in("eventname")} then {Sign.HANDED_IN}
+                when row_type = {RowType.SYSTEM} and suffix(eventname, '\\course_created') then {Sign.CREATED_COURSE}
             end as sign
         from ids
     """

@@ -10,7 +10,7 @@ import unicodedata
 from stopout.core.signs import Sign
 from stopout.sources.files.preview import plain
 from stopout.sources.platforms.moodle_events import COMPONENTS, EVENTS
-from stopout.sources.verdicts import Verdict
+from stopout.sources.row_types import RowType
 
 HEADINGS = {
     "moment": "time, hora, zeit, heure, data e hora, data/ora, ora, time created, timestamp, date time, date",
@@ -58,7 +58,7 @@ MODULES = {
 _MODULE_OF = {label: module for module, labels in MODULES.items() for label in labels.split()}
 
 DESCRIPTIONS = {
-    Verdict.STAFF_ACTION: (
+    RowType.STAFF_ACTION: (
         r"(created|updated|deleted) the '\w+' activity|deleted the course module|' updated the course with id",
         r"(updated|deleted) section number|created a backup|restored (the|old) course|started the reset",
         r"viewed the grading (table|form)|has graded the submission|downloaded all the submissions",
@@ -67,25 +67,25 @@ DESCRIPTIONS = {
         r"viewed the (live log|log|grader|course participation) report (for|in) the (course|gradebook)",
         r"viewed the report '\w+' for the quiz|has logged in as| previewed by the user",
     ),
-    Verdict.MARKING: (r"(updated|deleted) the grade with|(created|updated|deleted) a grade item|regraded",),
-    Verdict.ENROLMENT: (r"enrolled the user|the enrolment|enrolment method|assigned the role|(to|from) the group",),
-    Verdict.ECHO: (r"completion state|has posted content in the forum",),
-    Verdict.BACKGROUND: (r"auto-?saved",),
-    Verdict.SYSTEM: (
+    RowType.MARKING: (r"(updated|deleted) the grade with|(created|updated|deleted) a grade item|regraded",),
+    RowType.ENROLMENT: (r"enrolled the user|the enrolment|enrolment method|assigned the role|(to|from) the group",),
+    RowType.ECHO: (r"completion state|has posted content in the forum",),
+    RowType.BACKGROUND: (r"auto-?saved",),
+    RowType.SYSTEM: (
         r"completed the course|has been awarded|has had (the|their) (badge|attempt.*(abandoned|re-opened))|overdue",
         r"has been issued|notification|web service|^The reset of|created section number|' created the course with",
     ),
-    Verdict.NO_COURSE: (r"has logged (in|out)|Login failed|their dashboard|their my courses",),
-    Verdict.NAVIGATE: (
+    RowType.NO_COURSE: (r"has logged (in|out)|Login failed|their dashboard|their my courses",),
+    RowType.NAVIGATE: (
         r"viewed the (course|section|instance list|list of|profile|user report|overview report)(?! module)",
         r"viewed the recent activity",
     ),
-    Verdict.PROBLEM: (r"has answered the|tracking xAPI statement|submitted the element",),
-    Verdict.VIDEO: (r"viewed a recording",),
+    RowType.PROBLEM: (r"has answered the|tracking xAPI statement|submitted the element",),
+    RowType.VIDEO: (r"viewed a recording",),
 }
 
 EVENT_NAMES = {
-    Verdict.STAFF_ACTION: (
+    RowType.STAFF_ACTION: (
         r"^modulo d[eo] (curso|disciplina) (cr[ei]ado|ac?tualizado)|^kursmodul (angelegt|aktualisiert)",
         r"^module de cours (cree|modifie)|^(creato|aggiornato) modulo corso",
         r"^(curso ac?tualizado|kurs aktualisiert|cours modifie|disciplina atualizada|aggiornato corso)$",
@@ -97,30 +97,30 @@ EVENT_NAMES = {
         r"anteprima tentativo|^log report viewed|^informe de registros visto|^logbericht angezeigt|^journal consulte",
         r"^relatorio de registos de atividade visualizado|^visualizzato report log$|^grader report viewed",
     ),
-    Verdict.MARKING: (
+    RowType.MARKING: (
         r"^(usuario calificado|nutzer in bewertet|utilisateur evalue|utilizador avaliado|valutato utente)$",
     ),
-    Verdict.ENROLMENT: (
+    RowType.ENROLMENT: (
         r"enrol|matricul|eingeschrieben|einschreibung|inscrit dans|inscrito na|iscritto utente|^role? |^rolle ",
         r"aus kurs abgemeldet|desinscrit|excluido da disciplina|^inscription d utilisateur|iscrizione utente",
         r"^papel |ruolo|^group member|^m[i]?embro d\w+ grupo|^gruppenmitglied|^membre .* groupe|membro del gruppo",
     ),
-    Verdict.ECHO: (
+    RowType.ECHO: (
         r"activity completion updated|^finalizacion de actividad|^abschluss fur aktivitat|^achevement d activite",
         r"conclusao de atividade|completamento attivita|content has been posted|contenido ha sido publicado",
         r"^inhalte wurden bereit|^contenu poste|publicado algum conteudo|^inserito intervento nel forum",
     ),
-    Verdict.BACKGROUND: (r"auto ?saved",),
-    Verdict.SYSTEM: (
+    RowType.BACKGROUND: (r"auto ?saved",),
+    RowType.SYSTEM: (
         r"^(curso finalizado|kurs beendet|cours termine|disciplina concluida|completato corso)$|^notification",
         r"^(insignia concedida|badge (verliehen|decerne|rilasciat)|medalha atribuida)|abb?andon|versuch aufgegeben",
         r"time limit exceeded|(tiempo|tempo|duree) limite|^zeit fur testversuch|^web service",
     ),
-    Verdict.NO_COURSE: (
+    RowType.NO_COURSE: (
         r"has logged (in|out)|login failed|dashboard|iniciado sesion|ist angemeldet|^utilisateur connecte$",
         r"autenticou se|^autenticato utente$",
     ),
-    Verdict.NAVIGATE: (r"^(curso visto|kurs angezeigt|cours consulte|disciplina visualizada|visualizzato corso)$",),
+    RowType.NAVIGATE: (r"^(curso visto|kurs angezeigt|cours consulte|disciplina visualizada|visualizzato corso)$",),
 }
 """Patterns for a name in lower case, without accents or punctuation. Most English names spell their class."""
 
@@ -143,7 +143,7 @@ SIGNS = {
 }
 """For each sign, a pattern for the description and one for the event's name."""
 
-_COURSE_VIEWED = re.compile(f"^course viewed$|{EVENT_NAMES[Verdict.NAVIGATE][0]}")
+_COURSE_VIEWED = re.compile(f"^course viewed$|{EVENT_NAMES[RowType.NAVIGATE][0]}")
 
 
 def _words(text: str) -> str:
@@ -173,10 +173,10 @@ def is_course_view(event: str) -> bool:
     return bool(_COURSE_VIEWED.search(_words(event)))
 
 
-def verdict(component: str, event: str, description: str) -> Verdict:
-    """The verdict on a kind of row, by its description if that is known, then its event, then its component.
+def row_type(component: str, event: str, description: str) -> RowType:
+    """The row_type on a kind of row, by its description if that is known, then its event, then its component.
 
-    >>> verdict("Foro", "Tema visto", "").name, verdict("", "", "The user with id '7' viewed the 'quiz' activity").name
+    >>> row_type("Foro", "Tema visto", "").name, row_type("", "", "The user viewed the 'quiz' activity").name
     ('DISCUSSION', 'PROBLEM')
     """
     description, name = _without_titles(description), _words(event)
@@ -187,4 +187,4 @@ def verdict(component: str, event: str, description: str) -> Verdict:
     named = re.search(r"the '(\w+)' activity|the (assign|quiz|forum|wiki|workshop|book|lesson|glossary)", description)
     module = _MODULE_OF.get(plain(component)) or (f"mod_{named[1] or named[2]}" if named else "")
     opened = name == "course module viewed" or "' activity with" in description
-    return EVENTS.get(name.replace(" ", "_")) or COMPONENTS.get(module, Verdict.ACCESS if opened else Verdict.OTHER)
+    return EVENTS.get(name.replace(" ", "_")) or COMPONENTS.get(module, RowType.ACCESS if opened else RowType.OTHER)

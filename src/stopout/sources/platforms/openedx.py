@@ -5,11 +5,11 @@ from stopout.core.signs import Sign
 from stopout.engine.sql import any_of, literal, lookup, tidy
 from stopout.people.ids import sql_edx_course
 from stopout.sources.batches import Query
+from stopout.sources.export import Export, Wanted
 from stopout.sources.files.layouts import PATH_STEP, JsonLines
-from stopout.sources.files.preview import Source
-from stopout.sources.reading import Reading, Wanted
+from stopout.sources.files.preview import Preview
+from stopout.sources.row_types import RowType, declare
 from stopout.sources.times.clock import Clock
-from stopout.sources.verdicts import Verdict, declare
 
 NAME = "openedx"
 ON_DISK = {
@@ -35,30 +35,30 @@ IN_PROCESS = {
 # One answer makes five rows, of which only the server's problem_check counts.
 EVENTS = declare(
     {
-        Verdict.VIDEO: """play_video pause_video seek_video stop_video complete_video speed_change_video
+        RowType.VIDEO: """play_video pause_video seek_video stop_video complete_video speed_change_video
             show_transcript hide_transcript video_show_cc_menu video_hide_cc_menu""",
-        Verdict.PAGE_CLOSE: "page_close",
-        Verdict.NAVIGATE: "seq_goto seq_next seq_prev edx.course.tool.accessed",
-        Verdict.PROBLEM: """problem_check problem_check_fail save_problem_success save_problem_fail reset_problem
+        RowType.PAGE_CLOSE: "page_close",
+        RowType.NAVIGATE: "seq_goto seq_next seq_prev edx.course.tool.accessed",
+        RowType.PROBLEM: """problem_check problem_check_fail save_problem_success save_problem_fail reset_problem
             reset_problem_fail showanswer""",
-        Verdict.ACCESS: "load_video edx.video.loaded book",
-        Verdict.ECHO: "problem_graded problem_save problem_reset problem_show edx.problem.completed",
-        Verdict.STAFF_ACTION: """openassessmentblock.staff_assess openassessmentblock.get_submission_for_staff_grading
+        RowType.ACCESS: "load_video edx.video.loaded book",
+        RowType.ECHO: "problem_graded problem_save problem_reset problem_show edx.problem.completed",
+        RowType.STAFF_ACTION: """openassessmentblock.staff_assess openassessmentblock.get_submission_for_staff_grading
             list-students dump-grades add-instructor remove-instructor""",
     }
 )
 FAMILIES = (
-    (Verdict.DISCUSSION, "edx.forum."),
-    (Verdict.VIDEO, "edx.video."),
-    (Verdict.NAVIGATE, "edx.ui.lms."),
-    (Verdict.ACCESS, "textbook.pdf. edx.googlecomponent."),
-    (Verdict.PROBLEM, "edx.problem.hint. openassessment edx.drag_and_drop_v2."),
-    (Verdict.ENROLMENT, "edx.course.enrollment. edx.cohort. edx.course_access_role."),
-    (Verdict.MARKING, "edx.grades. edx.course.grade. problem_rescore"),
-    (Verdict.ECHO, "edx.completion. completion_aggregator. openedx.completion_aggregator."),
-    (Verdict.STAFF_ACTION, "edx.instructor."),
+    (RowType.DISCUSSION, "edx.forum."),
+    (RowType.VIDEO, "edx.video."),
+    (RowType.NAVIGATE, "edx.ui.lms."),
+    (RowType.ACCESS, "textbook.pdf. edx.googlecomponent."),
+    (RowType.PROBLEM, "edx.problem.hint. openassessment edx.drag_and_drop_v2."),
+    (RowType.ENROLMENT, "edx.course.enrollment. edx.cohort. edx.course_access_role."),
+    (RowType.MARKING, "edx.grades. edx.course.grade. problem_rescore"),
+    (RowType.ECHO, "edx.completion. completion_aggregator. openedx.completion_aggregator."),
+    (RowType.STAFF_ACTION, "edx.instructor."),
     (
-        Verdict.SYSTEM,
+        RowType.SYSTEM,
         """edx.certificate.created edx.certificate.revoked edx.certificate.generation edx.librarycontentblock.
         xmodule.partitions. xblock.split_test. edx.special_exam. edx.course.index. edx.bi. edx.ace.
         edx.notifications.generated edx.user.settings.changed edx.badge.assertion.created""",
@@ -83,14 +83,14 @@ STAFF_IN_FORUM = r'"user_course_roles": ?\[[^\]]*"(instructor|staff|limited_staf
 # that staff's pages make once they have loaded are a sign of staff.
 PAGES = declare(
     {
-        Verdict.ACCESS: "courseware book pdfbook htmlbook",
-        Verdict.WIKI: "wiki course_wiki",
-        Verdict.DISCUSSION: "discussion",
-        Verdict.NAVIGATE: "info progress about jump_to jump_to_id course dates syllabus",
-        Verdict.OTHER: "tab",
-        Verdict.BACKGROUND: "xblock modx",
-        Verdict.STAFF_PAGE: "instructor legacy_instructor_dash submission_history cohorts",
-        Verdict.STAFF_ACTION: "masquerade",
+        RowType.ACCESS: "courseware book pdfbook htmlbook",
+        RowType.WIKI: "wiki course_wiki",
+        RowType.DISCUSSION: "discussion",
+        RowType.NAVIGATE: "info progress about jump_to jump_to_id course dates syllabus",
+        RowType.OTHER: "tab",
+        RowType.BACKGROUND: "xblock modx",
+        RowType.STAFF_PAGE: "instructor legacy_instructor_dash submission_history cohorts",
+        RowType.STAFF_ACTION: "masquerade",
     }
 )
 """By the step of the path after the course. Any other is a custom tab if it is the last, and else a page's own call."""
@@ -99,14 +99,14 @@ FORUM_WRITES = ("create", "reply", "update", "delete", "upvote", "downvote", "un
 """Requests that also have a named event."""
 
 FRONTEND_REQUESTS = (
-    (Verdict.ACCESS, "/xblock/block-v1: /xblock/ccx-block-v1: /api/courseware/sequence/"),
+    (RowType.ACCESS, "/xblock/block-v1: /xblock/ccx-block-v1: /api/courseware/sequence/"),
     (
-        Verdict.NAVIGATE,
+        RowType.NAVIGATE,
         """/api/course_home/outline/ /api/course_home/progress/ /api/course_home/dates/
         /api/course_home/v1/outline/ /api/course_home/v1/progress/ /api/course_home/v1/dates/""",
     ),
-    (Verdict.WIKI, "/wiki/"),
-    (Verdict.STAFF_ACTION, "/api/instructor/"),
+    (RowType.WIKI, "/wiki/"),
+    (RowType.STAFF_ACTION, "/api/instructor/"),
 )
 MOBILE_PAGES = ("/course_info/", "/course_status_info/")
 COURSE_IN_URL = (
@@ -115,22 +115,22 @@ COURSE_IN_URL = (
 OTHER_MESSAGE = r"^.{0,60}\d\d:\d\d:\d\d\S* (DEBUG|INFO|WARNING|ERROR) "
 
 
-def match(source: Source, options: Options) -> Wanted | None:
+def match(preview: Preview, options: Options) -> Wanted | None:
     """The fields to read, if the source is a tracking log."""
-    if not isinstance(source.layout, JsonLines):
+    if not isinstance(preview.layout, JsonLines):
         return None
-    if source.has("name", "timestamp", "context", "data"):
+    if preview.has("name", "timestamp", "context", "data"):
         shape = {f"{alias}_here": path for alias, path in ON_DISK.items()}
         shape |= {f"{alias}_there": path for alias, path in (ON_DISK | IN_PROCESS).items()}
-    elif source.has("event_type", "time") and source.field("event_source", "context"):
+    elif preview.has("event_type", "time") and preview.field("event_source", "context"):
         shape = ON_DISK
     else:
         return None
     return {alias: path.replace(".", PATH_STEP) for alias, path in shape.items()}
 
 
-def _by_prefix(rules: tuple[tuple[Verdict, str], ...]) -> str:
-    return " ".join(f"when {any_of('prefix', 'action', starts.split())} then {verdict}" for verdict, starts in rules)
+def _by_prefix(rules: tuple[tuple[RowType, str], ...]) -> str:
+    return " ".join(f"when {any_of('prefix', 'action', starts.split())} then {row_type}" for row_type, starts in rules)
 
 
 def _from_payload(key: str) -> str:
@@ -138,47 +138,47 @@ def _from_payload(key: str) -> str:
     return f"case when prefix(payload, '{{') and suffix(payload, '}}') then try(payload ->> '{key}') end"
 
 
-def plan(reading: Reading) -> Query:
+def plan(export: Export) -> Query:
     """The query that turns tracking logs into events."""
     course_in_url = f"""list_filter(list_transform([action, page], lambda url:
         replace(regexp_extract(try(url_decode(url)), {literal(COURSE_IN_URL)}), '/courses/', '')),
         lambda id: id <> '')[1]"""
     request = f"""case
-        when step = '' then {Verdict.NAVIGATE}
-        when step = 'instructor' and contains(action, '/instructor/api/') then {Verdict.STAFF_ACTION}
-        when step = 'discussion' and last_step in {FORUM_WRITES} then {Verdict.ECHO}
+        when step = '' then {RowType.NAVIGATE}
+        when step = 'instructor' and contains(action, '/instructor/api/') then {RowType.STAFF_ACTION}
+        when step = 'discussion' and last_step in {FORUM_WRITES} then {RowType.ECHO}
         when step is not null then coalesce(
-            {lookup("step", PAGES)}, if(step = last_step, {Verdict.OTHER}, {Verdict.BACKGROUND}))
-        when contains(action, '/handler') then {Verdict.BACKGROUND}
+            {lookup("step", PAGES)}, if(step = last_step, {RowType.OTHER}, {RowType.BACKGROUND}))
+        when contains(action, '/handler') then {RowType.BACKGROUND}
         {_by_prefix(FRONTEND_REQUESTS)}
-        when prefix(action, '/api/mobile/') and {any_of("contains", "action", MOBILE_PAGES)} then {Verdict.NAVIGATE}
-        else {Verdict.BACKGROUND} end"""
+        when prefix(action, '/api/mobile/') and {any_of("contains", "action", MOBILE_PAGES)} then {RowType.NAVIGATE}
+        else {RowType.BACKGROUND} end"""
     named = f"""case
-        when action = 'problem_check' and origin = 'browser' then {Verdict.ECHO}
-        when from_app then if(contains(payload, '+type@video+'), {Verdict.VIDEO}, {Verdict.ACCESS})
+        when action = 'problem_check' and origin = 'browser' then {RowType.ECHO}
+        when from_app then if(contains(payload, '+type@video+'), {RowType.VIDEO}, {RowType.ACCESS})
         else coalesce({lookup("action", EVENTS)}, case
-            when prefix(action, 'edx.special_exam.') and {any_of("suffix", "action", EXAM_STEPS)} then {Verdict.PROBLEM}
+            when prefix(action, 'edx.special_exam.') and {any_of("suffix", "action", EXAM_STEPS)} then {RowType.PROBLEM}
             {_by_prefix(FAMILIES)}
-            else {Verdict.OTHER} end) end"""
+            else {RowType.OTHER} end) end"""
     item = f"""case
-        when is_request then case when kind = {Verdict.ACCESS} and last_step <> 'courseware' then last_step end
+        when is_request then case when kind = {RowType.ACCESS} and last_step <> 'courseware' then last_step end
         when from_app then {_from_payload("block_id")}
-        when kind > {Verdict.PROBLEM} then null
+        when kind > {RowType.PROBLEM} then null
         when sign = {Sign.HANDED_IN} then regexp_extract(line, {literal(WORK_HANDED_IN)}, 1)
-        when kind = {Verdict.PROBLEM} and contains(payload, '"problem_id"') then {_from_payload("problem_id")}
+        when kind = {RowType.PROBLEM} and contains(payload, '"problem_id"') then {_from_payload("problem_id")}
         else {_from_payload("id")}
         end"""
     sign = f"""case
         when is_request then case when step = 'about' then {Sign.VISITOR} end
-        when kind in ({Verdict.ENROLMENT}, {Verdict.PROBLEM}) then {lookup("action", SIGNS)}
-        when kind = {Verdict.DISCUSSION} then case when regexp_matches(payload, {literal(STAFF_IN_FORUM)})
+        when kind in ({RowType.ENROLMENT}, {RowType.PROBLEM}) then {lookup("action", SIGNS)}
+        when kind = {RowType.DISCUSSION} then case when regexp_matches(payload, {literal(STAFF_IN_FORUM)})
             then {Sign.STAFF_ROLE} end
         end"""
-    learner = reading.id("user_id") if reading.has("user_id") else tidy("user_id")
+    learner = export.id("user_id") if export.has("user_id") else tidy("user_id")
     either = "".join(f", coalesce({alias}_here, {alias}_there) as {alias}" for alias in ON_DISK)
     # The context is that of the request: a teacher's who enrols someone, or nobody's when the app sends its token.
     sql = f"""
-        with shapes as (select * {"" if reading.has("action") else either} from fields), actors as (
+        with shapes as (select * {"" if export.has("action") else either} from fields), actors as (
             select *, prefix(action, '/') as is_request, {learner} as actor,
                 case when action = '{COMPLETION}' then contains(line, '/completion-batch') else false end as from_app
             from shapes
@@ -203,18 +203,18 @@ def plan(reading: Reading) -> Query:
             select *, case when is_request then {request} else {named} end as kind from steps
         ), signs as (select *, {sign} as sign from kinds)
         select *, {sql_edx_course("course_key")} as course_id,
-            {Clock(reading.options.timezone, utc=True).iso("moment")} as time,
-            nullif({item}, '') as object, origin as source, {"hash(action) as detail," if reading.log.files > 1 else ""}
+            {Clock(export.options.timezone, utc=True).iso("moment")} as time,
+            nullif({item}, '') as object, origin as source, {"hash(action) as detail," if export.log.files > 1 else ""}
             case
                 when broken then if(regexp_matches(line, {literal(OTHER_MESSAGE)}) and not contains(line, '[tracking]'),
-                    {Verdict.NOT_AN_EVENT}, {Verdict.BROKEN_LINE})
-                when action is null then {Verdict.NOT_AN_EVENT}
-                when origin = 'task' then {Verdict.SYSTEM}
-                when kind in ({Verdict.ENROLMENT}, {Verdict.MARKING}, {Verdict.SYSTEM}) then kind
-                when learner_id is null and name is null then {Verdict.GUEST}
-                when course_key is null then {Verdict.NO_COURSE}
+                    {RowType.NOT_AN_EVENT}, {RowType.BROKEN_LINE})
+                when action is null then {RowType.NOT_AN_EVENT}
+                when origin = 'task' then {RowType.SYSTEM}
+                when kind in ({RowType.ENROLMENT}, {RowType.MARKING}, {RowType.SYSTEM}) then kind
+                when learner_id is null and name is null then {RowType.GUEST}
+                when course_key is null then {RowType.NO_COURSE}
                 else kind
-            end as verdict
+            end as row_type
         from signs
     """
     return Query(sql, staff=True)

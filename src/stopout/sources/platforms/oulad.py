@@ -12,10 +12,10 @@ from stopout.core.schedule import Schedule
 from stopout.engine.sql import lookup, tidy, whole_number, without_point
 from stopout.people.roster import Roster
 from stopout.sources.batches import Query
-from stopout.sources.files.preview import Source, plain
-from stopout.sources.reading import Reading, Wanted
+from stopout.sources.export import Export, Wanted
+from stopout.sources.files.preview import Preview, plain
+from stopout.sources.row_types import RowType, declare
 from stopout.sources.tables.companions import records
-from stopout.sources.verdicts import Verdict, declare
 
 NAME = "oulad"
 RUN = ("code_module", "code_presentation")
@@ -29,28 +29,28 @@ FIELDS = {
 }
 ACTIVITY_TYPES = declare(
     {
-        Verdict.PROBLEM: "quiz externalquiz",
-        Verdict.DISCUSSION: "forumng",
-        Verdict.WIKI: "ouwiki",
-        Verdict.NAVIGATE: "homepage subpage sharedsubpage",
-        Verdict.ACCESS: "oucontent resource url page folder glossary dataplus dualpane htmlactivity repeatactivity",
+        RowType.PROBLEM: "quiz externalquiz",
+        RowType.DISCUSSION: "forumng",
+        RowType.WIKI: "ouwiki",
+        RowType.NAVIGATE: "homepage subpage sharedsubpage",
+        RowType.ACCESS: "oucontent resource url page folder glossary dataplus dualpane htmlactivity repeatactivity",
     }
 )
 NOT_DEMOGRAPHICS = {"codemodule", "codepresentation", "idstudent", "finalresult"}
 
 
-def match(source: Source, options: Options) -> Wanted | None:
-    return source.all_fields(FIELDS)
+def match(preview: Preview, options: Options) -> Wanted | None:
+    return preview.all_fields(FIELDS)
 
 
-def plan(reading: Reading) -> Query:
-    source = reading.sources[0]
-    sites = reading.beside.tables(source, "vle", "id_site", "activity_type")
+def plan(export: Export) -> Query:
+    preview = export.previews[0]
+    sites = export.companions.tables(preview, "vle", "id_site", "activity_type")
     if not sites:
-        raise StopoutError(f"{source.file.label} is OULAD's table of clicks, which needs vle.csv beside it.")
-    reading.log.schedules |= _schedules(reading)
-    reading.log.registrations = _registrations(reading)
-    reading.log.load_demographics = lambda: _demographics(reading)
+        raise StopoutError(f"{preview.file.label} is OULAD's table of clicks, which needs vle.csv beside it.")
+    export.log.schedules |= _schedules(export)
+    export.log.registrations = _registrations(export)
+    export.log.load_demographics = lambda: _demographics(export)
     types = sites[0].scan({"id": sites[0].field("id_site"), "activity": sites[0].field("activity_type")})
     # A presentation's letter is its month: B is February and J is October.
     return Query(f"""
@@ -58,11 +58,11 @@ def plan(reading: Reading) -> Query:
             select {without_point("id")} as object, min({lookup("lower(trim(activity))", ACTIVITY_TYPES)}) as kind
             from ({types}) group by all
         ), clicks as (
-            select *, {tidy("presentation")} as run, {reading.id("site")} as object from fields
+            select *, {tidy("presentation")} as run, {export.id("site")} as object from fields
         )
-        select clicks.*, {tidy("module")} || '-' || run as course_id, {reading.id("student")} as learner_id,
+        select clicks.*, {tidy("module")} || '-' || run as course_id, {export.id("student")} as learner_id,
             try(make_date(left(run, 4)::int, ascii(right(run, 1)) % 32, 1) + try_cast(day as int))::timestamp as time,
-            {whole_number("clicks")} as count, coalesce(kind, {Verdict.OTHER}) as verdict
+            {whole_number("clicks")} as count, coalesce(kind, {RowType.OTHER}) as row_type
         from clicks left join sites using (object)
     """)
 
@@ -78,16 +78,16 @@ def _day(presentation: str | None, offset: str | None) -> date | None:
     return date(int(run[1]), ord(run[2]) % 32, 1) + timedelta(float(offset))
 
 
-def _schedules(reading: Reading) -> dict[str, Schedule]:
-    source, deadlines = reading.sources[0], defaultdict(set)
-    for module, run, offset in reading.beside.rows(source, "assessments", *RUN, "date"):
+def _schedules(export: Export) -> dict[str, Schedule]:
+    preview, deadlines = export.previews[0], defaultdict(set)
+    for module, run, offset in export.companions.rows(preview, "assessments", *RUN, "date"):
         if day := _day(run, offset):
             deadlines[module, run].add(day)
     return {
         f"{module}-{run}": Schedule(
             _day(run, "0"), _day(run, days), tuple(sorted(deadlines[module, run])), series=module
         )
-        for module, run, days in reading.beside.rows(source, "courses", *RUN, "module_presentation_length")
+        for module, run, days in export.companions.rows(preview, "courses", *RUN, "module_presentation_length")
     }
 
 
@@ -106,17 +106,17 @@ def _roster(rows: list[tuple], columns: dict[str, list], enrolled: list, withdra
     )
 
 
-def _registrations(reading: Reading) -> Roster | None:
+def _registrations(export: Export) -> Roster | None:
     columns = (*RUN, "id_student", "date_registration", "date_unregistration")
-    rows = reading.beside.rows(reading.sources[0], "studentRegistration", *columns)
+    rows = export.companions.rows(export.previews[0], "studentRegistration", *columns)
     enrolled, withdrawn = ([_day(row[1], row[place]) for row in rows] for place in (3, 4))
     return _roster(rows, {}, enrolled, withdrawn) if rows else None
 
 
-def _demographics(reading: Reading) -> Roster | None:
-    for table in reading.beside.tables(reading.sources[0], "studentInfo", *RUN, "id_student"):
+def _demographics(export: Export) -> Roster | None:
+    for table in export.companions.tables(export.previews[0], "studentInfo", *RUN, "id_student"):
         names = [name for name in table.fields if plain(name) not in NOT_DEMOGRAPHICS]
-        rows = records(table, [*map(table.field, (*RUN, "id_student")), *names], reading.beside.workspace)
+        rows = records(table, [*map(table.field, (*RUN, "id_student")), *names], export.companions.workspace)
         columns = {name: [None if row[at] == "?" else row[at] for row in rows] for at, name in enumerate(names, 3)}
         return _roster(rows, columns, [None] * len(rows), [None] * len(rows))
     return None

@@ -7,13 +7,13 @@ from stopout.core.signs import Sign
 from stopout.engine.sql import literal, lookup
 from stopout.people.ids import sql_email
 from stopout.sources.batches import Query
+from stopout.sources.export import Export, Wanted
 from stopout.sources.files.layouts import WHOLE_RECORD, JsonLines
-from stopout.sources.files.preview import Source
+from stopout.sources.files.preview import Preview
 from stopout.sources.platforms import moodle_events
-from stopout.sources.reading import Reading, Wanted
+from stopout.sources.row_types import RowType, declare
 from stopout.sources.tables.columns import fallback_course
 from stopout.sources.times.clock import Clock
-from stopout.sources.verdicts import Verdict, declare
 
 NAME = "xapi"
 WRAPPERS = ("statement", "_source", "event")
@@ -55,44 +55,44 @@ ENROLMENTS = {
 # Verbs and types go by the last step of their address. These verbs name the learner though someone else acts.
 NOT_ACTIVITY = declare(
     {
-        Verdict.ENROLMENT: "registered unregistered enrolled unenrolled",
-        Verdict.MARKING: "scored assessed earned",
-        Verdict.SYSTEM: "exceeded achieved forfeited locked unlocked abandoned waived satisfied",
-        Verdict.ECHO: "uncompleted",
-        Verdict.NO_COURSE: LOG_INS,
+        RowType.ENROLMENT: "registered unregistered enrolled unenrolled",
+        RowType.MARKING: "scored assessed earned",
+        RowType.SYSTEM: "exceeded achieved forfeited locked unlocked abandoned waived satisfied",
+        RowType.ECHO: "uncompleted",
+        RowType.NO_COURSE: LOG_INS,
     }
 )
 TYPES = declare(
     {
-        Verdict.VIDEO: "video",
-        Verdict.DISCUSSION: "discussion forum forum-topic forum-reply chat-channel",
-        Verdict.WIKI: "wiki wiki-page",
-        Verdict.PROBLEM: """cmi.interaction question assessment timed-assessment practice-assessment
+        RowType.VIDEO: "video",
+        RowType.DISCUSSION: "discussion forum forum-topic forum-reply chat-channel",
+        RowType.WIKI: "wiki wiki-page",
+        RowType.PROBLEM: """cmi.interaction question assessment timed-assessment practice-assessment
             proctored-assessment attempt assignment submission solution""",
     }
 )
 VERBS = declare(
     {
-        Verdict.VIDEO: "played paused seeked watched",
-        Verdict.DISCUSSION: "posted replied",
-        Verdict.PROBLEM: "answered attempted evaluated asked submit submitted",
-        Verdict.NAVIGATE: "navigated",
-        Verdict.ACCESS: "viewed experienced launched accessed downloaded progressed",
+        RowType.VIDEO: "played paused seeked watched",
+        RowType.DISCUSSION: "posted replied",
+        RowType.PROBLEM: "answered attempted evaluated asked submit submitted",
+        RowType.NAVIGATE: "navigated",
+        RowType.ACCESS: "viewed experienced launched accessed downloaded progressed",
     }
 )
 
 
-def match(source: Source, options: Options) -> Wanted | None:
+def match(preview: Preview, options: Options) -> Wanted | None:
     """The field that holds each statement, if the source has statements."""
-    if isinstance(source.layout, JsonLines) and source.has("actor", "verb.id"):
+    if isinstance(preview.layout, JsonLines) and preview.has("actor", "verb.id"):
         return {"statement": WHOLE_RECORD}
-    for field in filter(None, map(source.field, WRAPPERS)):
-        if any("verb" in text and "actor" in text and text.startswith("{") for text in source.values(field)[:5]):
+    for field in filter(None, map(preview.field, WRAPPERS)):
+        if any("verb" in text and "actor" in text and text.startswith("{") for text in preview.values(field)[:5]):
             return {"statement": field}
     return None
 
 
-def plan(reading: Reading) -> Query:
+def plan(export: Export) -> Query:
     """The query that turns statements into events. Voiding, repeats and log-ins reach across files."""
     # Each context holds a list of activities, or just one.
     listed = ", ".join(
@@ -115,7 +115,7 @@ def plan(reading: Reading) -> Query:
                 s.context.extensions[{literal(LOGGED_IN_AS)}] as borrowed
             from activities
         ), judged as (
-            select *, case when moodle_class is not null then {moodle_events.verdict("moodle_class")} end as by_moodle,
+            select *, case when moodle_class is not null then {moodle_events.row_type("moodle_class")} end as by_moodle,
                 unnest(if(s.actor.objectType = 'Group', if(len(s.actor.member) > 0, s.actor.member, [null]),
                     [{{{", ".join(f"{key}: s.actor.{key}" for key in AGENT)}}}])) as agent
             from placed
@@ -123,15 +123,15 @@ def plan(reading: Reading) -> Query:
             select * exclude (s, held, around, statement, agent, borrowed),
                 lower(s.id) as id, s.object.id as target, agent.name as name,
                 s.actor.objectType = 'Group' as member_of_group,
-                {Clock(reading.options.timezone).iso("moment")} as time,
+                {Clock(export.options.timezone).iso("moment")} as time,
                 {_account("agent")} as account, {_account("borrowed")} as borrowed_account,
                 rtrim(split_part(agent.account.homePage, '://', -1), '/') as home,
-                coalesce({course_key("course")}, {fallback_course(reading.options)}) as course_id,
+                coalesce({course_key("course")}, {fallback_course(export.options)}) as course_id,
                 case
-                    when s is null then {Verdict.BROKEN_LINE}
-                    when verb is null then {Verdict.NOT_AN_EVENT}
-                    when verb = 'voided' then {Verdict.VOIDED}
-                    when agent is null then {Verdict.NO_LEARNER}
+                    when s is null then {RowType.BROKEN_LINE}
+                    when verb is null then {RowType.NOT_AN_EVENT}
+                    when verb = 'voided' then {RowType.VOIDED}
+                    when agent is null then {RowType.NO_LEARNER}
                     {_JUDGEMENT}
                 end as kind,
                 {_SIGN} as shown
@@ -153,17 +153,17 @@ def plan(reading: Reading) -> Query:
             case
                 when id is not null and row_number() over (
                     partition by id, if(member_of_group, account, null) order by time, kind, account, target) > 1
-                    then {Verdict.DUPLICATE}
-                when kind > {Verdict.OTHER} then kind
+                    then {RowType.DUPLICATE}
+                when kind > {RowType.OTHER} then kind
                 when moodle_class is not null and (account in {MOODLE_GUESTS} or account = '1' and not hands_in)
-                    then {Verdict.GUEST}
-                when moodle_class is not null and account = 'anonymous' then {Verdict.ANONYMOUS}
+                    then {RowType.GUEST}
+                when moodle_class is not null and account = 'anonymous' then {RowType.ANONYMOUS}
                 when by_another and time <= logged_in + interval {LOG_IN_AS_MINUTES} minutes
-                    then {Verdict.IMPERSONATION}
-                when course_id is null then {Verdict.NO_COURSE}
+                    then {RowType.IMPERSONATION}
+                when course_id is null then {RowType.NO_COURSE}
                 else kind
-            end as verdict,
-            case when verdict = kind then shown end as sign
+            end as row_type,
+            case when row_type = kind then shown end as sign
         from statements left join voidings using (id) left join accounts using (account)
             asof left join (select account as session_of, logged_in, by_another from log_ins)
                 on account = session_of and time >= logged_in
@@ -189,24 +189,24 @@ _CLOCK_IS_FAST = rf"""case when s.timestamp <> s.stored then
 # Open edX sends an answer as `attempted` twice, `evaluated` once, and `evaluated` again for each of its parts.
 # It follows the progress in a block with progress in each thing that holds the block.
 _JUDGEMENT = f"""
-    when borrowed is not null then {Verdict.STAFF_ACTION}
-    when by_moodle = {Verdict.STAFF_ACTION} and verb not in ('create', 'edited') then {Verdict.MARKING}
-    when by_moodle > {Verdict.OTHER} then by_moodle
+    when borrowed is not null then {RowType.STAFF_ACTION}
+    when by_moodle = {RowType.STAFF_ACTION} and verb not in ('create', 'edited') then {RowType.MARKING}
+    when by_moodle > {RowType.OTHER} then by_moodle
     when verb in {literal(list(NOT_ACTIVITY))} then {lookup("verb", NOT_ACTIVITY)}
-    when by_moodle < {Verdict.OTHER} then by_moodle
-    when type = 'course' and verb in ('passed', 'failed', 'completed') then {Verdict.SYSTEM}
+    when by_moodle < {RowType.OTHER} then by_moodle
+    when type = 'course' and verb in ('passed', 'failed', 'completed') then {RowType.SYSTEM}
     when contains(s.object.id, 'block-v1:') and (verb = 'attempted'
         or verb = 'evaluated' and around[1].id <> course
         or verb = 'progressed' and regexp_matches(s.object.id, 'type@(course|chapter|sequential|vertical)[+]'))
-        then {Verdict.ECHO}
-    when verb = 'progressed' and contains(s.object.id, '+type@video+') then {Verdict.VIDEO}
-    when type = 'video' and verb = 'initialized' then {Verdict.ACCESS}
-    when type in ('course', 'section') and verb = 'viewed' then {Verdict.NAVIGATE}
-    else coalesce({lookup("type", TYPES)}, {lookup("verb", VERBS)}, {Verdict.OTHER})
+        then {RowType.ECHO}
+    when verb = 'progressed' and contains(s.object.id, '+type@video+') then {RowType.VIDEO}
+    when type = 'video' and verb = 'initialized' then {RowType.ACCESS}
+    when type in ('course', 'section') and verb = 'viewed' then {RowType.NAVIGATE}
+    else coalesce({lookup("type", TYPES)}, {lookup("verb", VERBS)}, {RowType.OTHER})
 """
 
 _SIGN = rf"""case
-    when kind = {Verdict.ENROLMENT} then case when type = 'course' then {lookup("verb", ENROLMENTS)} end
-    when kind = {Verdict.PROBLEM} and if(moodle_class is null, verb in ('submit', 'submitted'),
+    when kind = {RowType.ENROLMENT} then case when type = 'course' then {lookup("verb", ENROLMENTS)} end
+    when kind = {RowType.PROBLEM} and if(moodle_class is null, verb in ('submit', 'submitted'),
         {moodle_events.hands_in("moodle_class")} and verb <> 'answered') then {Sign.HANDED_IN}
     end"""

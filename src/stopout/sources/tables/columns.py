@@ -3,7 +3,7 @@
 from stopout.core.errors import StopoutError
 from stopout.core.options import Options
 from stopout.engine.sql import literal
-from stopout.sources.files.preview import Source, plain
+from stopout.sources.files.preview import Preview, plain
 
 COLUMNS = ("course_id", "learner_id", "time", "event", "count", "object", "source", "name", "role")
 ONE_COURSE = "course"
@@ -25,10 +25,10 @@ def named_columns(options: Options) -> dict[str, str]:
     return named
 
 
-def chosen_fields(source: Source, options: Options) -> dict[str, str | None] | None:
+def chosen_fields(preview: Preview, options: Options) -> dict[str, str | None] | None:
     """The field behind each named column, or None if the source lacks one of them."""
     named = named_columns(options)
-    fields = {key: name if name in source.fields else name and source.field(name) for key, name in named.items()}
+    fields = {key: name if name in preview.fields else name and preview.field(name) for key, name in named.items()}
     return None if None in fields.values() else {key: field or None for key, field in fields.items()}
 
 

@@ -15,7 +15,7 @@ from stopout.sources.files import finding, limits, opening
 from stopout.sources.files.archives import unpack
 from stopout.sources.files.finding import File
 from stopout.sources.files.layouts import Typed
-from stopout.sources.files.preview import Source
+from stopout.sources.files.preview import Preview
 
 ENDING = r"\.(csv(\.gz)?|parquet)"
 COMPANIONS = re.compile(
@@ -26,7 +26,7 @@ COMPANIONS = re.compile(
 """The files of the research data sets that are not logs."""
 
 
-class Beside:
+class Companions:
     """Finds a data set's other files: in the log's own folder or archive, else among all the files given."""
 
     def __init__(self, given: Iterable[File], workspace: Workspace, encoding: str | None = None) -> None:
@@ -38,11 +38,11 @@ class Beside:
                 self.given[Path(file.label).parent].append(file)
         self.on_disk = cache(_companions_in)
 
-    def tables(self, source: Source, name: str, *columns: str) -> list[Source]:
+    def tables(self, preview: Preview, name: str, *columns: str) -> list[Preview]:
         """The tables whose name matches the pattern `name` and that have `columns`, or with none, no header."""
-        if isinstance(source.layout, Typed) and source.layout.view:
+        if isinstance(preview.layout, Typed) and preview.layout.view:
             return []
-        folder = Path(source.file.label).parent
+        folder = Path(preview.file.label).parent
         everywhere = [file for listed in self.given.values() for file in listed]
         for place in (self.given.get(folder, []), self.on_disk(folder), everywhere):
             named = [file for file in place if re.fullmatch(f"({name}){ENDING}", file.name, re.IGNORECASE)]
@@ -50,16 +50,16 @@ class Beside:
                 return found
         return []
 
-    def _open(self, file: File, columns: tuple[str, ...]) -> Source | None:
+    def _open(self, file: File, columns: tuple[str, ...]) -> Preview | None:
         try:
             readings = _readings([file], self.workspace, self.encoding)
             return next((each for each in readings if (each.has(*columns) if columns else not each.headed)), None)
         except opening.NotATable:
             return None
 
-    def rows(self, source: Source, name: str, *columns: str) -> list[tuple]:
+    def rows(self, preview: Preview, name: str, *columns: str) -> list[tuple]:
         """Those columns of every such table, as text."""
-        tables = self.tables(source, name, *columns)
+        tables = self.tables(preview, name, *columns)
         return [row for table in tables for row in records(table, [*map(table.field, columns)], self.workspace)]
 
 
@@ -68,39 +68,39 @@ def _companions_in(folder: Path) -> list[File]:
     return [File(path.absolute(), str(path)) for path in paths if COMPANIONS.fullmatch(path.name) and path.is_file()]
 
 
-def _readings(found: list[File], workspace: Workspace, encoding: str | None) -> Iterator[Source]:
+def _readings(found: list[File], workspace: Workspace, encoding: str | None) -> Iterator[Preview]:
     for member in unpack(found, workspace):
         yield from opening.readings(member, workspace, encoding, {})
 
 
 def open_table(
-    given: Any, accepts: Callable[[Source], object], needs: str, workspace: Workspace, encoding: str | None = None
-) -> Source:
+    given: Any, accepts: Callable[[Preview], object], needs: str, workspace: Workspace, encoding: str | None = None
+) -> Preview:
     """The table that an option names: the first reading, of the first sheet, that `accepts` takes."""
     if opening.is_frame(given):
-        readings: Iterable[Source] = [opening.frame_source(given, workspace.db)]
+        readings: Iterable[Preview] = [opening.frame_source(given, workspace.db)]
     else:
         readings = _readings(finding.find(given), workspace, encoding)
     first = None
-    for reading in readings:
-        if accepts(reading):
-            return reading
-        first = first or reading
+    for export in readings:
+        if accepts(export):
+            return export
+        first = first or export
     if first is None:
         raise StopoutError(f"{given} is empty.")
     shown = ", ".join(name[:40] for name in first.fields[:20])
     raise StopoutError(f"{first.file.label} needs {needs}. Its columns are {shown}.")
 
 
-def records(source: Source, fields: Iterable[str | None], workspace: Workspace) -> list[tuple]:
+def records(preview: Preview, fields: Iterable[str | None], workspace: Workspace) -> list[tuple]:
     """Every row that is not blank, in the file's order. In a small table, one broken line is an error."""
     wanted: Mapping[str, str | None] = {f"field_{position}": name for position, name in enumerate(fields)}
     db, rejects = workspace.db, f"rejects_{uuid4().hex}"
     texts = (f"replace(left({alias}::varchar, {limits.CELL_LETTERS}), chr(0), '')" for alias in wanted)
     cells = ", ".join(f"nullif(trim(nfc_normalize({cell}), ' ' || chr(9) || chr(160)), '')" for cell in texts)
     with in_order(db):
-        rows = db.execute(f"select {cells} from ({source.scan(wanted, rejects)})").fetchall()
-    if not isinstance(source.layout, Typed):
+        rows = db.execute(f"select {cells} from ({preview.scan(wanted, rejects)})").fetchall()
+    if not isinstance(preview.layout, Typed):
         # A line with no separator at all is a note below the table.
         broken = db.execute(f"""
             select line, csv_line, error_type = 'INVALID ENCODING' as undecoded from {rejects}
@@ -110,8 +110,8 @@ def records(source: Source, fields: Iterable[str | None], workspace: Workspace) 
         for line, content, undecoded in broken:
             if undecoded:
                 raise StopoutError(
-                    f"The encoding of line {line} of {source.file.label} is in doubt: {content.strip()[:100]}. "
+                    f"The encoding of line {line} of {preview.file.label} is in doubt: {content.strip()[:100]}. "
                     "Pass `encoding`, such as cp1250, or save the file as UTF-8."
                 )
-            raise StopoutError(f"Line {line} of {source.file.label} does not fit the header: {content.strip()[:100]}")
+            raise StopoutError(f"Line {line} of {preview.file.label} does not fit the header: {content.strip()[:100]}")
     return [row for row in rows if any(row)]

@@ -7,7 +7,7 @@ from stopout.core.options import Options
 from stopout.core.schedule import Schedule
 from stopout.engine.workspace import Workspace
 from stopout.people.courses import overlaid
-from stopout.sources.files.preview import Source
+from stopout.sources.files.preview import Preview
 from stopout.sources.log import Log
 from stopout.sources.tables import headings
 from stopout.sources.tables.companions import open_table, records
@@ -29,9 +29,9 @@ BETWEEN_ENDS = re.compile(r"\s*(?:\.\.+|\u2013|\u2014)\s*|\s+(?:to|-)\s+|(?<=-\d
 def read_courses(log: Log, options: Options, workspace: Workspace) -> dict[str, Schedule]:
     """Each course's schedule. A blank cell keeps what the log's own files say, and a course may have several rows."""
     needs = "a column course_id and one of start, end, deadlines, breaks or series"
-    source = open_table(options.courses, _is_table_of_courses, needs, workspace, options.encoding)
-    label = source.file.label
-    rows = records(source, [source.field(*names) for names in COLUMNS.values()], workspace)
+    preview = open_table(options.courses, _is_table_of_courses, needs, workspace, options.encoding)
+    label = preview.file.label
+    rows = records(preview, [preview.field(*names) for names in COLUMNS.values()], workspace)
     undated = [row[0] for row in rows if not any(row[1:])]
     rows = [(*row[:3], _listed(row[3]), _spans(row[4]), row[5]) for row in rows if any(row[1:])]
     cells = [cell for row in rows for cell in (*row[1:3], *row[3], *(end for span in row[4] for end in span))]
@@ -61,8 +61,8 @@ def read_courses(log: Log, options: Options, workspace: Workspace) -> dict[str, 
     return {course: overlaid(log.schedules.get(course), new) for course, new in schedules.items()}
 
 
-def _is_table_of_courses(source: Source) -> bool:
-    course, *others = (source.field(*names) for names in COLUMNS.values())
+def _is_table_of_courses(preview: Preview) -> bool:
+    course, *others = (preview.field(*names) for names in COLUMNS.values())
     return bool(course and any(others))
 
 

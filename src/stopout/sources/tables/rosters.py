@@ -12,7 +12,7 @@ from stopout.core.tables import coded
 from stopout.engine.workspace import Workspace
 from stopout.people import vocabulary
 from stopout.people.roster import Roster
-from stopout.sources.files.preview import Source
+from stopout.sources.files.preview import Preview
 from stopout.sources.log import Log
 from stopout.sources.tables import headings
 from stopout.sources.tables.companions import open_table, records
@@ -55,28 +55,28 @@ NO_VALUE = frozenset(("-", "--", "?", "n/a", "#n/a", "null", "\\n"))
 def read_roster(log: Log, options: Options, workspace: Workspace) -> Roster:
     """The user's roster. Roles and statuses that are not understood go into the log's notes."""
     needs = "a column of learners, such as learner_id, username, email or name"
-    source = open_table(options.roster, _names_learners, needs, workspace, options.encoding)
-    label, rows = source.file.label, records(source, source.fields, workspace)
-    table = {name: [row[position] for row in rows] for position, name in enumerate(source.fields)}
+    preview = open_table(options.roster, _names_learners, needs, workspace, options.encoding)
+    label, rows = preview.file.label, records(preview, preview.fields, workspace)
+    table = {name: [row[position] for row in rows] for position, name in enumerate(preview.fields)}
     blank: list[str | None] = [None] * len(rows)
 
     def take(names: Sequence[str]) -> list[str | None]:
-        return table.pop(source.field(*names) or "", blank)
+        return table.pop(preview.field(*names) or "", blank)
 
     def read(names: Sequence[str]) -> list[str | None]:
-        return table.get(source.field(*names) or "", blank)
+        return table.get(preview.field(*names) or "", blank)
 
     courses = log.course_ids(take(headings.COURSE))
-    first_id = source.field(*IDS)
-    key_fields = [first_id, source.field(*headings.USERNAME), source.field(*headings.EMAIL), *map(source.field, IDS)]
+    first_id = preview.field(*IDS)
+    key_fields = [first_id, preview.field(*headings.USERNAME), preview.field(*headings.EMAIL), *map(preview.field, IDS)]
     keys = {field: table[field] for field in key_fields if field in table}
     take(IDS)
     shown = {name: take(names) for name, names in SHOWN.items()}
-    if shown["name"] is blank and source.field(*FIRST_NAME, *LAST_NAME):
+    if shown["name"] is blank and preview.field(*FIRST_NAME, *LAST_NAME):
         pairs = zip(take(FIRST_NAME), take(LAST_NAME), strict=True)
         shown["name"] = [" ".join(filter(None, pair)) or None for pair in pairs]
-    elif shown["name"] is blank and _has_unheaded_names(source):
-        shown["name"] = table.pop(source.fields[0])
+    elif shown["name"] is blank and _has_unheaded_names(preview):
+        shown["name"] = table.pop(preview.fields[0])
     if shown["name"] is not blank:
         keys["name"] = shown["name"]
 
@@ -111,18 +111,18 @@ def read_roster(log: Log, options: Options, workspace: Workspace) -> Roster:
         learner=np.array([signs[role] == Sign.LEARNER_ROLE for role in roles], bool),
         key_headings=tuple(keys),
         label=label,
-        own_ids=first_id is not None and first_id == source.field(*OWN_IDS),
+        own_ids=first_id is not None and first_id == preview.field(*OWN_IDS),
     )
 
 
-def _names_learners(source: Source) -> bool:
-    return bool(source.field(*IDS, *headings.USERNAME, *headings.EMAIL, *headings.NAME, *LAST_NAME))
+def _names_learners(preview: Preview) -> bool:
+    return bool(preview.field(*IDS, *headings.USERNAME, *headings.EMAIL, *headings.NAME, *LAST_NAME))
 
 
-def _has_unheaded_names(source: Source) -> bool:
+def _has_unheaded_names(preview: Preview) -> bool:
     """Moodle's completion report has no heading over its first column, and neither has a column of row numbers."""
-    cells = source.values(source.fields[0])
-    return source.fields[0] == "column 1" and bool(cells) and all(any(map(str.isalpha, cell)) for cell in cells)
+    cells = preview.values(preview.fields[0])
+    return preview.fields[0] == "column 1" and bool(cells) and all(any(map(str.isalpha, cell)) for cell in cells)
 
 
 def _key(cell: str | None) -> str | None:

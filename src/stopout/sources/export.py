@@ -13,9 +13,9 @@ from stopout.core.errors import StopoutError
 from stopout.core.options import Options
 from stopout.engine.sql import literal, tidy, without_point
 from stopout.sources.batches import Query, Scan
-from stopout.sources.files.preview import Source
+from stopout.sources.files.preview import Preview
 from stopout.sources.log import Log
-from stopout.sources.tables.companions import Beside
+from stopout.sources.tables.companions import Companions
 from stopout.sources.times import dates
 from stopout.sources.times.clock import Clock
 from stopout.sources.times.date_order import few
@@ -30,14 +30,14 @@ LONG_ID = re.compile(r"[1-9]\d{14}(\d+)(?:\.0)?")
 
 
 @dataclass(frozen=True)
-class Reading:
+class Export:
     """Sources of one shape, with all else that their reader may need."""
 
-    sources: Sequence[Source]
+    previews: Sequence[Preview]
     scan: Scan
     options: Options
     db: duckdb.DuckDBPyConnection
-    beside: Beside
+    companions: Companions
     log: Log
     as_of: date | None
 
@@ -47,14 +47,14 @@ class Reading:
 
     def sample(self, alias: str) -> list[str]:
         """What the first records of the first files hold in a field."""
-        return [value for source in self.sources[:FILES_SAMPLED] for value in source.values(self.scan.wanted[alias])]
+        return [value for preview in self.previews[:FILES_SAMPLED] for value in preview.values(self.scan.wanted[alias])]
 
     def id(self, alias: str) -> str:
         """SQL for an id. One that has been through a spreadsheet may have gained a point or lost its digits."""
         sample = self.sample(alias)
         if rounded := next(filter(ROUNDED_ID.fullmatch, sample), None) or self._zeroed(alias):
             raise StopoutError(
-                f"A spreadsheet has rounded the ids in {self.sources[0].file.label}, as in {rounded}. "
+                f"A spreadsheet has rounded the ids in {self.previews[0].file.label}, as in {rounded}. "
                 "Use the file as it was exported, or import that column as text."
             )
         if any(re.fullmatch(r"\d+\.0", text) for text in sample):
@@ -83,11 +83,11 @@ class Reading:
         else:
             text = alias
         sample = self.sample(alias)
-        dates.check_zone(sample, self.options.timezone, self.sources[0].file.label)
-        firsts = [value for source in self.sources[FILES_SAMPLED:] for value in source.values(field)[:2]]
+        dates.check_zone(sample, self.options.timezone, self.previews[0].file.label)
+        firsts = [value for preview in self.previews[FILES_SAMPLED:] for value in preview.values(field)[:2]]
         sample = list(dict.fromkeys(sample))
         # A stray row in another spelling is no reason to ask for the order or the year of the rest.
-        heads = (source.values(field) for source in self.sources[:FILES_SAMPLED])
+        heads = (preview.values(field) for preview in self.previews[:FILES_SAMPLED])
         if not dates.open_dates(firsts) and all(dates.open_dates(head).total() <= few(len(head)) for head in heads):
             return clock.read(text, sample)
         files = defaultdict(list)
@@ -100,12 +100,12 @@ class Reading:
 
     def _clocks(self, alias: str, field: str, newest_first: bool) -> list[Clock]:
         """The first rows settle most files. Only if they do not are the files read through."""
-        found = heads = [dates.open_dates(source.values(field)) for source in self.sources]
+        found = heads = [dates.open_dates(preview.values(field)) for preview in self.previews]
         readings = dates.readings_of(heads, self.db)
         if not all(dates.is_plain(head, readings, self.options.date_order) for head in heads):
             found = dates.survey(self.db, self.scan.sql(), alias, len(heads))
             readings = dates.readings_of([*heads, *found], self.db)
-        labels = [source.file.label for source in self.sources]
+        labels = [preview.file.label for preview in self.previews]
         return dates.decide(found, readings, labels, self.options, heads if newest_first else ())
 
 
@@ -114,8 +114,8 @@ class Platform(Protocol):
 
     NAME: str
 
-    def match(self, source: Source, options: Options) -> Wanted | None:
+    def match(self, preview: Preview, options: Options) -> Wanted | None:
         """The fields to read, if the source is of this format."""
 
-    def plan(self, reading: Reading) -> Query:
+    def plan(self, export: Export) -> Query:
         """The query for all the sources of one shape. It may also add to the log what other files say."""
