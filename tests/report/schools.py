@@ -44,9 +44,22 @@ def write_school(folder, courses, tutors=("Tutor A", "Tutor B"), spell=str):
 
 
 def all_text(path):
-    """The page without the chart library, and with its packed words unpacked."""
-    page = path.read_text(encoding="utf-8").partition('id="chart-library"')[0]
+    """The page with its packed words unpacked."""
+    page = path.read_text(encoding="utf-8")
     data = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
     columns = [column for table in data.pop("tables").values() for column in table.values()]
     words = [json.loads(zlib.decompress(base64.b64decode(each["words"]))) for each in columns if "words" in each]
     return page + json.dumps([data, words], ensure_ascii=False)
+
+
+def painted(chart, colour):
+    """How many pixels of a chart have the colour of a CSS variable."""
+    count = """(canvas, name) => {
+      const hex = getComputedStyle(canvas).getPropertyValue(`--${name}`).trim();
+      const pixels = new DataView(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer);
+      let found = 0;
+      for (let at = 0; at < pixels.byteLength; at += 4) found += pixels.getUint32(at) === +`0x${hex.slice(1)}ff`;
+      return found;
+    }"""
+    chart.locator(".u-over").wait_for()
+    return chart.locator("canvas").evaluate(count, colour)

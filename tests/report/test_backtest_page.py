@@ -1,5 +1,5 @@
 from playwright.sync_api import expect
-from report.schools import AS_OF, read_rows, write_school
+from report.schools import AS_OF, painted, read_rows, write_school
 
 import stopout
 from stopout.cli import main
@@ -23,8 +23,7 @@ def test_the_page_and_the_terminal_show_the_figures_of_metrics_csv(visit, tmp_pa
     assert "Rare tutor" not in (tmp_path / "backtest.html").read_text(encoding="utf-8")
     assert page.locator(".chart").count() == 4
     for chart in page.locator(".chart").all():
-        chart.scroll_into_view_if_needed()
-        chart.locator(".scatterlayer .point").first.wait_for()
+        assert painted(chart, "accent")
 
 
 def test_one_week_of_a_tiny_class_is_too_little_to_judge(visit, tmp_path):

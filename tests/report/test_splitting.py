@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from report.schools import AS_OF, all_text, read_rows, write_school
 
 import stopout
-from stopout.commands import predict
 from stopout.report.splitting import file_name
 
 TUTORS = ("../../Tutor A", "tutor a", "")
@@ -69,16 +68,9 @@ def test_files_that_only_look_like_parts_are_kept(run, tmp_path):
 def test_an_unknown_column_names_the_choices_and_loses_nothing(run, tmp_path):
     run(tmp_path, split_by="tutor")
     before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
-    with pytest.raises(stopout.StopoutError, match=r"--split-by campus.*course_id, name, email, tutor"):
+    with pytest.raises(stopout.StopoutError, match=r"`split_by` campus.*course_id, name, email, tutor"):
         run(tmp_path, split_by="campus")
     assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
-
-
-def test_very_many_parts_have_tables_in_place_of_charts(run, tmp_path, visit, monkeypatch):
-    monkeypatch.setattr(predict, "MOST_REPORTS_WITH_CHARTS", 1)
-    path = tmp_path / run(tmp_path, split_by="course").table["report"][0]
-    assert path.stat().st_size < 200_000
-    assert visit(path).locator("#trends tbody tr:visible").count() == 9
 
 
 @given(st.text(min_size=1), st.text(min_size=1))

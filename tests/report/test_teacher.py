@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from report.schools import AS_OF, read_rows, write_rows, write_school
+from report.schools import AS_OF, painted, read_rows, write_rows, write_school
 
 import stopout
 from stopout.commands import simulation
 from stopout.core.tables import stack
 
-MARKUP = "</script><img src=x onerror=alert(1)><!--chart library--> &amp; {{ 7 * 7 }}"
+MARKUP = "</script><img src=x onerror=alert(1)><!-- &amp; {{ 7 * 7 }}"
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,10 @@ def test_the_first_screen_says_whom_to_contact_and_why(page, listed):
     expect(first.locator(".band")).to_have_text(flagged[0]["band"])
     expect(first.locator(".step")).to_contain_text(flagged[0]["next_step"])
     assert page.locator(".tag.new").count() == sum(row["newly_at_risk"] == "true" for row in listed) > 0
-    assert page.evaluate("typeof Plotly") == "undefined"
+
+
+def test_a_report_weighs_under_500_kb(school):
+    assert (school / "report.html").stat().st_size < 500_000
 
 
 def test_each_view_exports_the_rows_of_at_risk_csv_that_it_stands_for(page, listed):
@@ -115,10 +118,11 @@ def test_the_charts_and_the_record_count_what_the_log_holds(page, school):
     for row in read_rows(school / "private-log.csv"):
         ago = (np.datetime64(AS_OF) - np.datetime64(row["time"][:10])).astype(int) // 7
         seen.setdefault(ago, set()).add(row["learner_id"])
-    page.locator("#activity").scroll_into_view_if_needed()
-    page.locator("#activity .bars").first.wait_for()
-    stayed, new = page.evaluate("document.querySelector('#activity').data.map(trace => trace.y)")
-    assert np.add(stayed, new).tolist() == [len(seen[ago]) for ago in range(8, -1, -1)]
+    active = page.locator("#trends details tbody td:nth-child(2)").all_text_contents()
+    assert active == [str(len(seen[ago])) for ago in range(9)]
+    plot = page.locator("#activity .u-over")
+    plot.hover(position={"x": plot.bounding_box()["width"] - 5, "y": 50})
+    expect(page.locator("#activity .u-value")).to_contain_text([str(len(seen[0])), str(len(seen[0] & seen[1]))])
     absences = page.locator("#record tbody td:last-child").all_text_contents()
     assert absences == [f"{len(seen[ago] - seen[ago - 1])} of {len(seen[ago])}" for ago in range(1, 5)]
 
@@ -126,10 +130,11 @@ def test_the_charts_and_the_record_count_what_the_log_holds(page, school):
 def test_a_phone_needs_no_sideways_scrolling_and_print_has_every_row(page, listed):
     page.set_viewport_size({"width": 360, "height": 740})
     view(page, "Everyone")
+    page.evaluate("new Promise(requestAnimationFrame)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert len(names(page)) == len(listed)
-    assert page.locator("#retention .main-svg").count()
+    assert painted(page.locator("#retention"), "accent")
 
 
 def test_the_downloaded_next_steps_can_be_edited_and_passed_back(page, school, tmp_path):

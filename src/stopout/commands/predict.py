@@ -29,9 +29,6 @@ from stopout.sources.inputs import input_files
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_REPORTS_WITH_CHARTS = 100
-"""Each copy of the chart library takes about 5 MB."""
-
 
 @dataclass(frozen=True)
 class Prediction:
@@ -157,5 +154,4 @@ def _write_reports(
             result.as_of,
             warnings=warnings(summary.courses),
             audience=part.label,
-            charts=len(parts) <= MOST_REPORTS_WITH_CHARTS,
         )

@@ -10,6 +10,7 @@ from stopout.paper import plots
 from stopout.paper.algorithms import ALGORITHMS
 from stopout.paper.claims import DT_ELM, TRADITIONAL
 from stopout.paper.intervals import FEWEST_MEANS
+from stopout.paper.plotly_assets import PLOTLY_ASSETS
 from stopout.paper.protocol import FOLDS, METRICS, TEST_SHARE, can_be_scored
 from stopout.paper.results import Results
 from stopout.paper.study import Study
@@ -22,7 +23,8 @@ TITLES = dict(zip(METRICS, ("Accuracy", "AUC", "F1"), strict=True))
 def write_study(folder: Path, study: Study) -> None:
     write_csv(folder / "results.csv", {name: column.to_numpy() for name, column in study.results.table.items()})
     context = _context(study)
-    write_page(folder / "report.html", TEMPLATES / "experiment.html", assets=[TEMPLATES / "experiment.css"], **context)
+    assets = [*PLOTLY_ASSETS, TEMPLATES / "experiment.css"]
+    write_page(folder / "report.html", TEMPLATES / "experiment.html", assets=assets, **context)
     text = Template((TEMPLATES / "claims.md").read_text("utf-8"), trim_blocks=True, undefined=StrictUndefined)
     (folder / "claims.md").write_text(text.render(context), "utf-8")
 

@@ -11,7 +11,7 @@ from stopout.evaluation.metrics import POPULATIONS, calibration, scored_rows
 from stopout.evaluation.replay import Replay
 from stopout.report import backtest_summary as summary
 from stopout.report.backtest_plots import auc_by_week, calibration_plot
-from stopout.report.page import HERE, write_page
+from stopout.report.page import CHART_ASSETS, HERE, write_page
 
 MOST_ROWS = 300
 
@@ -22,7 +22,7 @@ def write_backtest_report(
     write_page(
         path,
         HERE / "templates/backtest.html",
-        assets=[HERE / "styles/backtest.css"],
+        assets=[*CHART_ASSETS, HERE / "styles/backtest.css"],
         verdict=summary.verdict(metrics),
         days=np.unique(replayed.predictions["as_of"]).tolist(),
         populations=[_population(replayed, metrics, name) for name in POPULATIONS if name in metrics["population"]],
@@ -44,5 +44,6 @@ def _population(replayed: Replay, metrics: Table, name: str) -> dict:
         "overall": summary.overall(metrics, name),
         "by_week": auc_by_week(summary.select(metrics, name, "week", "auc")),
         "calibration": calibration_plot(bins) if len(bins["risk"]) else None,
+        "bins": summary.records(bins),
         "breakdowns": {scope: summary.breakdown(metrics, name, scope, MOST_ROWS) for scope in ("course", "week")},
     }

@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,37 +11,31 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from stopout.core.words import OPTION, as_flag
+
 HERE = Path(__file__).parent
-SHARED_ASSETS = (HERE / "styles/page.css", HERE / "scripts/charts.js")
-# Users' text cannot forge this, since every "<" in it is escaped.
-LIBRARY_PLACE = b"<!--chart library-->"
+CHART_ASSETS = tuple(
+    HERE / name
+    for name in ("vendor/uPlot.min.css", "vendor/uPlot.iife.min.js", "scripts/elements.js", "scripts/charts.js")
+)
 
 Figure = Mapping[str, Any]
-"""Plotly's `data` and `layout`, as plain dicts that may hold NumPy arrays.
-
-Every string shows as typed, with "\\n" for a line break, except under `hovertemplate` and `texttemplate`. Those two
-take Plotly's markup, so users' text must reach them only through `%{text}` or `%{customdata}`.
-"""
+"""A chart as plain dicts, which may hold NumPy arrays, in the form that the page's chart script reads."""
 
 
-def write_page(
-    path: Path, template: Path, /, *, assets: Sequence[Path] = (), data: Any = None, charts: bool = True, **context: Any
-) -> None:
+def write_page(path: Path, template: Path, /, *, assets: Sequence[Path] = (), data: Any = None, **context: Any) -> None:
     """Render `template`, which extends "base.html" and fills its blocks `title`, `lead` and `main`.
 
-    A template places a `Figure` with `{{ figure(spec, "What it shows") }}`, and has the filters `percent`, `decimals`
-    and `thousands`. `assets` are more .css and .js files to inline, and scripts find `data` in the element `#data`.
-    Without `charts`, the chart library is left out, which saves about 5 MB.
+    A template places a `Figure` with `{{ figure(spec, "What it shows") }}`, and has the filters `percent`, `decimals`,
+    `thousands` and `with_flags`. `assets` are .css and .js files to inline, such as `CHART_ASSETS`, and scripts find
+    `data` in the element `#data`.
     """
-    files = (*SHARED_ASSETS, *assets)
-    styles, scripts = (
-        Markup("\n".join(file.read_text(encoding="utf-8") for file in files if file.suffix == suffix))
-        for suffix in (".css", ".js")
-    )
-    page = _template(template).render(context, styles=styles, scripts=scripts, data=Markup(embedded_json(data)))
-    before, after = page.encode(errors="replace").split(LIBRARY_PLACE)
-    with path.open("wb") as file:
-        file.writelines((before, _chart_library() if charts else b"", after))
+    inlined: dict[str, list[Markup]] = {"styles": [], "libraries": [], "scripts": []}
+    for file in (HERE / "styles/page.css", *assets):
+        kind = "styles" if file.suffix == ".css" else "libraries" if file.name.endswith(".min.js") else "scripts"
+        inlined[kind].append(Markup(file.read_text(encoding="utf-8")))
+    page = _template(template).render(context, **inlined, data=Markup(embedded_json(data)))
+    path.write_bytes(page.encode(errors="replace"))
 
 
 def embedded_json(value: Any) -> str:
@@ -65,11 +58,17 @@ def _plain(value: Any) -> Any:
 
 
 def _figure(spec: Figure, description: str) -> Markup:
-    """The height is set now so that the page does not jump when the chart is drawn."""
-    return Markup(
-        '<div class="chart" role="img" aria-label="{}" style="height:{:d}px">'
-        '<script type="application/json">{}</script></div>'
-    ).format(description, spec.get("layout", {}).get("height", 300), Markup(embedded_json(spec)))
+    element = '<div class="chart" role="img" aria-label="{}"><script type="application/json">{}</script></div>'
+    return Markup(element).format(description, Markup(embedded_json(spec)))
+
+
+def _with_flags(message: str) -> Markup:
+    """A message with each option that it names set as code and spelled as its flag. All else stays text.
+
+    >>> print(_with_flags("Pass `as_of` for <b>."))
+    Pass <code>--as-of</code> for &lt;b&gt;.
+    """
+    return Markup(OPTION.sub(lambda option: f"<code>{as_flag(option)}</code>", str(Markup.escape(message))))
 
 
 def _number(value: float | None, pattern: str) -> str:
@@ -84,11 +83,5 @@ def _template(path: Path) -> Template:
     environment.filters["percent"] = lambda value, places=0: _number(value, f".{places}%")
     environment.filters["decimals"] = lambda value, places=3: _number(value, f".{places}f")
     environment.filters["thousands"] = lambda value: _number(value, ",.0f")
+    environment.filters["with_flags"] = _with_flags
     return environment.get_template(path.name)
-
-
-def _chart_library() -> bytes:
-    """Found without importing Plotly's Python side, which is slow to load and not needed."""
-    spec = find_spec("plotly")
-    assert spec and spec.origin, "plotly is a dependency"
-    return Path(spec.origin).with_name("package_data").joinpath("plotly.min.js").read_bytes()

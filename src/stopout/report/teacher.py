@@ -12,11 +12,11 @@ from stopout.outreach.reasons import GOOD_SIGN
 from stopout.outreach.shortlist import LARGEST_CAP
 from stopout.outreach.triage import BANDS, Triage
 from stopout.report.packing import pack
-from stopout.report.page import HERE, write_page
+from stopout.report.page import CHART_ASSETS, HERE, write_page
 from stopout.report.summary import Summary, headline
 
-SCRIPTS = ("unpack", "elements", "download", "learners", "row", "list", "overview", "trends", "record", "teacher")
-ASSETS = (HERE / "styles/teacher.css", *(HERE / f"scripts/{name}.js" for name in SCRIPTS))
+SCRIPTS = ("unpack", "download", "learners", "row", "list", "overview", "trends", "record", "teacher")
+ASSETS = (*CHART_ASSETS, HERE / "styles/teacher.css", *(HERE / f"scripts/{name}.js" for name in SCRIPTS))
 
 
 def write_report(
@@ -28,7 +28,6 @@ def write_report(
     warnings: Sequence[str],
     notes: Sequence[str] = (),
     audience: str = "",
-    charts: bool = True,
 ) -> None:
     """`warnings` stand above the list and `notes` below it. `audience` names the part of a split report."""
     kinds = [
@@ -44,7 +43,6 @@ def write_report(
         "goodSign": GOOD_SIGN,
         "recentlyLapsedDays": RECENTLY_LAPSED_DAYS,
         "formulaStarts": FORMULA_STARTS,
-        "charts": charts,
         "tables": {name: pack(table) for name, table in tables.items()},
     }
     write_page(
@@ -52,7 +50,6 @@ def write_report(
         HERE / "templates/teacher.html",
         assets=ASSETS,
         data=data,
-        charts=charts,
         **headline(summary.learners),
         place=courses[0] if len(courses) == 1 else f"{len(courses):,} courses",
         week=_span(as_of + timedelta(1), as_of + timedelta(WEEK)),

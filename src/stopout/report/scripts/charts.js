@@ -1,80 +1,87 @@
-// Draws Plotly figures as they come into view. The library is large, so it is not run until the first one does.
-const charts = (() => {
-  const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
-  const MARKUP_KEYS = new Set(["hovertemplate", "texttemplate"]);
-  const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": "<br>" };
-  const waiting = new Map();
+// Draws charts with uPlot. A figure is { x, y, series }:
+//   x       { label, format, values, range }, and y the same without values. A format is a key of FORMATS.
+//   series  each { label, colour, style, values, low, high }. The colour names a CSS variable, the style is a key of
+//           STYLES, and low and high bound an interval. Bars cover the earlier ones, and a null breaks a line.
+const showChart = (() => {
+  const HEIGHT = 270;
+  const WEEK = 7;
+  const FORMATS = { day: spokenDay, whole, percent, decimal: (value) => value.toFixed(3) };
+  const STYLES = {
+    line: () => ({ width: 2 }),
+    dashed: () => ({ width: 1.5, dash: [5, 4] }),
+    guide: () => ({ width: 1, dash: [5, 4], points: { show: false } }),
+    bars: (fill) => ({ width: 0, fill, paths: uPlot.paths.bars({ size: [0.8, 60] }), points: { show: false } }),
+  };
+  // A function, which uPlot calls at every drawing, so that a redrawn chart follows the page's colours.
+  const colour = (name) => () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  const charts = new Map();
 
-  // Plotly reads some HTML in every label, links included.
-  function asTyped(value) {
-    if (typeof value === "string") return value.replace(/[&<>\n]/g, (letter) => ENTITIES[letter]);
-    if (Array.isArray(value)) return value.map(asTyped);
-    if (value?.constructor !== Object) return value;
-    return Object.fromEntries(Object.entries(value).map(([k, v]) => [k, MARKUP_KEYS.has(k) ? v : asTyped(v)]));
+  // Ticks fall on whole weeks before the last day, as the lists do.
+  function weekTicks(chart, _axis, least, _most, step) {
+    const last = chart.data[0].at(-1);
+    return Array.from({ length: Math.floor((last - least) / step) + 1 }, (_, at) => last - at * step).reverse();
   }
 
-  function theme() {
-    const axis = {
-      automargin: true,
-      fixedrange: true,
-      gridcolor: colour("line"),
-      zerolinecolor: colour("line-strong"),
-      title: { standoff: 10 },
+  function axis({ label, format }, more) {
+    const font = `12px ${getComputedStyle(document.body).fontFamily}`;
+    const line = { stroke: colour("line"), width: 1 };
+    const ticks = {
+      day: { splits: weekTicks, incrs: Array.from({ length: 12 }, (_, at) => WEEK * 2 ** at), space: 85 },
+      whole: { incrs: Array.from({ length: 9 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat() },
     };
-    return {
-      colorway: ["accent", "amber", "muted", "red", "violet", "sky", "ink", "olive"].map(colour),
-      font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("muted") },
-      paper_bgcolor: "rgba(0,0,0,0)",
-      plot_bgcolor: "rgba(0,0,0,0)",
-      margin: { t: 10, r: 16, b: 30, l: 40 },
-      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal" },
-      hoverlabel: { namelength: -1 },
-      xaxis: { ...axis, showgrid: false },
-      yaxis: axis,
+    const values = (_, splits) => splits.map(FORMATS[format]);
+    const look = { font, labelFont: font, labelSize: 18, stroke: colour("muted"), grid: line, ticks: line };
+    return { label, values, ...look, ...ticks[format], ...more };
+  }
+
+  function seriesOptions({ label, colour: name, style, low, high }, format) {
+    const interval = (at) => (low?.[at] == null ? "" : ` (${format(low[at])} to ${format(high[at])})`);
+    const value = (_, y, _series, at) => (y == null ? "–" : format(y) + interval(at));
+    const stroke = colour(name);
+    return { label, value, stroke, points: { size: 6, fill: stroke, space: 8 }, ...STYLES[style](stroke) };
+  }
+
+  function drawIntervals(chart, { colour: name, low, high }) {
+    const { ctx } = chart;
+    ctx.save();
+    Object.assign(ctx, { fillStyle: colour(name)(), globalAlpha: 0.25 });
+    ctx.clip(new Path2D(`M0 ${chart.bbox.top}h${ctx.canvas.width}v${chart.bbox.height}H0z`));
+    low?.forEach((bottom, at) => {
+      if (bottom === null) return;
+      const [from, to] = [bottom, high[at]].map((y) => chart.valToPos(y, "y", true));
+      ctx.fillRect(chart.valToPos(chart.data[0][at], "x", true) - 2 * uPlot.pxRatio, to, 4 * uPlot.pxRatio, from - to);
+    });
+    ctx.restore();
+  }
+
+  // A chart in a hidden part of the page gets its width when that is shown.
+  const resizer = new ResizeObserver((entries) => {
+    for (const { target } of entries) charts.get(target).setSize({ width: target.clientWidth, height: HEIGHT });
+  });
+
+  return (element, { x, y, series }) => {
+    const options = {
+      width: element.clientWidth,
+      height: HEIGHT,
+      padding: [10, 30, 0, 0],
+      cursor: { y: false, drag: { x: false } },
+      scales: {
+        x: { time: false, range: x.range ?? [x.values[0] - WEEK / 2, x.values.at(-1) + WEEK / 2] },
+        y: { range: y.range ?? ((_, _least, most) => [0, Math.max(1, most * 1.05)]) },
+      },
+      axes: [axis(x, { grid: { show: false }, size: 32 }), axis(y, { size: 60 })],
+      series: [
+        { label: x.label, value: (_, value) => (value == null ? "–" : FORMATS[x.format](value)) },
+        ...series.map((each) => seriesOptions(each, FORMATS[y.format])),
+      ],
+      hooks: { drawSeries: [(chart, number) => drawIntervals(chart, series[number - 1])] },
     };
-  }
-
-  function draw(element) {
-    const figure = asTyped(waiting.get(element));
-    waiting.delete(element);
-    observer.unobserve(element);
-    if (!window.Plotly) {
-      const source = document.getElementById("chart-library").textContent;
-      if (!source) return element.remove();
-      document.head.append(Object.assign(document.createElement("script"), { textContent: source }));
-    }
-    const layout = { ...figure.layout, template: { layout: theme() } };
-    Plotly.react(element, figure.data, layout, { displayModeBar: false, responsive: true, typesetMath: false });
-  }
-
-  const observer = new IntersectionObserver((entries) => {
-    // The timeout lets the browser paint what it has first.
-    for (const { target, isIntersecting } of entries) {
-      if (isIntersecting) setTimeout(() => waiting.has(target) && draw(target));
-    }
-  });
-
-  function show(element, figure) {
-    waiting.set(element, figure);
-    observer.unobserve(element);
-    if (document.readyState === "loading") addEventListener("DOMContentLoaded", () => observer.observe(element));
-    else observer.observe(element);
-  }
-
-  for (const spec of document.querySelectorAll(".chart > script")) {
-    show(spec.parentElement, JSON.parse(spec.textContent));
-  }
-
-  // A browser lays out its printed page without running scripts, so each chart scales as a picture does.
-  addEventListener("beforeprint", () => {
-    [...waiting.keys()].filter((element) => element.offsetParent).forEach(draw);
-    for (const picture of document.querySelectorAll(".chart .main-svg")) {
-      picture.setAttribute("viewBox", `0 0 ${picture.getAttribute("width")} ${picture.getAttribute("height")}`);
-    }
-  });
-  addEventListener("afterprint", () => {
-    for (const picture of document.querySelectorAll(".chart .main-svg")) picture.removeAttribute("viewBox");
-  });
-
-  return { show, colour };
+    charts.get(element)?.destroy();
+    charts.set(element, new uPlot(options, [x.values, ...series.map((each) => each.values)], element));
+    resizer.observe(element);
+  };
 })();
+
+for (const figure of document.querySelectorAll(".chart > script")) {
+  showChart(figure.parentElement, JSON.parse(figure.textContent));
+}

@@ -14,7 +14,6 @@ const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" :
 const percent = (share) => (Number.isFinite(share) ? `${Math.round(share * 100)}%` : "–");
 
 const DAY_MS = 86_400_000;
-const isoDay = (day) => new Date(day * DAY_MS).toISOString().slice(0, 10);
 const dayFormat = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 const spokenDay = (day) => dayFormat.format(day * DAY_MS);
 

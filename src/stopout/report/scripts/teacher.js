@@ -8,7 +8,7 @@
     const name = data.courses.length === 1 ? data.courses[0] : (data.courses[course] ?? "all courses");
     for (const scope of document.querySelectorAll(".scope")) scope.textContent = `everyone in ${name}`;
     markCourse(course);
-    showTrends(data, tables.weeks, course);
+    showTrends(tables.weeks, course);
     showRecord(tables.record, course);
   }
 
