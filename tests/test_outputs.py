@@ -11,7 +11,8 @@ from logs import school
 
 import stopout
 from stopout import StopoutError
-from stopout.engine.outputs import replacing, write_csv
+from stopout.engine.csv_tables import write_csv
+from stopout.engine.outputs import replacing
 from stopout.engine.private_folders import private_folder
 
 

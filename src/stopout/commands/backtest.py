@@ -12,7 +12,8 @@ from stopout.core.errors import StopoutError
 from stopout.core.keywords import options_from
 from stopout.core.progress import Progress, silent
 from stopout.core.tables import Table, stack
-from stopout.engine.outputs import earlier_table, replacing, write_csv
+from stopout.engine.csv_tables import earlier_table, write_csv
+from stopout.engine.outputs import replacing
 from stopout.evaluation.fairness import Fairness, compare_groups
 from stopout.evaluation.groups import find_column, groups_of
 from stopout.evaluation.metrics import measure, scored_rows

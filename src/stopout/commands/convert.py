@@ -12,6 +12,7 @@ from stopout.core.errors import StopoutError
 from stopout.core.events import keep_learners
 from stopout.core.keywords import options_from
 from stopout.core.progress import Progress, silent
+from stopout.engine.formulas import guarded
 from stopout.engine.outputs import replacing
 from stopout.engine.sql import in_order, literal
 from stopout.engine.workspace import is_disk_full
@@ -43,7 +44,7 @@ def convert(log: Any, out: Path | str, *, progress: Progress = silent, **options
         progress("Writing the table", None)
         if not parted.in_one_piece:
             files = parts.gather(_settled, workspace.scratch)
-            parts = parts.with_parts([Bucket(files, None, replace(workspace.limits, scratch=workspace.scratch))])
+            parts = parts.with_shards([Bucket(files, None, replace(workspace.limits, scratch=workspace.scratch))])
         with replacing(path.parent, input_files(log, parted.log, settings)) as folder:
             return parts.gather(_write, standing.set_apart, folder.absolute() / path.name, ending)[0]
 
@@ -65,8 +66,8 @@ def _settled(part: LogPart, folder: Path) -> str:
 def _write(part: LogPart, set_apart: Mapping[str, set[str]], target: Path, ending: str) -> int:
     with part.open() as workspace, in_order(db := workspace.db):
         keep_learners(db, set_apart)
-        columns = _columns(db)
-        cells = [_guarded(name) if name in TEXT_COLUMNS and ending != ".parquet" else name for name in columns]
+        columns, texts = _columns(db), () if ending == ".parquet" else TEXT_COLUMNS
+        cells = [f"{guarded(name)} as {name}" if name in texts else name for name in columns]
         table = f"select {', '.join(cells)} from learner_events as e order by e.{', e.'.join(columns)}"
         try:
             return db.execute(f"copy ({table}) to {literal(target)} ({FORMATS[ending]})").fetchall()[0][0]
@@ -79,8 +80,3 @@ def _columns(db: duckdb.DuckDBPyConnection) -> list[str]:
     used = db.execute("select max(count) > 1, count(object), count(source) from learner_events").fetchall()[0]
     optional = [name for name, is_used in zip(("count", "object", "source"), used, strict=True) if is_used]
     return ["course_id", "learner_id", "time", "event", *optional]
-
-
-def _guarded(column: str) -> str:
-    """An apostrophe before text that a spreadsheet would run as a formula. The readers take it off again."""
-    return f"if(regexp_matches({column}, '^''*\\s*[=+@-]'), '''' || {column}, {column}) as {column}"

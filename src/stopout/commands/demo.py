@@ -7,7 +7,8 @@ import numpy as np
 from stopout.commands import simulation
 from stopout.commands.predict import Prediction, predict
 from stopout.core.progress import Progress, silent
-from stopout.engine.outputs import replacing, write_csv
+from stopout.engine.csv_tables import write_csv
+from stopout.engine.outputs import replacing
 from stopout.engine.private_folders import private_folder
 from stopout.report.splitting import earlier_reports
 

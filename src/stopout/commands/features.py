@@ -9,7 +9,8 @@ from stopout.activity.aggregate import IDLE_SECONDS
 from stopout.core.errors import StopoutError
 from stopout.core.keywords import options_from
 from stopout.core.progress import Progress, silent
-from stopout.engine.outputs import replacing, write_csv
+from stopout.engine.csv_tables import write_csv
+from stopout.engine.outputs import replacing
 from stopout.paper.labelled import labelled_weeks
 from stopout.sources.inputs import input_files
 

@@ -13,7 +13,8 @@ from stopout.core.days import day_number, parse_day
 from stopout.core.keywords import options_from
 from stopout.core.progress import Progress, silent
 from stopout.core.tables import Table
-from stopout.engine.outputs import replacing, same_file, write_csv
+from stopout.engine.csv_tables import write_csv
+from stopout.engine.outputs import replacing, same_file
 from stopout.models.model_file import model_json, read_model
 from stopout.outreach.earlier_lists import earlier_lists
 from stopout.outreach.forecast import Forecast, forecast

@@ -7,33 +7,34 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stopout.core.errors import StopoutError
-from stopout.engine.shards import Item, Part, Result, Shards
+from stopout.engine.shards import Item, Result, Shard, Shards
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
 CONNECT_SECONDS = 5
+"""A running scheduler answers at once, so a mistyped address need not keep anyone waiting."""
 WORKER_SECONDS = 600
 """How long to go without any worker. On SLURM they may be waiting in the queue."""
 
 
 @dataclass(frozen=True)
-class OnCluster(Shards[Part]):
-    """Every part can be made again from the files, so a lost worker costs only time."""
+class OnCluster(Shards[Shard]):
+    """Shards held by Dask's workers. Each can be made again from the files, so a lost worker costs only time."""
 
     client: "Client"
-    parts: Sequence["Part | Future"]
+    shards: Sequence["Shard | Future"]
 
     def map(self, function: Callable[..., Result | None], *arguments: Any) -> "OnCluster[Result]":
         call = _Call(function, arguments)
-        return OnCluster(self.client, [self.client.submit(call, part, pure=False) for part in self.parts])
+        return OnCluster(self.client, [self.client.submit(call, shard, pure=False) for shard in self.shards])
 
     def gather(self, function: Callable[..., Result | None], *arguments: Any) -> list[Result]:
-        results = [_result(self.client, future) for future in self.map(function, *arguments).parts]
+        results = [_result(self.client, future) for future in self.map(function, *arguments).shards]
         return [result for result in results if result is not None]
 
-    def with_parts(self, parts: Sequence[Item]) -> "OnCluster[Item]":
-        return OnCluster(self.client, parts)
+    def with_shards(self, shards: Sequence[Item]) -> "OnCluster[Item]":
+        return OnCluster(self.client, shards)
 
 
 class _Call:
@@ -42,8 +43,8 @@ class _Call:
     def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
         self.function, self.arguments, self.__name__ = function, arguments, function.__name__
 
-    def __call__(self, part: Any) -> Any:
-        return None if part is None else self.function(part, *self.arguments)
+    def __call__(self, shard: Any) -> Any:
+        return None if shard is None else self.function(shard, *self.arguments)
 
 
 def _result(client: "Client", future: Any) -> Any:

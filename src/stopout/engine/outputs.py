@@ -1,19 +1,15 @@
-"""Writing results: whole or not at all, private, and safe to open in a spreadsheet."""
+"""Putting result files in place: all together or not at all, private, and never over an input."""
 
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import cast
-
-import numpy as np
 
 from stopout.core.errors import StopoutError
 from stopout.engine.private_folders import private_folder
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
-ROWS_PER_WRITE = 50_000
 
 
 @contextmanager
@@ -91,71 +87,3 @@ def _identity(path: Path) -> tuple[int, int] | None:
 def same_file(one: Path | str | None, other: Path) -> bool:
     """Whether both name one existing file."""
     return one is not None and other.exists() and _identity(Path(one)) == _identity(other)
-
-
-def earlier_table(path: Path, *first_columns: str) -> list[Path]:
-    """`path` if it holds a table from `write_csv` that starts with these columns, and not some file of the user's."""
-    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
-        header = ",".join(first_columns) + ","
-        if file.read(len(header)) == header:
-            return [path]
-    return []
-
-
-def csv_cell(value: object) -> str:
-    """One cell, with an apostrophe before text that a spreadsheet would run.
-
-    >>> csv_cell("=1+1"), csv_cell('a "b", c'), csv_cell(None)
-    ("'=1+1", '"a ""b"", c"', '')
-    """
-    text = "" if value is None else str(value)
-    if text.startswith(FORMULA_STARTS) or text.lstrip().startswith(FORMULA_STARTS):
-        text = "'" + text
-    if '"' in text or "," in text or ";" in text or not text.isprintable():
-        return '"' + text.replace('"', '""') + '"'
-    return text
-
-
-def _cells(column: np.ndarray) -> list[str]:
-    """Each distinct value is spelled once, since most columns repeat a few."""
-    if column.dtype.kind in "OUT":
-        values = column.tolist()
-        distinct = list(set(values))
-        spelled = _text_cells(distinct)
-        return (
-            values if spelled == distinct else list(map(dict(zip(distinct, spelled, strict=True)).__getitem__, values))
-        )
-    if column.dtype.kind == "b":
-        return np.array(["false", "true"], object)[column.view(np.uint8)].tolist()
-    numbers, which = np.unique(column, return_inverse=True)
-    if column.dtype.kind == "f":
-        words = ["" if value != value else f"{value:.10g}" for value in numbers.tolist()]
-    else:
-        words = ["" if value is None else str(value) for value in numbers.tolist()]
-    return np.array(words, object)[which].tolist()
-
-
-def _text_cells(values: list[object]) -> list[str]:
-    """Nearly always one look at a whole column shows that its cells need no more than quotes, or nothing."""
-    if set(map(type, values)) == {str}:
-        texts = cast(list[str], values)
-        whole, initials = "".join(texts), {text[:1] for text in texts}
-        if whole.isprintable() and '"' not in whole and initials.isdisjoint((*FORMULA_STARTS, " ")):
-            return [f'"{text}"' if "," in text or ";" in text else text for text in texts]
-    return list(map(csv_cell, values))
-
-
-def write_csv(path: Path, table: Mapping[str, np.ndarray]) -> None:
-    """Write UTF-8, with the byte-order mark that Excel needs only where some text is not ASCII."""
-
-    def write(encoding: str) -> None:
-        with path.open("w", encoding=encoding, newline="") as file:
-            file.write(",".join(map(csv_cell, table)) + "\n")
-            for start in range(0, len(next(iter(table.values()))), ROWS_PER_WRITE):
-                cells = [_cells(column[start : start + ROWS_PER_WRITE]) for column in table.values()]
-                file.write("\n".join(map(",".join, zip(*cells, strict=True))) + "\n")
-
-    try:
-        write("ascii")
-    except UnicodeEncodeError:
-        write("utf-8-sig")

@@ -1,4 +1,4 @@
-"""A job's data in parts that each hold whole courses, and one way to work on them wherever they are."""
+"""A job's data in shards, which each hold whole courses, and one way to work on them wherever they are."""
 
 import pickle
 import weakref
@@ -10,34 +10,34 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 from uuid import uuid4
 
-Part = TypeVar("Part", covariant=True)
+Shard = TypeVar("Shard", covariant=True)
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Shards(ABC, Generic[Part]):
-    """A part for which a function returns None is dropped."""
+class Shards(ABC, Generic[Shard]):
+    """The shards of a job, on this machine or a cluster. One for which a function returns None is dropped."""
 
     @abstractmethod
     def map(self, function: Callable[..., Result | None], *arguments: Any) -> "Shards[Result]":
-        """`function(part, *arguments)` of each part, left where the part is."""
+        """`function(shard, *arguments)` of each shard, left where the shard is."""
 
     @abstractmethod
     def gather(self, function: Callable[..., Result | None], *arguments: Any) -> list[Result]:
-        """`function(part, *arguments)` of each part, brought here."""
+        """`function(shard, *arguments)` of each shard, brought here."""
 
     @abstractmethod
-    def with_parts(self, parts: Sequence[Item]) -> "Shards[Item]":
-        """Other parts, to be worked on in the same place."""
+    def with_shards(self, shards: Sequence[Item]) -> "Shards[Item]":
+        """Other shards, to be worked on in the same place."""
 
     @property
     def threads_each(self) -> int:
-        """How many threads the work on one part may use."""
+        """How many threads the work on one shard may use."""
         return 1
 
 
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
-    """NumPy and DuckDB let go of the interpreter's lock, so threads share the work without copying it."""
+    """`function` of each item, in order. Threads suffice, since NumPy and DuckDB let go of the interpreter's lock."""
     items = list(items)
     if min(threads, len(items)) < 2:
         return [function(item) for item in items]
@@ -49,39 +49,41 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item], thread
 
 
 @dataclass(frozen=True)
-class Local(Shards[Part]):
-    """Parts on this machine: in memory, or with `spill`, in that private folder while they are not worked on."""
+class Local(Shards[Shard]):
+    """Shards on this machine: in memory, or with `spill`, in that private folder while they are not worked on."""
 
-    parts: Sequence["Part | _Spilled"]
+    shards: Sequence["Shard | _Spilled"]
     threads: int = 1
     spill: Path | None = None
 
     def map(self, function: Callable[..., Result | None], *arguments: Any) -> "Local[Result]":
-        def stored(part: Any) -> Any:
-            result = function(part, *arguments)
+        def stored(shard: Any) -> Any:
+            result = function(shard, *arguments)
             return result if self.spill is None or result is None else _Spilled(result, self.spill)
 
-        return self.with_parts(self.gather(stored))
+        return self.with_shards(self.gather(stored))
 
     def gather(self, function: Callable[..., Result | None], *arguments: Any) -> list[Result]:
-        def run(part: Any) -> Result | None:
-            return function(part.load() if isinstance(part, _Spilled) else part, *arguments)
+        def run(shard: Any) -> Result | None:
+            return function(shard.load() if isinstance(shard, _Spilled) else shard, *arguments)
 
-        return [result for result in in_threads(run, self.parts, self.threads) if result is not None]
+        return [result for result in in_threads(run, self.shards, self.threads) if result is not None]
 
-    def with_parts(self, parts: Sequence[Item]) -> "Local[Item]":
-        return Local(parts, self.threads, self.spill)
+    def with_shards(self, shards: Sequence[Item]) -> "Local[Item]":
+        return Local(shards, self.threads, self.spill)
 
     @property
     def threads_each(self) -> int:
-        return max(1, self.threads // max(1, len(self.parts)))
+        return max(1, self.threads // max(1, len(self.shards)))
 
 
 class _Spilled:
-    def __init__(self, part: Any, folder: Path) -> None:
+    """A shard that waits in a file, which goes when this object does."""
+
+    def __init__(self, shard: Any, folder: Path) -> None:
         self._path = folder / uuid4().hex
         with self._path.open("wb") as file:
-            pickle.dump(part, file, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(shard, file, pickle.HIGHEST_PROTOCOL)
         weakref.finalize(self, self._path.unlink, missing_ok=True)
 
     def load(self) -> Any:

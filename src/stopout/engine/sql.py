@@ -8,9 +8,12 @@ from contextlib import contextmanager
 
 import duckdb
 
+from stopout.engine.formulas import unguarded
+
 
 def literal(value: object) -> str:
-    """
+    """A Python value as an SQL literal.
+
     >>> literal("O'Neil"), literal([1, None]), literal(True)
     ("'O''Neil'", '[1, null]', 'True')
     """
@@ -41,7 +44,7 @@ def tidy(text: str) -> str:
     Two comparisons let nearly every real id skip the regular expression.
     """
     padding = r"^[\s\x{a0}]+|[\s\x{a0}\x00]+$"
-    bare = rf"regexp_replace(regexp_replace({text}, '{padding}', '', 'g'), '^''(''*\s*[=+@-])', '\1')"
+    bare = unguarded(f"regexp_replace({text}, '{padding}', '', 'g')")
     suspect = f"{text} < '0' or {text} >= chr(160) or suffix({text}, ' ') or contains({text}, chr(160))"
     return f"nfc_normalize(case when {suspect} then nullif(replace({bare}, chr(160), ' '), '') else {text} end)"
 

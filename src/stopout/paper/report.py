@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import StrictUndefined, Template
 
-from stopout.engine.outputs import write_csv
+from stopout.engine.csv_tables import write_csv
 from stopout.paper import plots
 from stopout.paper.algorithms import ALGORITHMS
 from stopout.paper.claims import DT_ELM, TRADITIONAL
