@@ -6,7 +6,7 @@ docs/accuracy.md says what DATA holds and how the figures are made.
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +21,7 @@ from stopout.core.options import Options
 from stopout.engine.shards import Local
 from stopout.feature_groups.learner_days import LearnerDays
 from stopout.feature_groups.matrix import GROUPS, Matrix, feature_matrix
-from stopout.models.earlier_runs import with_earlier_runs
-from stopout.models.model import learn
+from stopout.models.plus_model import PlusModel
 from stopout.models.starter import starter_model
 from stopout.targets.examples import Examples, gather_examples
 
@@ -70,9 +69,7 @@ def cuts(activity: Activity, schedules: dict, days: range, youngest: int = WEEK,
 
 def stopout(starter: bool, without: str | None = None) -> Scorer:
     def score(cut: Cut) -> tuple[np.ndarray, np.ndarray]:
-        names = [name for name, _ in GROUPS[without](cut.then)] if without else []
-        model = learn(cut.examples, cut.snapshot.as_of, starter_model() if starter else None, names)
-        model = with_earlier_runs(model, cut.examples, cut.snapshot.schedules)
+        model = replace(starter_model() if starter else PlusModel(), ignored=[without]).fit(cut.examples)
         scores = model.scores(cut.features)
         return scores, model.risk(scores, cut.snapshot.activity.courses, cut.then.course)
 
@@ -87,9 +84,9 @@ def rival(make: Callable) -> Scorer:
     """On stopout's own features and examples, or by the rule where there is nothing to learn from."""
 
     def score(cut: Cut) -> tuple[np.ndarray, np.ndarray]:
-        if len(np.unique(cut.examples.absent)) < 2:
+        if len(np.unique(cut.examples["label"])) < 2:
             return rule(cut)
-        model = make().fit(cut.examples.features.values.T, cut.examples.absent)
+        model = make().fit(cut.examples.features.values.T, cut.examples["label"])
         risk = model.predict_proba(cut.features.values.T)[:, 1]
         return risk, risk
 
@@ -142,7 +139,9 @@ def main() -> None:
         if arguments.ablation:
             if "," in name:
                 continue
-            scorers = {"all": stopout(False)} | {f"without {group}": stopout(False, group) for group in GROUPS}
+            scorers = {"all": stopout(False)} | {
+                f"without {group.name}": stopout(False, group.name) for group in GROUPS
+            }
         else:
             scorers = {"rule": rule, "logistic regression": rival(rivals.logistic_regression)}
             scorers |= {"LightGBM": rival(rivals.lightgbm), "no starter": stopout(False), "stopout": stopout(starter)}

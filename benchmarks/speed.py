@@ -60,10 +60,10 @@ def learner_table(arguments: argparse.Namespace) -> tuple[np.ndarray, np.ndarray
     """130,000 examples of 40 features, by course and day, so that the test rows are of other courses or later."""
     path = arguments.learners or generate.log(arguments.folder, Shape(2500, 12))
     with open_history(path, Options()) as source:
-        examples = gather_examples(source.snapshots(source.last_complete_day()), 130_000)
+        examples = gather_examples(source.snapshots(source.last_complete_day()), most=130_000)
     values = examples.features.values[np.ptp(examples.features.values, axis=1) > 0][:40]
-    order = np.lexsort((examples.day, examples.course))
-    return np.ascontiguousarray(values.T[order], float), examples.absent[order].astype(int)
+    order = np.lexsort((examples["day"], examples["course"]))
+    return np.ascontiguousarray(values.T[order], float), examples["label"][order].astype(int)
 
 
 class Hpelm:

@@ -12,8 +12,8 @@ from stopout.activity.history import open_history
 from stopout.core.days import WEEK
 from stopout.core.options import Options
 from stopout.estimators.plus import fit_plus
-from stopout.models.model import Model, Part
 from stopout.models.model_file import model_json
+from stopout.models.plus_model import PlusModel, Subnetwork
 from stopout.models.starter import STARTER_FILE
 from stopout.targets.examples import gather_examples
 
@@ -43,15 +43,15 @@ def main() -> None:
         # Without its schedule the days before a run's official start count too, as they do in most logs.
         source.log.schedules.clear()
         day = source.last_complete_day()
-        examples = gather_examples(source.snapshots(day), EXAMPLES)
+        examples = gather_examples(source.snapshots(day), most=EXAMPLES)
 
     # The starter matters most when a course is young.
     random = np.random.RandomState(0)
     early = examples.features["course_age"] < EARLY_WEEKS * WEEK
     examples = examples.rows(np.flatnonzero(early | (random.random(len(early)) < 1 / EARLY_EMPHASIS)))
-    X, y = examples.features.select(FEATURES), examples.absent.astype(int)
+    X, y = examples.features.select(FEATURES), examples["label"].astype(int)
     network, _ = fit_plus(X, y, 2, np.full(len(y), 0.3), random=random, n_trees=2, caution=100)
-    arguments.out.write_text(model_json(Model((Part(FEATURES, network),), False, day, len(y)), credit=CREDIT))
+    arguments.out.write_text(model_json(PlusModel((Subnetwork(FEATURES, network),), False, day, len(y)), credit=CREDIT))
 
 
 if __name__ == "__main__":

@@ -14,19 +14,32 @@ if TYPE_CHECKING:
     from stopout.commands.features import features as features
     from stopout.commands.inspect import inspect as inspect
     from stopout.commands.predict import predict as predict
+    from stopout.commands.training_data import training_data as training_data
     from stopout.core.errors import StopoutError as StopoutError
     from stopout.estimators.classifiers import DTELMClassifier as DTELMClassifier
     from stopout.estimators.classifiers import DTELMPlusClassifier as DTELMPlusClassifier
     from stopout.estimators.classifiers import ELMClassifier as ELMClassifier
     from stopout.estimators.classifiers import GainRatioTreeClassifier as GainRatioTreeClassifier
     from stopout.estimators.drawing import draw_mapping as draw_mapping
+    from stopout.feature_groups.group import FeatureGroup as FeatureGroup
+    from stopout.feature_groups.learner_days import LearnerDays as LearnerDays
+    from stopout.models.risk_model import RiskModel as RiskModel
+    from stopout.outreach.run import Run as Run
+    from stopout.targets.target import Target as Target
+    from stopout.targets.target import staying_away as staying_away
 
-_COMMANDS = ("backtest", "convert", "demo", "experiment", "features", "inspect", "predict")
+_COMMANDS = ("backtest", "convert", "demo", "experiment", "features", "inspect", "predict", "training_data")
 _CLASSIFIERS = ("DTELMClassifier", "DTELMPlusClassifier", "ELMClassifier", "GainRatioTreeClassifier")
 _HOMES = {
     **{name: f"commands.{name}" for name in _COMMANDS},
     **dict.fromkeys(_CLASSIFIERS, "estimators.classifiers"),
     "StopoutError": "core.errors",
+    "FeatureGroup": "feature_groups.group",
+    "LearnerDays": "feature_groups.learner_days",
+    "RiskModel": "models.risk_model",
+    "Run": "outreach.run",
+    "Target": "targets.target",
+    "staying_away": "targets.target",
     "draw_mapping": "estimators.drawing",
 }
 __all__ = list(_HOMES)

@@ -76,10 +76,10 @@ def test_later_days_change_no_earlier_examples_features(first, length, staying, 
     dates = tuple(pd.Timestamp(day(n)).date() for n in (first, first + length))
     activity, schedules = activity_of(log), {"c0": Schedule(breaks=(dates,))} if declared else {}
     examples = gather_examples(Local([snapshot_on(activity, DAY_0 + 62, schedules)]))
-    assert len(examples.day) > 500
-    for then in np.unique(examples.day)[first % 3 :: 3]:
+    assert len(examples) > 500
+    for then in np.unique(examples["day"])[first % 3 :: 3]:
         snapshot = snapshot_on(activity, then, schedules)
         everybody = np.arange(len(snapshot.activity.learners.id))
         on_the_day = feature_matrix(LearnerDays(snapshot, everybody, np.full(len(everybody), then))).values.T
-        learned_from = examples.features.values.T[examples.day == then]
+        learned_from = examples.features.values.T[examples["day"] == then]
         assert set(map(tuple, learned_from)) <= set(map(tuple, on_the_day))

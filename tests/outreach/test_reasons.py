@@ -10,9 +10,9 @@ from stopout.core.days import day_number
 from stopout.core.options import Options
 from stopout.feature_groups.learner_days import LearnerDays
 from stopout.feature_groups.matrix import feature_matrix
-from stopout.outreach.behaviours import BEHAVIOURS
 from stopout.outreach.forecast import forecast
-from stopout.outreach.reasons import GOOD_SIGN, behaviour_effects, explain, typical_learners
+from stopout.outreach.reasons import BEHAVIOURS, GOOD_SIGN, behaviour_effects, explain, typical_learners
+from stopout.outreach.recipe import Recipe
 
 
 def features_today(snapshot):
@@ -26,7 +26,7 @@ def case(request):
     weeks, starter = request.param
     day = day_number(simulation.last_day(weeks))
     with open_history(pd.DataFrame(simulation.simulate({"Algebra": 200}, weeks)), Options()) as source:
-        model = forecast(source, day, starter=starter, explained=False).model
+        model = forecast(source, day, Recipe(starter=starter), explained=False).model
         (features,) = source.snapshots(day).gather(features_today)
     course = np.zeros(features.values.shape[1], int)
     typical = typical_learners([features], course)

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from stopout.cli.predict import print_prediction
+from stopout.cli.predict import print_run
 from stopout.cli.terminal import progress_bar
 
 
@@ -15,5 +15,5 @@ def demo(*, out: Path = Path("stopout-demo")) -> None:
     from stopout.commands.demo import demo
 
     with progress_bar() as progress:
-        prediction = demo(out=out, progress=progress)
-    print_prediction(prediction, out)
+        run = demo(out=out, progress=progress)
+    print_run(run, out)

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, printable, progress_bar, with_flags
 
 if TYPE_CHECKING:
-    from stopout.commands.predict import Prediction
+    from stopout.outreach.run import Run
 
 ROWS_SHOWN = 10
 
@@ -49,7 +49,7 @@ def predict(
     from stopout.commands.predict import predict
 
     with progress_bar() as progress:
-        prediction = predict(
+        run = predict(
             log,
             as_of=as_of,
             out=out,
@@ -62,14 +62,15 @@ def predict(
             progress=progress,
             **vars(options),
         )
-    print_prediction(prediction, out)
+    print_run(run, out)
 
 
-def print_prediction(prediction: "Prediction", out: Path) -> None:
+def print_run(run: "Run", out: Path) -> None:
+    """Print a run's notes and the top of its list."""
     import numpy as np
 
-    table = prediction.table
-    for note in prediction.notes:
+    table = run.table
+    for note in run.notes:
         print(with_flags(note))
     flagged = np.flatnonzero(table["flagged"])
     order = np.lexsort((table["rank"][flagged], -np.nan_to_num(table["risk"][flagged])))
@@ -84,11 +85,11 @@ def print_prediction(prediction: "Prediction", out: Path) -> None:
         for row in flagged[order[:ROWS_SHOWN]]
     ]
     if rows:
-        title = f"To contact in the week after {prediction.as_of}"
+        title = f"To contact in the week after {run.as_of}"
         title += f": the first {len(rows)} of {len(flagged):,}" * (len(flagged) > len(rows))
         print_table(title, ("Course", "Learner", "Risk", "Why"), rows)
-    elif not any(prediction.forecast.courses["alarm"]):
-        print(f"Nobody stands out in the week after {prediction.as_of}. --top N puts the first N forward anyway.")
+    elif not any(run.courses["alarm"]):
+        print(f"Nobody stands out in the week after {run.as_of}. --top N puts the first N forward anyway.")
     print(f"Listed {len(names):,} learners in {printable(out / 'at_risk.csv')}")
     if "alias" in table:
         print("That file still names them: its column alias is the key to the report.")

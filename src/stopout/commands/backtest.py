@@ -1,7 +1,7 @@
 """What `predict` would have said each week, scored."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,16 +11,22 @@ from stopout.core.days import day_date, day_number, parse_day
 from stopout.core.errors import StopoutError
 from stopout.core.keywords import options_from
 from stopout.core.progress import Progress, silent
-from stopout.core.tables import Table, stack
+from stopout.core.results import Result
+from stopout.core.tables import Table, as_frame, stack, take
+from stopout.core.words import counted
 from stopout.engine.csv_tables import earlier_table, write_csv
 from stopout.engine.outputs import replacing
+from stopout.evaluation.comparison import compare_models
 from stopout.evaluation.fairness import Fairness, compare_groups
 from stopout.evaluation.groups import find_column, groups_of
 from stopout.evaluation.metrics import measure, scored_rows
 from stopout.evaluation.replay import replay
-from stopout.outreach.shortlist import check_top
+from stopout.feature_groups.group import FeatureGroup
+from stopout.models.risk_model import ClassifierModel
+from stopout.outreach.recipe import Recipe
 from stopout.report.backtest import write_backtest_report
 from stopout.sources.inputs import input_files
+from stopout.targets.target import Target, find_target
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,20 +34,27 @@ if TYPE_CHECKING:
 STARTER_KNOWS_OULAD = "The starter model learned from OULAD, so this is no fair test: add `starter=False`."
 
 
-@dataclass(frozen=True)
-class Backtest:
+@dataclass(frozen=True, repr=False)
+class Backtest(Result):
+    """How the lists of past weeks turned out."""
+
     predictions: Table
     """The columns of predictions.csv."""
     metrics: Table
     """The columns of metrics.csv."""
+    comparison: Table
+    """Each model's overall figures among active learners."""
     fairness: list[Fairness]
     notes: list[str]
 
+    def headline(self) -> str:
+        auc = take(self.comparison, self.comparison["metric"] == "auc")
+        figures = ", ".join(f"{name} {value:.3f}" for name, value in zip(auc["name"], auc["value"], strict=True))
+        return f"{counted(len(set(self.predictions['as_of'].tolist())), 'week')}; AUC of {figures}"
+
     def to_pandas(self) -> "pd.DataFrame":
         """The metrics."""
-        import pandas as pd
-
-        return pd.DataFrame(self.metrics)
+        return as_frame(self.metrics)
 
 
 def backtest(
@@ -53,16 +66,22 @@ def backtest(
     top: int | None = None,
     fairness: str | Sequence[str] = (),
     starter: bool = True,
+    target: Target | str = "absence",
+    models: Mapping[str, Any] | None = None,
+    feature_groups: Sequence[FeatureGroup] = (),
     progress: Progress = silent,
     **options: Any,
 ) -> Backtest:
     """Replay `predict` every seven days back from `as_of`, and score each list against the week that followed.
 
-    `weeks` keeps to that many of the latest. `fairness` names columns of the roster whose groups are compared. The
-    other arguments are those of `predict`.
+    `weeks` keeps to that many of the latest. `fairness` names columns of the roster whose groups are compared.
+    `models` are scikit-learn classifiers or risk models, by name, to score beside ours. They also get the features of
+    `feature_groups`, as does a second copy of our model. The other arguments are those of `predict`.
     """
     settings = options_from(options, backtest)
-    check_top(top)
+    recipe = Recipe(top, starter, target=find_target(target), extra_groups=feature_groups)
+    rivals = {name: each if hasattr(each, "scores") else ClassifierModel(each) for name, each in (models or {}).items()}
+    recipe = replace(recipe, rivals=({"stopout with extra features": recipe.model} if feature_groups else {}) | rivals)
     if weeks is not None and weeks < 1:
         raise StopoutError(f"`weeks` must be at least 1, not {weeks}.")
     day = None if as_of is None else parse_day(as_of, "`as_of`")
@@ -70,7 +89,7 @@ def backtest(
         wanted = [fairness] if isinstance(fairness, str) else fairness
         columns = dict.fromkeys(find_column(history.log, name) for name in wanted)
         last_day = history.last_complete_day() if day is None else day_number(day)
-        replayed = replay(history, last_day, weeks=weeks, top=top, starter=starter, progress=progress)
+        replayed = replay(history, last_day, recipe, weeks, progress)
         notes = history.reading_notes(last_day)
 
     progress("Scoring the lists", None)
@@ -88,4 +107,4 @@ def backtest(
             if compared:
                 write_csv(folder / "fairness.csv", stack([each.table for each in compared]))
             write_backtest_report(folder / "backtest.html", replayed, metrics, compared, warnings, notes)
-    return Backtest(replayed.predictions, metrics, compared, notes + warnings)
+    return Backtest(replayed.predictions, metrics, compare_models(replayed, recipe.rivals), compared, notes + warnings)

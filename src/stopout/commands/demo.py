@@ -5,17 +5,18 @@ from pathlib import Path
 import numpy as np
 
 from stopout.commands import simulation
-from stopout.commands.predict import Prediction, predict
+from stopout.commands.predict import predict
 from stopout.core.progress import Progress, silent
 from stopout.engine.csv_tables import write_csv
 from stopout.engine.outputs import replacing
 from stopout.engine.private_folders import private_folder
+from stopout.outreach.run import Run
 from stopout.report.splitting import earlier_reports
 
 NOTICE = "This school is simulated. Its figures show how stopout works, not how accurate it is."
 
 
-def demo(*, out: Path | str | None = None, progress: Progress = silent) -> Prediction:
+def demo(*, out: Path | str | None = None, progress: Progress = silent) -> Run:
     """Run `predict` on a seeded simulated school. With `out`, its log and roster are written beside the results."""
     events = simulation.simulate()
     learners, first = np.unique(events["learner_id"], return_index=True)

@@ -10,10 +10,11 @@ from stopout.activity.history import History
 from stopout.core.days import day_date
 from stopout.core.errors import StopoutError
 from stopout.core.progress import Progress, silent
-from stopout.core.tables import Table, coded, stack
+from stopout.core.tables import Table, stack
 from stopout.evaluation.outcomes import UNKNOWN, days_with_outcomes, outcomes
 from stopout.outreach.forecast import NothingRunning, forecast
-from stopout.outreach.shortlist import flag
+from stopout.outreach.recipe import Recipe
+from stopout.targets.target import Target
 
 LISTED = ("course_id", "learner_id", "status", "rank", "risk", "days_absent", "finished", "withdrawn")
 MOST_WEEKS_AT_ONCE = 4
@@ -22,6 +23,8 @@ MOST_WEEKS_AT_ONCE = 4
 
 @dataclass(frozen=True)
 class Replay:
+    """The lists of a backtest, with what then happened."""
+
     predictions: Table
     """Each week's whole list, the oldest first. `absent` is NaN where the outcome is unknown."""
     learner: np.ndarray
@@ -29,17 +32,9 @@ class Replay:
     learners: Table
 
 
-def replay(
-    history: History,
-    last_day: int,
-    *,
-    weeks: int | None = None,
-    top: int | None = None,
-    starter: bool = True,
-    progress: Progress = silent,
-) -> Replay:
+def replay(history: History, last_day: int, recipe: Recipe, weeks: int | None, progress: Progress = silent) -> Replay:
     """A forecast every seven days back from `last_day`, or only for the last `weeks` that have an outcome."""
-    days, learners = _what_happened(history, last_day, weeks)
+    days, learners = _what_happened(history, last_day, recipe.target, weeks)
     row_of = {key: row for row, key in enumerate(zip(learners["course_id"], learners["learner_id"], strict=True))}
     # The extra row is for those who never came, or who later turned out to be staff.
     absent = np.vstack([learners.pop("absent"), np.full(len(days), UNKNOWN, np.int8)])
@@ -48,7 +43,7 @@ def replay(
 
     def listed(place: int) -> Table | None:
         try:
-            said = forecast(lane, days[place], starter=starter, explained=False).learners
+            said = forecast(lane, days[place], recipe, explained=False).learners
         except NothingRunning:
             return None
         keys = zip(said["course_id"].tolist(), said["learner_id"].tolist(), strict=True)
@@ -57,7 +52,8 @@ def replay(
             "as_of": np.full(len(learner), days[place], "datetime64[D]"),
             **{name: said[name] for name in LISTED},
             "score": said["score"].astype(float).round(6),
-            "flagged": flag(said, coded(said["course_id"])[1], top),
+            "flagged": said["flagged"],
+            **{f"{column} {name}": said[f"{column} {name}"] for name in recipe.rivals for column in ("score", "risk")},
             "absent": np.where(absent[learner, place] == UNKNOWN, np.nan, absent[learner, place]),
             "learner": learner,
         }
@@ -77,12 +73,12 @@ def replay(
     return Replay(predictions, predictions.pop("learner"), learners)
 
 
-def _what_happened(history: History, last_day: int, weeks: int | None) -> tuple[list[int], Table]:
+def _what_happened(history: History, last_day: int, target: Target, weeks: int | None) -> tuple[list[int], Table]:
     snapshots = history.snapshots(last_day)
-    days = sorted({day for part in snapshots.gather(days_with_outcomes) for day in part})[-(weeks or 0) :]
+    days = sorted({day for part in snapshots.gather(days_with_outcomes, target) for day in part})[-(weeks or 0) :]
     if not days:
         raise _nothing_to_score(last_day)
-    return days, stack(snapshots.gather(outcomes, days))
+    return days, stack(snapshots.gather(outcomes, target, days))
 
 
 def _nothing_to_score(last_day: int) -> StopoutError:

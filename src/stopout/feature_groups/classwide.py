@@ -4,12 +4,13 @@ import numpy as np
 
 from stopout.activity.timeline import lagged
 from stopout.core.days import WEEK, day_number
+from stopout.feature_groups.group import FeatureGroup, Features
 from stopout.feature_groups.habits import MONTH
 from stopout.feature_groups.learner_days import LearnerDays
-from stopout.feature_groups.weekly import Features
 
 
 def class_state(rows: LearnerDays) -> Features:
+    """The course's age, and the class's activity, retention and trend."""
     timeline, age = rows.snapshot.timeline, rows.snapshot.age
     active, before = timeline.active, lagged(timeline.active, WEEK)
     visits = timeline.trailing(timeline.present, WEEK)
@@ -29,7 +30,7 @@ def class_state(rows: LearnerDays) -> Features:
 
 
 def schedule(rows: LearnerDays) -> Features:
-    """All zero where no schedule is known."""
+    """Deadlines, breaks and the end of the course. All zero where no schedule is known."""
     timeline = rows.snapshot.timeline
     due, just_due, off, ending = np.zeros((4, len(timeline.day)), np.float32)
     for number, course in enumerate(rows.activity.courses):
@@ -52,3 +53,7 @@ def schedule(rows: LearnerDays) -> Features:
     yield "deadline_passed", just_due[rows.slot]
     yield "break_days_ahead", off[rows.slot].clip(max=WEEK)
     yield "end_is_near", ending[rows.slot]
+
+
+CLASS = FeatureGroup("class", class_state, skips_breaks=True)
+SCHEDULE = FeatureGroup("schedule", schedule)

@@ -4,23 +4,28 @@ import numpy as np
 
 from stopout.core.days import WEEK
 from stopout.core.kinds import KINDS
+from stopout.core.words import counted
+from stopout.feature_groups.group import Behaviour, FeatureGroup, Features, Wording
 from stopout.feature_groups.learner_days import EVER, LearnerDays
-from stopout.feature_groups.weekly import Features
 
 MONTH = 4 * WEEK
+NO_EARLIER_VISIT = 60
+"""The days since a visit that never was: long ago, but not so long as to stretch the scale."""
 HALF_LIVES = (2, 7, 21, 60)
 EFFORT_HALF_LIVES = (2, 7, 21)
 
 
 def recency(rows: LearnerDays) -> Features:
+    """How long ago the last two visits were."""
     returned = rows.latest > rows.first
     gap_before = np.where(returned, rows.gap[rows.latest - 1], 0)
     yield "days_absent", rows.days_absent
     yield "gap_before_last_visit", gap_before
-    yield "days_since_visit_before_last", np.where(returned, rows.days_absent + gap_before, 60)
+    yield "days_since_visit_before_last", np.where(returned, rows.days_absent + gap_before, NO_EARLIER_VISIT)
 
 
 def regularity(rows: LearnerDays) -> Features:
+    """Active days and weeks over several spans."""
     yield "tenure", rows.tenure
     yield "active_days_last_week", rows.days(WEEK, ago=WEEK)
     yield "active_days_month", rows.days(MONTH)
@@ -45,6 +50,7 @@ def fading(rows: LearnerDays) -> Features:
 
 
 def volume(rows: LearnerDays) -> Features:
+    """Actions in all and of each kind."""
     week, fortnight, ever = rows.sums(rows.visits.actions, WEEK, 2 * WEEK, EVER)
     yield "actions", week
     yield "actions_last_week", fortnight - week
@@ -58,7 +64,7 @@ def volume(rows: LearnerDays) -> Features:
 
 
 def standing(rows: LearnerDays) -> Features:
-    """Against the class, which makes courses and platforms comparable."""
+    """The learner's activity against the class's, which makes courses and platforms comparable."""
     timeline, slot, daily = rows.snapshot.timeline, rows.slot, rows.snapshot.timeline.actions
     week, ever = rows.sums(rows.visits.actions, WEEK, EVER)
     active, started = timeline.active + 1, np.maximum(timeline.so_far(timeline.newcomers), 1)
@@ -72,9 +78,77 @@ def standing(rows: LearnerDays) -> Features:
 
 
 def clock(rows: LearnerDays) -> Features:
-    """All zero where the log has bare dates."""
+    """Time on task, and the hour last seen. All zero where the log has bare dates."""
     hour = rows.visits.last_second[rows.latest] / 3600
     yield "effective_seconds_ever", rows.seconds(EVER)[0]
     yield "seconds_last_visit", rows.visits.seconds[rows.latest]
     yield "hour_last_seen", hour
     yield "hour_last_seen_today", hour * (rows.days_absent == 0)
+
+
+def _ago(days: int) -> str:
+    return f"{counted(days, 'day')} ago" if days else "on the last day"
+
+
+def _features_of(*kinds: str) -> tuple[str, ...]:
+    return tuple(kind + span for kind in kinds for span in ("", "_ever", "_share", "_days_month"))
+
+
+def _kind(name: str, kind: str, noun: str) -> Behaviour:
+    week = Wording(kind, lambda n: f"{counted(n, noun)} this week", f"{kind}_ever", least_gap=2)
+    ever = Wording(f"{kind}_ever", lambda n: f"{counted(n, noun)} so far", least_gap=2)
+    return Behaviour(name, _features_of(kind), (week, ever))
+
+
+_RECENCY = Behaviour(
+    "recency",
+    (
+        *("days_absent", "gap_before_last_visit", "days_since_visit_before_last"),
+        *("faded_days_2", "faded_effort_2", "hour_last_seen", "hour_last_seen_today"),
+    ),
+    (
+        Wording("days_absent", lambda n: f"last seen {_ago(n)}", more_is_worse=True, classmate=_ago),
+        Wording(
+            "gap_before_last_visit", lambda n: f"{counted(n, 'day')} between the last two visits", more_is_worse=True
+        ),
+    ),
+)
+_EARLIER_ATTENDANCE = Behaviour(
+    "earlier attendance",
+    (
+        *("tenure", "days_late_starting", "active_days_last_week", "active_days_month", "active_days_ever"),
+        *("share_of_days", "active_weeks_month", "faded_days_21", "faded_share_21"),
+        *("faded_days_60", "faded_share_60"),
+    ),
+    (
+        Wording("active_days_ever", lambda n: f"active on {counted(n, 'day')} so far"),
+        Wording("active_days_month", lambda n: f"active on {counted(n, 'day')} in the last four weeks"),
+    ),
+)
+_EFFORT = Behaviour(
+    "effort",
+    (
+        *("actions", "actions_last_week", "actions_ever", "actions_last_visit"),
+        *("actions_against_class", "actions_ever_against_class", "faded_effort_7", "faded_effort_21"),
+        *("effective_seconds", "effective_seconds_ever", "seconds_last_visit"),
+        *_features_of("access", "wiki", "navigate", "page_close", "other"),
+    ),
+    (
+        # Effective time counts half an hour for each break, so it would not read as time online.
+        Wording("actions", lambda n: f"{counted(n, 'action')} this week", "actions_ever", least_gap=3),
+        Wording("actions_ever", lambda n: f"{counted(n, 'action')} so far", least_gap=5),
+    ),
+)
+_KINDS = (
+    _kind("exercises", "problem", "exercise action"),
+    _kind("videos", "video", "video action"),
+    _kind("discussion", "discussion", "forum action"),
+)
+GROUPS = (
+    FeatureGroup("recency", recency, (_RECENCY,), skips_breaks=True),
+    FeatureGroup("regularity", regularity, (_EARLIER_ATTENDANCE,), skips_breaks=True),
+    FeatureGroup("fading", fading, skips_breaks=True),
+    FeatureGroup("volume", volume, (_EFFORT, *_KINDS), skips_breaks=True),
+    FeatureGroup("standing", standing, skips_breaks=True),
+    FeatureGroup("clock", clock, skips_breaks=True),
+)

@@ -4,14 +4,16 @@ import numpy as np
 
 from stopout.activity.timeline import lagged
 from stopout.core.days import WEEK
+from stopout.core.words import counted
+from stopout.feature_groups.group import Behaviour, FeatureGroup, Features, Wording
 from stopout.feature_groups.learner_days import EVER, LearnerDays
-from stopout.feature_groups.weekly import Features
 
 PRIOR_VISITS = 8
+"""An item's own exit rate counts half once this many visits have ended at it."""
 
 
 def progress(rows: LearnerDays) -> Features:
-    """Where the log names no items the counts are zero, and the exit rate is the course's."""
+    """Items opened, and how often others stopped at the last one. With no items, that is the course's rate."""
     timeline, new_items = rows.snapshot.timeline, rows.visits.new_items
     this_week, ever = rows.sums(new_items, WEEK, EVER)
     class_mean = timeline.so_far(timeline.new_items)
@@ -29,3 +31,28 @@ def _exit_rate(rows: LearnerDays) -> np.ndarray:
     usual = (usual / (lagged(timeline.so_far(timeline.present), WEEK) + 2))[rows.slot]
     stops, exits = timeline.stops_at(rows.visits.last_item[rows.latest], rows.slot - WEEK)
     return (exits + PRIOR_VISITS * usual) / (stops + PRIOR_VISITS)
+
+
+_PROGRESS = Behaviour(
+    "progress",
+    ("new_items", "items_ever", "items_against_class"),
+    (
+        Wording("items_ever", lambda n: f"{counted(n, 'item')} opened so far"),
+        Wording("new_items", lambda n: f"{counted(n, 'new item')} this week", "items_ever"),
+    ),
+)
+_STOPPING_POINT = Behaviour(
+    "stopping point",
+    ("exit_rate_of_last_item",),
+    (
+        Wording(
+            "exit_rate_of_last_item",
+            lambda n: f"{n}% of others took a week off after the same item",
+            unit=0.01,
+            least_gap=5,
+            classmate="{}%".format,
+            more_is_worse=True,
+        ),
+    ),
+)
+PROGRESS = FeatureGroup("progress", progress, (_PROGRESS, _STOPPING_POINT), skips_breaks=True)

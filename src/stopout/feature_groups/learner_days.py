@@ -42,14 +42,38 @@ class LearnerDays:
 
     @cached_property
     def slot(self) -> np.ndarray:
+        """Each row's place in the arrays of the snapshot's timeline."""
         return self.snapshot.timeline.slot(self.course, self.day)
 
     @property
-    def absent_next_week(self) -> np.ndarray:
-        """The label. It means something only where the calendar says that the outcome is known."""
-        return self.gap[self.latest] > self.days_absent + WEEK
+    def course_ids(self) -> np.ndarray:
+        """Each row's course, as the log names it."""
+        return self.activity.courses[self.course]
+
+    @property
+    def learner_ids(self) -> np.ndarray:
+        """Each row's learner, as the log names them."""
+        return self.activity.learners.id[self.learner]
+
+    @property
+    def dates(self) -> np.ndarray:
+        """Each row's day as a NumPy date."""
+        return self.day.astype("datetime64[D]")
+
+    @property
+    def days_to_next_visit(self) -> np.ndarray:
+        """For labels alone, since it looks ahead. It is about NEVER where the snapshot shows no later visit."""
+        return self.gap[self.latest] - self.days_absent
+
+    @property
+    def without_breaks(self) -> "LearnerDays":
+        """The same rows, on a calendar with the breaks cut out."""
+        if (snapshot := self.snapshot.without_breaks) is None:
+            return self
+        return LearnerDays(snapshot, self.learner, self.snapshot.teaching_day[self.slot])
 
     def _end(self, days_ago: int) -> np.ndarray:
+        """The position just after each row's last visit that is at least `days_ago` days old."""
         if days_ago not in self._ends:
             self._ends[days_ago] = self.activity.visits_through(self.learner, self.day - days_ago) - self._skipped
         return self._ends[days_ago]

@@ -1,55 +1,52 @@
-"""The features that `predict` learns from, as one matrix."""
+"""The feature groups that stopout learns from, and their values as one matrix."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from stopout.core.errors import StopoutError
 from stopout.feature_groups import classwide, habits, items, weekly
+from stopout.feature_groups.group import FeatureGroup
 from stopout.feature_groups.learner_days import LearnerDays
 
-GROUPS = {
-    "this week": weekly.this_week,
-    "recency": habits.recency,
-    "regularity": habits.regularity,
-    "fading": habits.fading,
-    "volume": habits.volume,
-    "standing": habits.standing,
-    "clock": habits.clock,
-    "progress": items.progress,
-    "class": classwide.class_state,
-    "schedule": classwide.schedule,
-}
+GROUPS = (weekly.THIS_WEEK, *habits.GROUPS, items.PROGRESS, classwide.CLASS, classwide.SCHEDULE)
 
 
 @dataclass(frozen=True)
 class Matrix:
+    """Named features of some rows."""
+
     names: tuple[str, ...]
     values: np.ndarray
     """[feature, row]"""
+    groups: tuple[str, ...] = ()
+    """The name of each feature's group."""
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.values[self.names.index(name)]
 
-    def select(self, names: tuple[str, ...]) -> np.ndarray:
-        """[row, feature], as estimators take it."""
+    def select(self, names: Sequence[str]) -> np.ndarray:
+        """Those features as [row, feature], which is how estimators take them."""
         if unknown := set(names) - set(self.names):
             raise StopoutError(f"The model needs the feature {min(unknown)}, which this stopout does not have.")
         return self.values[[self.names.index(name) for name in names]].T
 
     def rows(self, which: np.ndarray) -> "Matrix":
-        return Matrix(self.names, self.values.take(which, axis=1))
+        """The rows at those positions."""
+        return replace(self, values=self.values.take(which, axis=1))
 
 
-def feature_matrix(learner_days: LearnerDays) -> Matrix:
-    """All but the schedule's features are measured with the breaks cut out."""
-    snapshot = learner_days.snapshot
-    steady = learner_days
-    if snapshot.without_breaks:
-        steady = LearnerDays(snapshot.without_breaks, learner_days.learner, snapshot.teaching_day[learner_days.slot])
-    columns = {
-        name: values.astype(np.float32)
-        for group in GROUPS.values()
-        for name, values in group(learner_days if group is classwide.schedule else steady)
-    }
-    return Matrix(tuple(columns), np.stack(list(columns.values())))
+def feature_matrix(rows: LearnerDays, groups: Sequence[FeatureGroup] = GROUPS) -> Matrix:
+    """The values of all the groups' features."""
+    columns, owners = dict[str, np.ndarray](), []
+    in_term = rows.without_breaks
+    for group in groups:
+        for name, values in group.values(in_term if group.skips_breaks else rows):
+            if name in columns or np.shape(values) != rows.day.shape:
+                raise StopoutError(
+                    f"In the group {group.name}, {name} needs a name of its own and a value for each row."
+                )
+            columns[name] = np.asarray(values, np.float32)
+            owners.append(group.name)
+    return Matrix(tuple(columns), np.stack(list(columns.values())), tuple(owners))

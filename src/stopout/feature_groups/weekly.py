@@ -1,6 +1,6 @@
 """The paper's features and labels (its Algorithm 1): a row for each learner and week of a course."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +8,9 @@ import numpy as np
 from stopout.activity.snapshot import Snapshot
 from stopout.core.days import NEVER, WEEK
 from stopout.core.kinds import KINDS
+from stopout.core.words import counted
+from stopout.feature_groups.group import Behaviour, FeatureGroup, Features, Wording
 from stopout.feature_groups.learner_days import LearnerDays
-
-Features = Iterator[tuple[str, np.ndarray]]
 
 
 def this_week(rows: LearnerDays) -> Features:
@@ -20,9 +20,17 @@ def this_week(rows: LearnerDays) -> Features:
     yield "effective_seconds", rows.seconds(WEEK)[0]
 
 
+_ATTENDANCE = Behaviour(
+    "this week's attendance",
+    ("active_days", "active_days_against_class", "faded_days_7", "faded_share_7"),
+    (Wording("active_days", lambda n: f"active on {counted(min(n, WEEK), 'day')} this week", "active_days_ever"),),
+)
+THIS_WEEK = FeatureGroup("this week", this_week, (_ATTENDANCE,), skips_breaks=True)
+
+
 @dataclass(frozen=True)
 class Weeks:
-    """Rows in the order of course, learner and week."""
+    """The paper's table, with rows in the order of course, learner and week."""
 
     learner: np.ndarray
     week: np.ndarray
@@ -37,7 +45,7 @@ class Weeks:
 
 
 def weekly_table(snapshot: Snapshot, splits: Mapping[str, np.ndarray]) -> Weeks:
-    """Weeks before a learner's first activity give no rows, and later silent ones do.
+    """The paper's table. Weeks before a learner's first activity give no rows, and later silent ones do.
 
     `splits` holds further counts for each visit, which are summed like the kinds.
     """
@@ -60,4 +68,4 @@ def weekly_table(snapshot: Snapshot, splits: Mapping[str, np.ndarray]) -> Weeks:
     rows = LearnerDays(snapshot, learner, first_day + WEEK - 1)
     features = dict(this_week(rows)) | {name: rows.sums(counts, WEEK)[0] for name, counts in splits.items()}
     known = snapshot.calendar.outcome_known[slots[row]]
-    return Weeks(learner, week[row] + 1, first_day, day[row], features, rows.absent_next_week, known)
+    return Weeks(learner, week[row] + 1, first_day, day[row], features, rows.days_to_next_visit > WEEK, known)

@@ -11,13 +11,13 @@ from stopout.core.days import day_date, day_number
 from stopout.core.errors import StopoutError
 from stopout.estimators.plus import Network
 from stopout.estimators.scaling import Scaler
-from stopout.models.model import Model, Part
+from stopout.models.plus_model import PlusModel, Subnetwork
 
 FORMAT, VERSION = "stopout-model", 1
 LARGEST_FILE = 50 * 10**6
 
 
-def model_json(model: Model, **remarks: str) -> str:
+def model_json(model: PlusModel, **remarks: str) -> str:
     """The text of model.json."""
     document = {
         "format": FORMAT,
@@ -28,12 +28,12 @@ def model_json(model: Model, **remarks: str) -> str:
         "gives_risk": model.gives_risk,
         "course_shifts": model.course_shifts,
         "week_shifts": model.week_shifts,
-        "parts": [{"features": part.features, "network": part.network} for part in model.parts],
+        "parts": [{"features": part.features, "network": part.network} for part in model.networks],
     }
     return json.dumps(document, default=lambda it: it.tolist() if isinstance(it, np.ndarray) else vars(it)) + "\n"
 
 
-def read_model(path: Path) -> Model:
+def read_model(path: Path) -> PlusModel:
     """The model in a file from `model_json`, of this version or an earlier one."""
     try:
         if path.stat().st_size > LARGEST_FILE:
@@ -43,20 +43,20 @@ def read_model(path: Path) -> Model:
             raise ValueError
         if document["version"] > VERSION:
             raise StopoutError(f"{path} was written by a newer stopout: upgrade, or leave out `model`.")
-        parts = tuple(map(_part, document["parts"]))
+        parts = tuple(map(_subnetwork, document["parts"]))
         day = day_number(date.fromisoformat(document["learned_through"]))
         shifts = (
             {int(course): _numbers(shift).item() for course, shift in document[name].items()}
             for name in ("course_shifts", "week_shifts")
         )
-        return Model(parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), *shifts)
+        return PlusModel(parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), *shifts)
     except OSError as error:
         raise StopoutError(f"Cannot read the model {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError):
         raise StopoutError(f"{path} is not a stopout model, or is damaged: pass a model.json from predict.") from None
 
 
-def _part(stored: dict[str, Any]) -> Part:
+def _subnetwork(stored: dict[str, Any]) -> Subnetwork:
     names, fields = tuple(map(str, stored["features"])), dict(stored["network"])
     scaler = Scaler(**{name: _numbers(values).reshape(len(names)) for name, values in fields.pop("scaler").items()})
     arrays = {name: _numbers(values) for name, values in fields.items()}
@@ -64,7 +64,7 @@ def _part(stored: dict[str, Any]) -> Part:
     with np.errstate(all="ignore"):  # a trial run finds every mismatch of sizes
         if not np.isfinite(network.logits(np.zeros((2, len(names))))[:, 0]).all():
             raise ValueError
-    return Part(names, network)
+    return Subnetwork(names, network)
 
 
 def _numbers(values: Any) -> np.ndarray:

@@ -3,12 +3,13 @@
 from functools import cache
 from pathlib import Path
 
-from stopout.models.model import Part
 from stopout.models.model_file import read_model
+from stopout.models.plus_model import PlusModel
 
 STARTER_FILE = Path(__file__).with_name("starter.json")
 
 
 @cache
-def starter_model() -> Part:
-    return read_model(STARTER_FILE).parts[0]
+def starter_model() -> PlusModel:
+    """The model that ships with stopout, ready to be fitted further."""
+    return read_model(STARTER_FILE)

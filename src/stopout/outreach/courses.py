@@ -3,8 +3,9 @@
 import numpy as np
 
 from stopout.activity.snapshot import Snapshot
-from stopout.core.days import NEVER, WEEK, day_date
-from stopout.core.tables import Table
+from stopout.core.days import NEVER, WEEK, day_date, is_active
+from stopout.core.tables import Table, conform
+from stopout.outreach.columns import WEEKS
 
 ENDED_SHARE = 0.1
 """A class that makes less than this share of its usual visits looks finished, and not merely smaller."""
@@ -34,9 +35,8 @@ def course_standings(snapshot: Snapshot) -> Table:
         elif snapshot.as_of - timeline.day[lull.last] <= RECENT_DAYS:
             holiday[course] = f"{first} to {last}"
     last_visit = timeline.visit_slot[snapshot.activity.last_visit]
-    excused = (snapshot.as_of - timeline.day[last_visit] >= WEEK) & (
-        snapshot.as_of - snapshot.teaching_day[last_visit] < WEEK
-    )
+    excused = is_active(snapshot.as_of - snapshot.teaching_day[last_visit])
+    excused &= ~is_active(snapshot.as_of - timeline.day[last_visit])
     return {
         "course_id": courses,
         "left_off": left_off,
@@ -46,6 +46,23 @@ def course_standings(snapshot: Snapshot) -> Table:
         "cut_short": calendar.cut_short,
         "last_seen": calendar.last_visit.astype("datetime64[D]"),
     }
+
+
+def course_weeks(snapshot: Snapshot) -> Table:
+    """The table `WEEKS`, for the latest term of each running course."""
+    timeline, calendar = snapshot.timeline, snapshot.calendar
+    shown = calendar.running[timeline.course] & (timeline.day >= calendar.start[timeline.course])
+    slots = np.flatnonzero(shown & ((snapshot.as_of - timeline.day) % WEEK == 0))
+    weeks = {
+        "course_id": snapshot.activity.courses[timeline.course[slots]],
+        "last_day": timeline.day[slots],
+        "ordinary": snapshot.ordinary_week_follows[slots - WEEK],
+        "active": timeline.active[slots],
+        "active_week_before": timeline.active[slots - WEEK],
+        "stayed": timeline.stayed[slots],
+        "actions": timeline.trailing(timeline.actions, WEEK)[slots],
+    }
+    return conform(weeks, WEEKS)
 
 
 def _why_not_running(snapshot: Snapshot, course: int) -> str:

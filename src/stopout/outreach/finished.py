@@ -8,8 +8,13 @@ from stopout.core.days import NEVER, WEEK
 YOUNGEST_COURSE = 4 * WEEK
 LATE_START = 2 * WEEK
 LATE_SHARE = 1 / 3
+"""A course is self-paced once this share of its learners started late."""
 SETTLED_DAYS = 2 * WEEK
 FEWEST_FINISHERS = 3
+WELL_TRODDEN_SHARE = 1 / 5
+"""An item that fewer open, against the median item, is an extra and not the end."""
+MOST_GOING_ON, LEAST_DONE = 1 / 4, 0.7
+"""Few learners go on past a true end, and a finisher has opened most of what others had by then."""
 
 
 def _self_paced(snapshot: Snapshot) -> np.ndarray:
@@ -50,13 +55,13 @@ def _at_the_end(item: np.ndarray, learner: np.ndarray, day: np.ndarray, position
         return nobody
     _, item, reach = np.unique(item, return_inverse=True, return_counts=True)
     place = np.bincount(item, position) / reach
-    well_trodden = np.flatnonzero(reach >= max(FEWEST_FINISHERS, np.median(reach) / 5))
+    well_trodden = np.flatnonzero(reach >= max(FEWEST_FINISHERS, np.median(reach) * WELL_TRODDEN_SHARE))
     if len(well_trodden) < 3:
         return nobody
     end = well_trodden[place[well_trodden].argmax()]
     arrivals = item == end
     # The front of a course that is still being released is new, and those at the front of a long one go on past it.
     went_on = np.unique(learner[place[item] > place[end]])
-    if day[arrivals].min() > as_of - SETTLED_DAYS or len(went_on) > reach[end] / 4:
+    if day[arrivals].min() > as_of - SETTLED_DAYS or len(went_on) > reach[end] * MOST_GOING_ON:
         return nobody
-    return arrivals & (position >= 0.7 * place[end])
+    return arrivals & (position >= LEAST_DONE * place[end])

@@ -1,22 +1,26 @@
-"""One day's forecast, from daily activity. `predict` makes one, and `backtest` one for each week."""
+"""One day's forecast: learn from the past, then score, rank and flag the learners of the running courses."""
 
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from stopout.activity.history import History
+from stopout.activity.snapshot import Snapshot
 from stopout.core.days import day_date
 from stopout.core.errors import StopoutError
 from stopout.core.progress import Progress, silent
 from stopout.core.tables import Table, stack, take
 from stopout.core.words import some
-from stopout.models.earlier_runs import with_earlier_runs
-from stopout.models.model import Model, adapted, learn
-from stopout.models.starter import starter_model
-from stopout.outreach.courses import course_standings
+from stopout.engine.shards import Shards
+from stopout.models.adapting import adapted
+from stopout.models.plus_model import PlusModel
+from stopout.models.risk_model import RiskModel
+from stopout.outreach.courses import course_standings, course_weeks
 from stopout.outreach.listing import list_people
+from stopout.outreach.notes import notes_on_model
+from stopout.outreach.recipe import Recipe
 from stopout.outreach.scoring import score_learners
+from stopout.outreach.shortlist import flag
 from stopout.targets.examples import gather_examples
 
 
@@ -26,8 +30,9 @@ class NothingRunning(StopoutError):
 
 @dataclass(frozen=True)
 class Forecast:
-    as_of: date
-    model: Model
+    """One day's scored list, before it is compared with earlier weeks and put into words."""
+
+    model: PlusModel
     learners: Table
     """A row for each learner of a running course, in the order of the list."""
     about: Table
@@ -37,41 +42,43 @@ class Forecast:
     left_off: list[str]
     """The other courses, the latest first, each with the reason."""
     weeks: Table
-    model_error: tuple[float, float] | None
-    """Where a given model had to be adapted to this log: its mean risk on past weeks, and the share who were absent."""
+    """Empty unless the forecast is explained."""
+    notes: list[str]
+    """On the model."""
 
 
 def forecast(
-    history: History,
-    as_of: int,
-    *,
-    model: Model | None = None,
-    starter: bool = True,
-    explained: bool = True,
-    progress: Progress = silent,
+    history: History, as_of: int, recipe: Recipe, explained: bool = True, progress: Progress = silent
 ) -> Forecast:
-    """Without `explained` there are no reasons, and all else is the same."""
+    """The forecast for `as_of`. Without `explained` it has no reasons or weeks, and all else is the same."""
     snapshots = history.snapshots(as_of)
     courses, left_off = _running_courses(snapshots.gather(course_standings), as_of)
-    courses["unnamed_work"] = np.isin(courses["course_id"], list(history.log.courses_with_unnamed_work))
-    model_error = None
-    if model is None:
-        progress("Learning from past weeks", None)
-        examples = gather_examples(snapshots)
-        model = learn(examples, as_of, starter_model() if starter else None)
-        model = with_earlier_runs(model, examples, history.log.schedules)
-    else:
-        model = model.on(as_of)
-        if model.gives_risk and not model.knows(courses["course_id"]):
-            model, model_error = adapted(model, gather_examples(snapshots), courses["course_id"])
-
+    progress("Learning from past weeks", None)
+    model, rivals, notes = _models(snapshots, as_of, recipe, courses["course_id"])
     progress("Scoring learners", None)
-    scored = snapshots.gather(score_learners, model, explained, snapshots.threads_each)
-    learners = stack([part.learners for part in scored])
-    learners, about = list_people(learners, courses["course_id"], history.people_on(as_of))
-    weeks = stack([part.weeks for part in scored])
-    weeks = take(weeks, np.argsort(weeks["course_id"], kind="stable"))
-    return Forecast(day_date(as_of), model, learners, about, courses, left_off, weeks, model_error)
+    scored = snapshots.gather(score_learners, model, rivals, recipe.groups, explained, snapshots.threads_each)
+    learners, about = list_people(stack(scored), courses["course_id"], history.people_on(as_of))
+    learners["flagged"] = flag(learners, learners["course"], recipe.top)
+    weeks = stack(snapshots.gather(course_weeks)) if explained else {}
+    weeks = weeks and take(weeks, np.argsort(weeks["course_id"], kind="stable"))
+    notes += notes_on_model(model, as_of, was_given=recipe.saved is not None)
+    return Forecast(model, learners, about, courses, left_off, weeks, notes)
+
+
+def _models(
+    snapshots: Shards[Snapshot], as_of: int, recipe: Recipe, course_ids: np.ndarray
+) -> tuple[PlusModel, dict[str, RiskModel], list[str]]:
+    """Our model, its rivals, and any note on a saved model."""
+    if recipe.saved:
+        model = recipe.saved.on(as_of)
+        if not model.gives_risk or model.knows(course_ids):
+            return model, {}, []
+        model, note = adapted(model, gather_examples(snapshots, recipe.target), course_ids)
+        return model, {}, [note]
+    examples = gather_examples(snapshots, recipe.target, recipe.groups)
+    extra = [group.name for group in recipe.extra_groups]
+    rivals = {name: rival.fit(examples) for name, rival in recipe.rivals.items()}
+    return replace(recipe.model, ignored=extra).fit(examples), rivals, []
 
 
 def _running_courses(standings: list[Table], as_of: int) -> tuple[Table, list[str]]:

@@ -4,17 +4,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.core.days import WEEK
+from stopout.core.days import WEEK, is_active
 from stopout.core.tables import Table
 
 RECENTLY_LAPSED_DAYS = 4 * WEEK
 STEADY_DAYS_A_WEEK = 2
 CLASS_ATTEMPTS = 0.25
 """Attempting nothing is worth a remark once this share of the active class has attempted something."""
+DESCRIBING = (
+    "tenure",
+    "active_days",
+    "active_days_last_week",
+    "active_days_ever",
+    "problem_ever",
+    "video_ever",
+    "access_ever",
+)
+"""The features that kinds are told from."""
 
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of learner, as a report names it."""
+
     label: str
     next_step: str
 
@@ -57,7 +69,7 @@ def kinds_of(learners: Table, course: np.ndarray, unnamed_work: np.ndarray) -> n
         "not_started": np.isnan(days_absent),
         "looked_once": learners["active_days_ever"] == 1,
         "long_gone": days_absent >= RECENTLY_LAPSED_DAYS,
-        "gone_quiet": days_absent >= WEEK,
+        "gone_quiet": ~is_active(days_absent),
         "came_back": came_back(learners),
         "fading": (usual_days >= STEADY_DAYS_A_WEEK) & (days <= usual_days / 2),
         "watching": ~attempted & class_attempts[course] & (learners["video_ever"] + learners["access_ever"] > 0),

@@ -1,56 +1,45 @@
-"""The rows of at_risk.csv, from scored learners and the roster."""
+"""Everyone who is enrolled in the running courses, from the scored learners and the roster."""
 
 import numpy as np
 
-from stopout.core.days import WEEK
-from stopout.core.tables import Table, stack, take
+from stopout.core.days import is_active
+from stopout.core.tables import Table, positions, stack, take
+from stopout.outreach.columns import RESERVED, STATUSES
 from stopout.people.register import Roll
 
-STATUSES = np.array(["active", "lapsed", "not_started"], object)
-RESERVED = (
-    *("status", "rank", "risk", "days_absent", "reasons", "last_seen", "finished", "withdrawn"),
-    *("band", "flagged", "newly_at_risk", "came_back", "kind", "next_step", "alias", "report"),
-)
 
-
-def list_people(scored: Table, courses: np.ndarray, standing: Roll) -> tuple[Table, Table]:
+def list_people(scored: Table, course_ids: np.ndarray, roll: Roll) -> tuple[Table, Table]:
     """The learners in the list's order, and the roster's columns for them.
 
     Active learners come first, then the lapsed, then those who never came; within those, by course and rank.
     """
-    learners = scored | {
-        "status": (scored["days_missed"] >= WEEK).astype(np.int8),
-        "days_absent": scored["days_absent"].astype(float),
-        "days_missed": scored["days_missed"].astype(float),
-        "withdrawn": standing.withdrawn_among(scored["course_id"], scored["learner_id"]),
-    }
+    learners = scored | {"withdrawn": roll.withdrawn_among(scored["course_id"], scored["learner_id"])}
     names = learners.pop("name")
     about: Table = {"name": names} if any(names) else {}
-    enrolled = standing.columns(scored["course_id"], scored["learner_id"])
+    enrolled = roll.columns(scored["course_id"], scored["learner_id"])
     if "name" in about and "name" in enrolled:
         enrolled["name"] = np.where(enrolled["name"].astype(bool), enrolled["name"], names)
     about |= enrolled
-    absentees = standing.never_came(courses)
+    absentees = roll.never_came(course_ids)
     if count := len(absentees["learner_id"]):
         learners = stack([learners, _not_started(learners, absentees)])
         about = stack([about, {name: absentees.get(name, np.full(count, None)) for name in about}])
-    place = {course: number for number, course in enumerate(courses)}
-    course = np.fromiter(map(place.__getitem__, learners["course_id"].tolist()), np.int64)
-    order = np.lexsort((learners["rank"], course, learners["status"]))
-    learners = take(learners, order)
-    learners["status"] = STATUSES[learners["status"]]
-    return learners, {f"roster_{name}" if name in RESERVED else name: cells[order] for name, cells in about.items()}
+    status = np.where(
+        np.isnan(learners["days_missed"]), STATUSES.index("not_started"), ~is_active(learners["days_missed"])
+    )
+    learners |= {"course": positions(learners["course_id"], course_ids), "status": np.array(STATUSES, object)[status]}
+    order = np.lexsort((learners["rank"], learners["course"], status))
+    about = {f"roster_{name}" if name in RESERVED else name: cells for name, cells in about.items()}
+    return take(learners, order), take(about, order)
 
 
 def _not_started(like: Table, absentees: Table) -> Table:
-    """There is nothing to score them on, so they are ranked by id."""
+    """Rows for those who never came. There is nothing to score them on, so they are ranked by id."""
     course = absentees["course_id"]
-    table = {name: np.zeros((len(course), *column.shape[1:]), column.dtype) for name, column in like.items()}
+    table = {
+        name: np.full((len(course), *cells.shape[1:]), np.nan if cells.dtype.kind == "f" else 0, cells.dtype)
+        for name, cells in like.items()
+    }
     table |= {"course_id": course, "learner_id": absentees["learner_id"]}
     table["rank"] = np.arange(len(course)) - np.searchsorted(course, course) + 1
-    table["status"][:] = 2
-    table["risk"][:] = table["score"][:] = table["days_absent"][:] = table["days_missed"][:] = np.nan
-    if "reason_text" in table:
-        table["reason_text"][:] = ""
-        table["reason_text"][:, 0] = "enrolled, but not seen in the log"
-    return table
+    return table | {"reasons": np.full(len(course), "enrolled, but not seen in the log", object)}

@@ -4,10 +4,10 @@ from datetime import date
 
 import numpy as np
 
-from stopout.core.days import WEEK, day_date, day_number
+from stopout.core.days import WEEK, day_date
 from stopout.core.tables import Table
 from stopout.core.words import counted, some
-from stopout.outreach.forecast import Forecast
+from stopout.models.plus_model import PlusModel
 
 ALARMS_SHOWN = 3
 COURSES_NAMED = 30
@@ -28,8 +28,8 @@ def alarms(courses: Table) -> list[str]:
 
 
 def notes_on_day(as_of: date, later_visits: int) -> list[str]:
-    """For a day that the user did not choose. `later_visits` are those after the day that follows it."""
-    notes = [f"As of {as_of}, the last complete day of the log. `as_of` picks another."]
+    """Stray visits and an old log, for a day that the user did not choose."""
+    notes = []
     if later_visits:
         notes.append(f"Not counted: {counted(later_visits, 'stray visit')} dated after the classes' last day.")
     if (age := (date.today() - as_of).days) > STALE_DAYS:
@@ -38,26 +38,23 @@ def notes_on_day(as_of: date, later_visits: int) -> list[str]:
     return notes
 
 
-def notes_on_model(forecast: Forecast, model_was_given: bool) -> list[str]:
-    model, notes = forecast.model, []
+def notes_on_model(model: PlusModel, as_of: int, was_given: bool) -> list[str]:
+    """Why there is no risk, and whether the model knows the future."""
+    notes = []
     if not model.gives_risk:
-        if model_was_given:
+        if was_given:
             why = "The given model learned from no outcomes"
         elif model.examples:
             why = "In the weeks so far everyone stayed, or everyone left, so there is no difference to learn from"
         else:
             why = "No week's outcome is known yet"
-        how = "a starter model learned from other courses" if model.parts else "days absent, then by fewest active days"
-        notes.append(f"{why}. Learners are ranked by {how}, and risk is left empty.")
-    elif forecast.model_error:
-        said, happened = forecast.model_error
-        notes.append(
-            f"The given model does not fit this log: on past weeks its mean risk is {said:.0%}, where {happened:.0%} "
-            "were absent. Its risks were moved to match. Leave out `model` to learn from this log."
+        how = (
+            "a starter model learned from other courses"
+            if model.networks
+            else "days absent, then by fewest active days"
         )
-    elif model_was_given and not model.knows(forecast.courses["course_id"]):
-        notes.append("The given model learned from other courses than these, so its risks may be off.")
-    if model.learned_through > day_number(forecast.as_of):
+        notes.append(f"{why}. Learners are ranked by {how}, and risk is left empty.")
+    if model.learned_through > as_of:
         notes.append(
             f"The given model learned from days up to {day_date(model.learned_through)}, so this is no fair test."
         )
@@ -65,6 +62,8 @@ def notes_on_model(forecast: Forecast, model_was_given: bool) -> list[str]:
 
 
 def notes_on_calendar(courses: Table) -> list[str]:
+    """Which courses' logs stop early, and whom breaks have excused."""
+
     def named(rows: np.ndarray, column: str) -> str:
         return some([f"{courses['course_id'][row]} ({courses[column][row]})" for row in np.flatnonzero(rows)])
 
@@ -85,4 +84,5 @@ def notes_on_calendar(courses: Table) -> list[str]:
 
 
 def notes_on_left_off(left_off: list[str]) -> list[str]:
+    """Which courses are not on the list, and why."""
     return [f"Not running, and so not listed: {some(left_off, COURSES_NAMED)}."] if left_off else []

@@ -7,11 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from stopout.core.days import WEEK
-from stopout.feature_groups.matrix import Matrix
-from stopout.models.model import Model
-from stopout.outreach.behaviours import BEHAVIOURS, Wording
+from stopout.core.days import WEEK, is_active
+from stopout.feature_groups.group import Wording
+from stopout.feature_groups.matrix import GROUPS, Matrix
+from stopout.models.plus_model import PlusModel
 
+BEHAVIOURS = tuple(behaviour for group in GROUPS for behaviour in group.behaviours)
 MOST_REASONS = 3
 FEWEST_REASONS = 2
 NOTICEABLE = 0.01
@@ -34,7 +35,7 @@ class Reasons:
 
 def typical_learners(blocks: Sequence[Matrix], course: np.ndarray) -> Matrix:
     """For each course, the median of each feature among its active learners. `course` is sorted and has no gaps."""
-    active = [block["days_absent"] < WEEK for block in blocks]
+    active = [is_active(block["days_absent"]) for block in blocks]
     values = np.hstack([block.values.compress(kept, axis=1) for block, kept in zip(blocks, active, strict=True)])
     bounds = np.searchsorted(course[np.concatenate(active)], np.arange(course[-1] + 2))
     for low, high in pairwise(bounds):
@@ -42,13 +43,13 @@ def typical_learners(blocks: Sequence[Matrix], course: np.ndarray) -> Matrix:
     return Matrix(blocks[0].names, values[:, (bounds[:-1] + bounds[1:]) // 2])
 
 
-def behaviour_effects(model: Model, features: Matrix, typical: Matrix, course: np.ndarray) -> np.ndarray:
+def behaviour_effects(model: PlusModel, features: Matrix, typical: Matrix, course: np.ndarray) -> np.ndarray:
     """[behaviour, learner]. They add up to the learner's score less the typical learner's."""
     shares = model.attributions(features, typical, course)
     return np.array([reduce(np.add, map(shares.__getitem__, behaviour.features)) for behaviour in BEHAVIOURS])
 
 
-def explain(model: Model, features: Matrix, typical: Matrix, course: np.ndarray) -> Reasons:
+def explain(model: PlusModel, features: Matrix, typical: Matrix, course: np.ndarray) -> Reasons:
     """The behaviours that move the score most in the direction that it differs.
 
     A behaviour is passed over where its numbers would read as the opposite of its effect, as they can when related

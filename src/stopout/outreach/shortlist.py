@@ -2,20 +2,27 @@
 
 import numpy as np
 
-from stopout.core.errors import StopoutError
 from stopout.core.tables import Table
+from stopout.outreach.columns import BANDS
 
-LEAST_RISK = 0.1
+LEAST_RISK, HIGH_RISK = 0.1, 0.5
+"""Where the medium and the high band begin. By default nobody below the first is put forward."""
 CAP_SHARE, SMALLEST_CAP, LARGEST_CAP = 0.2, 5, 50
+"""The default list is at most this share of a course, within these numbers: what one tutor can write to."""
 SHARE_WITHOUT_RISK = 0.1
 
 
-def check_top(top: int | None) -> None:
-    if top is not None and (not isinstance(top, int | np.integer) or top < 1):
-        raise StopoutError(f"`top` must be a whole number of learners, at least 1, not {top}.")
+def bands(risk: np.ndarray) -> np.ndarray:
+    """Each risk's band, judged on the whole percentage that people see.
+
+    >>> bands(np.array([np.nan, 0.09, 0.1, 0.496])).tolist()
+    ['', 'low', 'medium', 'high']
+    """
+    return np.array(BANDS, object)[np.where(np.isnan(risk), 0, np.digitize(risk.round(2), (0, LEAST_RISK, HIGH_RISK)))]
 
 
 def open_to_contact(learners: Table) -> np.ndarray:
+    """Who has neither finished nor withdrawn."""
     return ~(learners["finished"] | learners["withdrawn"])
 
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from stopout.core.days import WEEK
 from stopout.core.tables import Table, positions, take
+from stopout.outreach.columns import BANDS
 from stopout.outreach.earlier_lists import PAST_WEEKS
-from stopout.outreach.forecast import Forecast
+from stopout.outreach.learner_kinds import LEARNER_KINDS
+from stopout.outreach.run import Run
 from stopout.outreach.shortlist import put_forward_by_rule
-from stopout.outreach.triage import Triage
 
 SHOWN = (
     "learner_id",
@@ -21,7 +22,7 @@ SHOWN = (
     "days_missed",
     "finished",
     "withdrawn",
-    "reason_text",
+    "reasons",
     "recent_weeks",
     "weeks_shown",
 )
@@ -62,17 +63,18 @@ def anonymous_courses(ids: np.ndarray, named_by_file: Collection[str]) -> np.nda
     return np.array([f"Course {n}" if course in named_by_file else course for n, course in enumerate(ids, 1)], object)
 
 
-def summarise(forecast: Forecast, triage: Triage) -> Summary:
-    learners, weeks = forecast.learners, forecast.weeks
-    about = {name: forecast.about[name] for name in SHOWN_FROM_ROSTER if name in forecast.about}
+def summarise(run: Run) -> Summary:
+    learners, weeks = run.learners, run.weeks
+    about = {name: run.about[name] for name in SHOWN_FROM_ROSTER if name in run.about}
     by_week = {name: weeks[name] for name in ("last_day", "active", "active_week_before", "stayed", "actions")}
-    by_week["course"] = positions(weeks["course_id"], forecast.courses["course_id"])
-    table = {name: learners[name] for name in SHOWN} | triage.learners | about
-    return Summary(forecast.courses, table, by_week, _record(triage.past, forecast.as_of))
+    by_week["course"] = positions(weeks["course_id"], run.courses["course_id"])
+    table = {name: learners[name] for name in (*SHOWN, "course", "flagged", "newly_at_risk", "came_back")} | about
+    table |= {"band": positions(learners["band"], BANDS), "kind": positions(learners["kind"], LEARNER_KINDS)}
+    return Summary(run.courses, table, by_week, _record(run.earlier, run.as_of))
 
 
-def _record(past: Table | None, as_of: date) -> Table:
-    if past is None or np.isnan(past["absent"]).all():
+def _record(past: Table, as_of: date) -> Table:
+    if np.isnan(past["absent"]).all():
         return dict.fromkeys(RECORD, np.zeros(0, np.int64))
     past = take(past, ~np.isnan(past["absent"]))
     group, absent, flagged = past["course"] * PAST_WEEKS + past["weeks_ago"] - 1, past["absent"], past["flagged"]

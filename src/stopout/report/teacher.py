@@ -6,11 +6,12 @@ from pathlib import Path
 
 from stopout.core.days import WEEK
 from stopout.engine.outputs import FORMULA_STARTS
+from stopout.outreach.columns import BANDS
 from stopout.outreach.learner_kinds import LEARNER_KINDS, RECENTLY_LAPSED_DAYS
-from stopout.outreach.notes import alarms
+from stopout.outreach.notes import alarms, notes_on_calendar
 from stopout.outreach.reasons import GOOD_SIGN
+from stopout.outreach.run import Run
 from stopout.outreach.shortlist import LARGEST_CAP
-from stopout.outreach.triage import BANDS, Triage
 from stopout.report.packing import pack
 from stopout.report.page import CHART_ASSETS, HERE, write_page
 from stopout.report.summary import Summary, headline
@@ -22,17 +23,14 @@ ASSETS = (*CHART_ASSETS, HERE / "styles/teacher.css", *(HERE / f"scripts/{name}.
 def write_report(
     path: Path,
     summary: Summary,
-    triage: Triage,
-    as_of: date,
+    run: Run,
     *,
-    warnings: Sequence[str],
     notes: Sequence[str] = (),
     audience: str = "",
 ) -> None:
     """`warnings` stand above the list and `notes` below it. `audience` names the part of a split report."""
-    kinds = [
-        {"name": name, "label": kind.label, "step": triage.next_steps[name]} for name, kind in LEARNER_KINDS.items()
-    ]
+    as_of = run.as_of
+    kinds = [{"name": name, "label": kind.label, "step": run.next_steps[name]} for name, kind in LEARNER_KINDS.items()]
     courses = summary.courses["course_id"]
     tables = {"learners": summary.learners, "weeks": summary.weeks, "record": summary.record}
     data = {
@@ -53,10 +51,10 @@ def write_report(
         **headline(summary.learners),
         place=courses[0] if len(courses) == 1 else f"{len(courses):,} courses",
         week=_span(as_of + timedelta(1), as_of + timedelta(WEEK)),
-        top=triage.top,
+        top=run.top,
         cap=LARGEST_CAP,
         alarms=alarms(summary.courses),
-        warnings=warnings,
+        warnings=[*run.warnings, *notes_on_calendar(summary.courses)],
         notes=notes,
         audience=audience,
     )

@@ -1,95 +1,71 @@
-"""What the model learns from: learners on past days whose next week the log covers."""
+"""What a model learns from: a sample of learners on past days whose label is known."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from zlib import crc32
 
 import numpy as np
 
 from stopout.activity.snapshot import Snapshot
 from stopout.core.days import WEEK
+from stopout.core.schedule import Schedule
+from stopout.core.tables import Schema, Table, conform, stack, take
 from stopout.engine.shards import Shards, in_threads
+from stopout.feature_groups.group import FeatureGroup
 from stopout.feature_groups.learner_days import LearnerDays, learner_blocks
-from stopout.feature_groups.matrix import Matrix, feature_matrix
+from stopout.feature_groups.matrix import GROUPS, Matrix, feature_matrix
+from stopout.targets.target import ABSENCE, Target
 
 MOST_EXAMPLES = 30_000
-# Every weekday gives an example while a learner is active. Later ones thin out, since they say nearly the same.
-DAYS_ABSENT = (*range(WEEK), 7, 9, 12, 16, 22, 30, 45, 80, 150, 300)
-LAPSED_CHANCE = 0.15
+"""More did not raise accuracy on any real log."""
+SPARE_SHARE = 1.05
+"""A little more than enough examples are drawn, so that chance leaves no shortfall."""
+KEYS: Schema = {"course_id": object, "learner_id": object, "course": int, "day": int, "label": bool, "draw": float}
+"""`course` is a checksum of the course's id. `draw` is a number that looks random, from 0 to 1 for a chance of 1."""
 
 
 @dataclass(frozen=True)
 class Examples:
-    """A sample in the order of `ticket`, so that its first rows are a sample too."""
+    """The examples that were known on one day, in the order of their draw."""
 
     features: Matrix
-    absent: np.ndarray
-    day: np.ndarray
-    course: np.ndarray
-    """A checksum of the course's id."""
-    ticket: np.ndarray
-    """Evenly spread from 0 to 1 among active learners, and a function of the example alone."""
+    keys: Table
+    """The columns of `KEYS`."""
+    as_of: int
+    schedules: Mapping[str, Schedule]
+
+    def __getitem__(self, key: str) -> np.ndarray:
+        return self.keys[key]
+
+    def __len__(self) -> int:
+        return len(self["day"])
 
     def rows(self, which: np.ndarray) -> "Examples":
-        return Examples(
-            self.features.rows(which), self.absent[which], self.day[which], self.course[which], self.ticket[which]
-        )
+        """The examples at those positions."""
+        return replace(self, features=self.features.rows(which), keys=take(self.keys, which))
 
     @property
     def weight(self) -> float:
-        """What an example is worth. A learner's seven cuts of one week tell about as much as one does."""
-        return 1 / (1 + (WEEK - 1) * min(self.ticket.max(), 1))
+        """What an example is worth. A learner's seven days of one week tell about as much as one does."""
+        return 1 / (1 + (WEEK - 1) * min(self["draw"].max(), 1))
 
 
-def gather_examples(snapshots: Shards[Snapshot], most: int = MOST_EXAMPLES) -> Examples:
-    """The examples with the lowest tickets. However courses are split into shards, the same ones win."""
-    # Somewhat more than enough fall under this limit, so no shard describes many that will lose.
-    candidates = sum(snapshots.gather(_active_candidates))
-    limit = 1.05 * most / candidates if candidates > most else np.inf
-    parts = [block for blocks in snapshots.gather(_draw, limit, most, snapshots.threads_each) for block in blocks]
-    features = Matrix(parts[0].features.names, np.hstack([part.features.values for part in parts]))
-    columns = (
-        np.concatenate([getattr(part, name) for part in parts]) for name in ("absent", "day", "course", "ticket")
-    )
-    merged = Examples(features, *columns)
-    # Equal tickets are told apart by content, never by the order in which the shards came.
-    order = np.lexsort((merged.course, features["class_active_days"], features["actions_ever"], merged.ticket))
+def gather_examples(
+    snapshots: Shards[Snapshot],
+    target: Target = ABSENCE,
+    groups: Sequence[FeatureGroup] = GROUPS,
+    most: int = MOST_EXAMPLES,
+) -> Examples:
+    """The `most` examples with the lowest draws. However courses are split into shards, the same ones win."""
+    candidates = sum(snapshots.gather(_count_active, target))
+    limit = SPARE_SHARE * most / candidates if candidates > most else np.inf
+    drawn = snapshots.gather(_draw, target, groups, limit, most, snapshots.threads_each)
+    blocks = [block for shard in drawn for block in shard]
+    features = replace(blocks[0].features, values=np.hstack([block.features.values for block in blocks]))
+    merged = replace(blocks[0], features=features, keys=stack([block.keys for block in blocks]))
+    # Equal draws are told apart by content, never by the order in which the shards came.
+    order = np.lexsort((merged["course"], features["class_active_days"], features["actions_ever"], merged["draw"]))
     return merged.rows(order[:most])
-
-
-def _usable(snapshot: Snapshot) -> np.ndarray:
-    """For each slot. An unsettled day's features would draw on later days, so it gives no examples."""
-    return snapshot.ordinary_week_follows & ~snapshot.breaks.unsettled
-
-
-def _active_candidates(snapshot: Snapshot) -> int:
-    return int(snapshot.timeline.active[_usable(snapshot)].sum())
-
-
-def _draw(snapshot: Snapshot, limit: float, most: int, threads: int) -> list[Examples]:
-    activity, timeline, usable = snapshot.activity, snapshot.timeline, _usable(snapshot)
-    visits, learners = activity.visits, activity.learners
-    seat = np.arange(len(learners.course)) - np.searchsorted(learners.course, learners.course)
-    seed = _scramble((seat[visits.learner] << 40) + (visits.day.astype(np.int64) << 20) + visits.actions)
-    room = np.minimum(timeline.gap, timeline.last_day[activity.visit_course] - visits.day + 1)
-    found, still = [], np.arange(len(room))
-    for days in DAYS_ABSENT:
-        still = still[room[still] > days]
-        visit = still[usable[timeline.slot(activity.visit_course[still], visits.day[still] + days)]]
-        ticket = _scramble(seed[visit] + np.uint64(days)) / (2.0**64 * (1 if days < WEEK else LAPSED_CHANCE))
-        under = np.flatnonzero(ticket <= limit)
-        found.append((visit[under], np.full(len(under), days, np.int32), ticket[under]))
-    visit, absent, ticket = map(np.concatenate, zip(*found, strict=True))
-    won = np.flatnonzero(ticket <= (np.partition(ticket, most)[most] if len(ticket) > most else np.inf))
-    won = won[np.argsort(visit[won], kind="stable")]
-    learner, day, ticket = visits.learner[visit[won]], visits.day[visit[won]] + absent[won], ticket[won]
-    course = checksums(activity.courses)[learners.course[learner]]
-
-    def described(rows: slice) -> Examples:
-        then = LearnerDays(snapshot, learner[rows], day[rows])
-        return Examples(feature_matrix(then), then.absent_next_week, day[rows], course[rows], ticket[rows])
-
-    return in_threads(described, learner_blocks(learner), threads)
 
 
 def checksums(courses: Iterable[str]) -> np.ndarray:
@@ -97,8 +73,61 @@ def checksums(courses: Iterable[str]) -> np.ndarray:
     return np.array([crc32(name.encode()) for name in courses], np.int64)
 
 
-def _scramble(numbers: np.ndarray) -> np.ndarray:
-    """Whole numbers that look random and depend on `numbers` alone."""
+def _usable(snapshot: Snapshot, target: Target) -> np.ndarray:
+    """For each slot, whether it gives examples. An unsettled day's features would draw on later days."""
+    return target.known(snapshot) & ~snapshot.breaks.unsettled
+
+
+def _count_active(snapshot: Snapshot, target: Target) -> int:
+    return int(snapshot.timeline.active[_usable(snapshot, target)].sum())
+
+
+def _draw(
+    snapshot: Snapshot, target: Target, groups: Sequence[FeatureGroup], limit: float, most: int, threads: int
+) -> list[Examples]:
+    """One shard's examples, in blocks. Only those that can win are described, since features are the costly part."""
+    activity, drawn = snapshot.activity, _candidates(snapshot, target, limit)
+    if len(drawn["draw"]) > most:
+        drawn = take(drawn, drawn["draw"] <= np.partition(drawn["draw"], most)[most])
+    drawn = take(drawn, np.argsort(drawn["learner"], kind="stable"))
+    course = checksums(activity.courses)
+
+    def described(block: slice) -> Examples:
+        rows = LearnerDays(snapshot, drawn["learner"][block], drawn["day"][block])
+        keys = {"course_id": rows.course_ids, "learner_id": rows.learner_ids, "course": course[rows.course]}
+        keys |= {"day": rows.day, "label": target.label(rows), "draw": drawn["draw"][block]}
+        return Examples(feature_matrix(rows, groups), conform(keys, KEYS), snapshot.as_of, snapshot.schedules)
+
+    return in_threads(described, learner_blocks(drawn["learner"]), threads)
+
+
+def _candidates(snapshot: Snapshot, target: Target, limit: float) -> Table:
+    """The `learner`, `day` and `draw` of each eligible example whose draw is within `limit`.
+
+    An example is a visit and a number of days after it, before the learner's next visit.
+    """
+    activity, timeline, usable = snapshot.activity, snapshot.timeline, _usable(snapshot, target)
+    visits, seeds = activity.visits, _seeds(snapshot)
+    days_as_latest = np.minimum(timeline.gap, timeline.last_day[activity.visit_course] - visits.day + 1)
+    found, latest = [], np.arange(len(seeds))
+    for days, chance in sorted(target.eligible.items()):
+        latest = latest[days_as_latest[latest] > days]
+        draw = _hashed(seeds[latest] + np.uint64(days)) / (2.0**64 * chance)
+        visit, draw = latest[draw <= limit], draw[draw <= limit]
+        table = {"learner": visits.learner[visit], "day": visits.day[visit] + days, "draw": draw}
+        found.append(take(table, usable[timeline.slot(activity.visit_course[visit], table["day"])]))
+    return stack(found)
+
+
+def _seeds(snapshot: Snapshot) -> np.ndarray:
+    """For each visit, a hash of what no sharding changes: its learner's place in the course, its day and actions."""
+    visits, course = snapshot.activity.visits, snapshot.activity.learners.course
+    place = np.arange(len(course)) - np.searchsorted(course, course)
+    return _hashed((place[visits.learner] << 40) + (visits.day.astype(np.int64) << 20) + visits.actions)
+
+
+def _hashed(numbers: np.ndarray) -> np.ndarray:
+    """64 bits that look random, from each whole number."""
     mixed = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     mixed ^= mixed >> np.uint64(31)
     mixed *= np.uint64(0xD6E8FEB86659FD93)

@@ -1,0 +1,59 @@
+"""Shifts of a whole course's log-odds, which put its risks at the right level and change no rank."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from stopout.core.days import WEEK, day_number, is_active
+from stopout.estimators.logistic import sigmoid
+from stopout.targets.examples import Examples, checksums
+
+COURSE_VARIANCE, WEEK_VARIANCE = 0.2, 0.15
+"""In log-odds: how much courses differ in ways that the features miss, and how much one course's weeks do."""
+ONE_OFF_VARIANCE = 0.05
+"""In log-odds: the part of a week's surprise that does not come back in the next run."""
+LARGEST_SHIFT = 3
+NEARBY_DAYS = 2
+"""Runs start on different weekdays, so the same week of an earlier one may be this far off."""
+
+
+def by_course(examples: Examples, logits: np.ndarray) -> dict[int, float]:
+    """For each course's checksum, how far its active learners' labels ran above `logits`."""
+    rows = np.flatnonzero(is_active(examples.features["days_absent"]))
+    courses, course = np.unique(examples["course"][rows], return_inverse=True)
+    weeks = np.bincount(np.unique(np.column_stack([course, examples["day"][rows]]), axis=0)[:, 0]) / WEEK
+    chance = WEEK_VARIANCE / np.maximum(weeks, 1)
+    found = _shrunk_excess(examples["label"][rows], logits[rows], course, examples.weight, chance)
+    return dict(zip(courses.tolist(), found, strict=True))
+
+
+def by_earlier_runs(examples: Examples, logits: np.ndarray, course_shifts: Mapping[int, float]) -> dict[int, float]:
+    """For each course's checksum, how far off the model was at this point of the earlier runs in its series."""
+    series: dict[str, dict[int, int]] = defaultdict(dict)
+    for course, plan in zip(checksums(examples.schedules).tolist(), examples.schedules.values(), strict=True):
+        if plan.series and plan.start:
+            series[plan.series][course] = day_number(plan.start)
+    found, active = {}, is_active(examples.features["days_absent"])
+    for starts in series.values():
+        rows = np.flatnonzero(active & np.isin(examples["course"], list(starts)))
+        age = examples["day"][rows] - np.array([starts[course] for course in examples["course"][rows].tolist()], int)
+        for course, start in starts.items():
+            if len(then := rows[abs(age - (examples.as_of - start)) <= NEARBY_DAYS]):
+                said = logits[then] + [course_shifts[each] for each in examples["course"][then].tolist()]
+                (found[course],) = _shrunk_excess(
+                    examples["label"][then], said, then * 0, examples.weight, ONE_OFF_VARIANCE
+                )
+    return found
+
+
+def _shrunk_excess(
+    label: np.ndarray, logits: np.ndarray, group: np.ndarray, weight: float, chance: np.ndarray | float
+) -> list[float]:
+    """How far each group's log-odds ran above `logits`, shrunk by how few rows show it and by the variance `chance`."""
+    risk = sigmoid(logits)
+    information = np.bincount(group, risk * (1 - risk)) + 1e-9
+    excess = np.bincount(group, label - risk) / information
+    noise = 1 / (information * weight) + chance
+    shrunk = excess * COURSE_VARIANCE / (COURSE_VARIANCE + noise)
+    return shrunk.clip(-LARGEST_SHIFT, LARGEST_SHIFT).round(4).tolist()
