@@ -64,9 +64,9 @@ def test_the_latest_weeks_are_the_same_alone_and_in_one_thread(events):
     [
         ({"as_of": simulation.last_day(1)}, "nothing to score"),
         ({"as_of": "2001-01-01"}, "nothing to score"),
-        ({"weeks": 0}, "--weeks must be at least 1"),
-        ({"top": -1}, "--top must be"),
-        ({"fairness": "gender"}, "--fairness gender: there is no such column"),
+        ({"weeks": 0}, "`weeks` must be at least 1"),
+        ({"top": -1}, "`top` must be"),
+        ({"fairness": "gender"}, "`fairness` gender: there is no such column"),
     ],
 )
 def test_what_cannot_be_done_is_refused_and_writes_nothing(events, tmp_path, options, message):
@@ -81,7 +81,7 @@ def test_oulad_equals_predict_and_is_compared_by_its_demographics(data):
     predictions = pd.DataFrame(result.predictions)
     assert_same_as_predict(log, predictions, predictions.as_of.min())
     assert np.isin(["F", "M"], result.fairness[0].table["group"]).all()
-    assert any("--no-starter" in note for note in result.notes)
+    assert any("starter=False" in note for note in result.notes)
 
 
 @given(st.lists(st.tuples(st.sampled_from("AB"), st.integers(1, 6), st.integers(0, 30)), min_size=1, max_size=60))

@@ -1,3 +1,4 @@
+import duckdb
 import pandas as pd
 import pytest
 from logs import everyone, visits

@@ -60,7 +60,11 @@ def test_neither_what_comes_after_the_day_nor_the_order_of_rows_matters(as_of, k
 
 def test_the_same_input_gives_the_same_files_from_any_container(tmp_path):
     LOG.to_csv(tmp_path / "log.csv.gz", index=False)
-    for name, log in {"file": tmp_path / "log.csv.gz", "pandas": LOG, "polars": pl.from_pandas(LOG)}.items():
+    for name, log in {
+        "file": tmp_path / "log.csv.gz",
+        "pandas": LOG,
+        "polars": pl.DataFrame({name: column.tolist() for name, column in LOG.items()}),
+    }.items():
         stopout.predict(log, out=tmp_path / name)
     for file in ("at_risk.csv", "model.json"):
         assert len({(tmp_path / name / file).read_bytes() for name in ("file", "pandas", "polars")}) == 1

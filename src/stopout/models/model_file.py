@@ -45,11 +45,13 @@ def read_model(path: Path) -> PlusModel:
             raise StopoutError(f"{path} was written by a newer stopout: upgrade, or leave out `model`.")
         parts = tuple(map(_subnetwork, document["parts"]))
         day = day_number(date.fromisoformat(document["learned_through"]))
-        shifts = (
+        by_course, by_week = (
             {int(course): _numbers(shift).item() for course, shift in document[name].items()}
             for name in ("course_shifts", "week_shifts")
         )
-        return PlusModel(parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), *shifts)
+        return PlusModel(
+            parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), by_course, by_week
+        )
     except OSError as error:
         raise StopoutError(f"Cannot read the model {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError):

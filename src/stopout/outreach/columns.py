@@ -40,7 +40,7 @@ WEEKS: Schema = {
 EARLIER_LISTS: Schema = {
     **dict.fromkeys(("course", "weeks_ago", "row"), int),
     **dict.fromkeys(("flagged", "finished", "withdrawn"), bool),
-    **dict.fromkeys(("days_absent", "absent"), float),
+    **dict.fromkeys(("score", "days_absent", "absent"), float),
 }
 """The active learners of earlier weeks. `row` is theirs in today's list, and `absent` NaN if it is no fair test."""
 
