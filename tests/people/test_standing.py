@@ -159,7 +159,7 @@ def test_a_log_in_buckets_is_counted_again_like_one_in_memory(tmp_path, monkeypa
 
     statements = [statement(n, "answered", "quiz", 0) for n in (1, 2)] + [statement(3, "voided", "statement-1", 2)]
     (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, statements)))
-    monkeypatch.setattr(loading, "estimate_rows", lambda batch: 10**7)
+    monkeypatch.setattr(loading, "estimate_rows", lambda batch, db: 10**7)
     with open_history(tmp_path, Options(threads=1, memory="1GB")) as source:
         assert [len(snapshot(source, day)[0]) for day in (1, 2)] == [2, 1]
 

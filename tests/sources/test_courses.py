@@ -48,7 +48,7 @@ def test_the_table_overrides_a_data_sets_dates_cell_by_cell(read, write):
     ("rows", "message"),
     [
         ("c,soon,2024-03-01", '"soon" is not a date'),
-        ("c,01/02/2024,03/04/2024", "--date-order"),
+        ("c,01/02/2024,03/04/2024", "`date_order`"),
         ("c,2024-03-01,2024-01-01", "before it starts"),
         ("c,2024-01-01,\nc,2024-01-02,", "both 2024-01-01 and 2024-01-02"),
         ("c,2024-01-01,\nd,2024-01-01,\ne,2024-01-01", "Line 4 .* does not fit"),

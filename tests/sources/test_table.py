@@ -81,7 +81,7 @@ def test_a_frames_index_may_hold_its_zoned_times(read):
 
 def test_columns_can_be_named_or_switched_off(read, write):
     path = write("Who,Seen,Course,count\na,2024-01-02,x,5\n")
-    with pytest.raises(StopoutError, match=r"Who, Seen.*--column learner_id=NAME --column time=NAME"):
+    with pytest.raises(StopoutError, match=r"Who, Seen.*`column` learner_id=NAME `column` time=NAME"):
         read(path)
     events = read(path, column=["learner_id=who", "time=Seen", "course_id=", "count="]).events
     assert events == [("course", "a", "2024-01-02 00:00:00", "other")]
@@ -104,7 +104,7 @@ def test_own_kinds_come_before_guesses(header, read, write):
     names = ("Lab", "ping", "Quiz started", "zzz", "page_view")
     log = write(["user,time,action", *(f"a,2024-01-0{day},{name}" for day, name in enumerate(names, 1))])
     result = read(log, kinds=write(header + "lab,Wiki\nping,ignore\n"))
-    assert (result.kinds, result.left_out) == (["wiki", "problem", "other", "access"], {"ignored by --kinds": 1})
+    assert (result.kinds, result.left_out) == (["wiki", "problem", "other", "access"], {"ignored by `kinds`": 1})
     with pytest.raises(StopoutError, match="maps Lab to lecture"):
         read(log, kinds={"Lab": "lecture"})
 

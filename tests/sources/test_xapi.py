@@ -89,7 +89,7 @@ def test_an_account_is_its_name_and_home_together(read, write):
 
 def test_statements_with_no_course_can_be_read_as_one(read, write):
     path = write([statement("a", context={})])
-    with pytest.raises(StopoutError, match=r"outside any course.*--column course_id="):
+    with pytest.raises(StopoutError, match=r"outside any course.*`column` course_id="):
         read(path)
     assert read(path, column=["course_id="]).events[0][0] == "course"
 

@@ -13,7 +13,7 @@ from stopout.paper.algorithms import choose_algorithms
 from stopout.paper.labelled import labelled_weeks
 from stopout.paper.report import write_study
 from stopout.paper.study import Study, run_study
-from stopout.sources.files.opening import is_frame
+from stopout.sources.event_source import is_frame
 from stopout.sources.inputs import input_files
 
 

@@ -1,68 +1,66 @@
 """From what platforms export to rows of the plain event table.
 
-Files are found (`files`, `archives`), opened as sources (`opening`), recognised (`recognition`) by a module in
-`platforms`, and grouped into `batches`, each of which is one DuckDB query.
+An `EventSource` yields tables. Each is previewed (`files`) and recognised (`recognition`) by a reader in `platforms`.
+Tables of one shape make a `Batch`, which is one DuckDB query, and `loading` runs the batches.
 """
 
 from collections import defaultdict
 from dataclasses import replace
-from datetime import date
 from pathlib import Path
 from typing import Any
 
-from stopout.core.errors import StopoutError
 from stopout.core.options import Options
 from stopout.engine.workspace import Workspace
 from stopout.sources.batches import Batch, NumberedFile, Scan
 from stopout.sources.checks import check, explaining_failures
+from stopout.sources.event_source import EventSource, as_sources, offered_table
 from stopout.sources.export import Export
 from stopout.sources.log import Log
-from stopout.sources.recognition import Match, recognise
+from stopout.sources.recognition import Recognised, recognise
 from stopout.sources.tables.companions import Companions
 from stopout.sources.tables.courses import read_courses
 from stopout.sources.tables.rosters import read_roster
 from stopout.sources.times import dates
 
-__all__ = ["Batch", "Log", "check", "explaining_failures", "open_log"]
+__all__ = ["Batch", "EventSource", "Log", "check", "explaining_failures", "open_log"]
 
 
-def open_log(log: Any, options: Options, workspace: Workspace, as_of: date | None = None) -> Log:
-    """Recognise a file, folder, archive, glob or data frame, or a list of them, and plan how to read it."""
-    arguments = list(log) if isinstance(log, list | tuple) else [log]
-    if not arguments:
-        raise StopoutError("No log was given.")
+def open_log(log: Any, options: Options, workspace: Workspace) -> Log:
+    """Recognise a file, folder, archive, glob, data frame or `EventSource`, or a list of them, and plan its reading."""
+    sources, opened = as_sources(log), Log()
     dates.check_options(options, workspace.db)
-    opened = Log()
     with explaining_failures():
-        matches, files = recognise(arguments, options, workspace, opened.notes)
+        matches, files = recognise(sources, options, workspace, opened.notes)
         opened.formats = tuple(dict.fromkeys(match.platform.NAME for match in matches))
         opened.files = len(matches)
-        opened.paths = frozenset(Path(match.preview.file.label).resolve() for match in matches)
+        opened.paths = frozenset(Path(m.preview.file.label).resolve() for m in matches if not m.preview.file.fetched)
         companions = Companions(files, workspace, options.encoding)
         for scan, alike in _by_shape(matches):
-            export = Export([match.preview for match in alike], scan, options, workspace.db, companions, opened, as_of)
+            export = Export([match.preview for match in alike], scan, options, workspace, companions, opened)
             _add(opened.batches, Batch([scan], alike[0].platform.plan(export), numbered=len(matches) > 1))
-        if options.courses is not None:
-            opened.schedules |= read_courses(opened, options, workspace)
-        if options.roster is not None:
-            opened.roster = read_roster(opened, options, workspace)
+        courses = offered_table(sources, "courses", workspace.db) if options.courses is None else options.courses
+        if courses is not None:
+            opened.schedules |= read_courses(courses, opened, options, workspace)
+        roster = offered_table(sources, "roster", workspace.db) if options.roster is None else options.roster
+        if roster is not None:
+            opened.roster = read_roster(roster, opened, options, workspace)
     if options.kinds is not None and "table" not in opened.formats:
         opened.notes.append("`kinds` has no effect here: it is for tables that are not a known platform's export.")
     opened.notes = list(dict.fromkeys(opened.notes))
     return opened
 
 
-def _by_shape(matches: list[Match]) -> list[tuple[Scan, list[Match]]]:
-    """Files are numbered so that each scan's numbers run on."""
+def _by_shape(matches: list[Recognised]) -> list[tuple[Scan, list[Recognised]]]:
+    """A scan for each group of tables with one platform, layout and fields. Its files' numbers run on."""
     shapes = defaultdict(list)
     for match in matches:
         shapes[match.platform.NAME, match.preview.layout, tuple(match.wanted.items())].append(match)
     scans, first = [], 0
     for alike in shapes.values():
         paths = [match.preview.file.path for match in alike]
-        parts = tuple(NumberedFile(str(path), path.stat().st_size, number) for number, path in enumerate(paths, first))
-        scans.append((Scan(alike[0].preview.layout, alike[0].wanted, parts), alike))
-        first += len(parts)
+        files = tuple(NumberedFile(str(path), path.stat().st_size, number) for number, path in enumerate(paths, first))
+        scans.append((Scan(alike[0].preview.layout, alike[0].wanted, files), alike))
+        first += len(files)
     return scans
 
 

@@ -1,6 +1,5 @@
 """A batch: files of one shape, and the query that turns them into rows of the plain event table."""
 
-import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
@@ -20,19 +19,21 @@ EXAMPLE_LETTERS = 300
 
 @dataclass(frozen=True)
 class Query:
-    """What a reader makes of its files."""
+    """A reader's SQL, which turns a platform's fields into events."""
 
     sql: str
     """Selects from `fields` all that it has, with `course_id`, `learner_id`, `time`, `row_type` and any optional
     columns of the event table. `fields` has the wanted fields, and `file`, the file's number in the log."""
     staff: bool = False
-    """Whether any row_type can be a sign of staff."""
+    """Whether any row can be a sign of staff."""
     whole: bool = False
     """Whether a row in one file can change what a row in another means."""
 
 
 @dataclass(frozen=True)
 class NumberedFile:
+    """A file of a log. Rows name it by its `number`."""
+
     path: str
     size: int
     number: int
@@ -44,17 +45,20 @@ class Scan:
 
     layout: Layout
     wanted: Mapping[str, str | None]
-    parts: tuple[NumberedFile, ...]
+    files: tuple[NumberedFile, ...]
 
     def sql(self, rejects: str | None = None) -> str:
-        numbers = [part.number for part in self.parts]
+        """SQL for the wanted fields and `file`. Lines that cannot be split go to the table `rejects`."""
+        numbers = [file.number for file in self.files]
         file = numbers[0] if len(numbers) == 1 else f"{literal(numbers)}[file_index::int + 1]"
-        scan = self.layout.scan([part.path for part in self.parts], self.wanted, rejects)
+        scan = self.layout.scan([file.path for file in self.files], self.wanted, rejects)
         return f"select *, {file} as file from ({scan})"
 
 
 @dataclass(frozen=True)
 class Batch:
+    """Files that are read together, and their reader's query."""
+
     scans: Sequence[Scan]
     query: Query = field(repr=False)
     numbered: bool
@@ -62,6 +66,7 @@ class Batch:
 
     @property
     def line(self) -> str:
+        """SQL that shows a record as its file has it."""
         return self.scans[0].layout.line
 
     def split(self, n: int) -> list["Batch"]:
@@ -69,27 +74,26 @@ class Batch:
         if self.query.whole or len(self.scans) > 1 or n < 2:
             return [self]
         (scan,) = self.scans
-        shares: list[tuple[int, int, list[NumberedFile]]] = [(0, position, []) for position in range(n)]
-        for part in sorted(scan.parts, key=lambda part: -part.size):
-            size, position, parts = shares[0]
-            heapq.heapreplace(shares, (size + part.size + 1, position, [*parts, part]))
-        return [replace(self, scans=[replace(scan, parts=tuple(parts))]) for _, _, parts in shares if parts]
+        shares: list[list[NumberedFile]] = [[] for _ in range(n)]
+        sizes = [0] * n
+        for file in sorted(scan.files, key=lambda file: -file.size):
+            lightest = sizes.index(min(sizes))
+            shares[lightest].append(file)
+            sizes[lightest] += file.size + 1
+        return [replace(self, scans=[replace(scan, files=tuple(share))]) for share in shares if share]
 
     def rows(self, db: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyRelation]:
-        """Consume each relation before asking for the next: the later ones hold the lines that the first rejected."""
-        layout = self.scans[0].layout
-        if isinstance(layout, Typed) and layout.view:
-            db.register(layout.view, layout.frame)
+        """Rows of the event table. Consume each relation before the next, which has the lines that it rejected."""
         tables = [f"rejects_{uuid4().hex}" for _ in self.scans]
         fields = " union all ".join(f"({scan.sql(table)})" for scan, table in zip(self.scans, tables, strict=True))
         yield self._finish(db.sql(f"with fields as ({fields}) from ({self.query.sql})"), self.line)
-        for table in () if isinstance(layout, Typed) else tables:
+        for table in () if isinstance(self.scans[0].layout, Typed) else tables:
             if db.execute(f"from {table} limit 1").fetchall():
                 yield db.sql(_REJECTED.format(table=table))
             db.execute(f"drop table {table}; drop table {table}_scans")
 
     def _finish(self, mapped: duckdb.DuckDBPyRelation, line: str) -> duckdb.DuckDBPyRelation:
-        """The tests that every format shares, and row_types spelled out."""
+        """Apply the checks that all formats share, and turn each row's type into its `event` or `left_out`."""
         given = [name for name in OPTIONAL if name in mapped.columns and (name != "file" or self.numbered)]
         nameless = "learner_id is null and name is null" if "name" in given else "learner_id is null"
         bad_count = f"when count is null or count < 0 then {RowType.BAD_COUNT} when count = 0 then {RowType.ZERO_COUNT}"
@@ -99,7 +103,7 @@ class Batch:
             * replace (case when time {POSSIBLE} then time end as time),
             case when broken and row_type <> {RowType.NOT_AN_EVENT} then {RowType.BROKEN_LINE}
                 when {too_long} then {RowType.BROKEN_LINE}
-                when row_type > {len(KINDS)} then row_type
+                when row_type > {RowType.OTHER} then row_type
                 when time is null or time not {POSSIBLE} then {RowType.BAD_TIME}
                 when {nameless} then {RowType.BLANK_LEARNER}
                 when course_id is null then {RowType.BLANK_COURSE}
@@ -110,14 +114,14 @@ class Batch:
         reasons = [REASONS.get(row_type) for row_type in RowType]
         columns = [
             "course_id, learner_id, time",
-            f"({literal(KINDS)}::{KIND}[])[least(final, {len(KINDS)})] as event",
+            f"({literal(KINDS)}::{KIND}[])[least(final, {RowType.OTHER})] as event",
             *given,
-            f"case when final > {len(KINDS)} then {literal(reasons)}[final] end as left_out",
-            f"case when final > {len(KINDS)} then left({line}, {EXAMPLE_LETTERS}) end as example",
+            f"case when final > {RowType.OTHER} then {literal(reasons)}[final] end as left_out",
+            f"case when final > {RowType.OTHER} then left({line}, {EXAMPLE_LETTERS}) end as example",
         ]
         if self.query.staff:
             columns.append(f"final in ({', '.join(map(literal, STAFF_SIGNS))}) as staff")
-        return checked.filter(f"case when final > {len(KINDS)} then not ({blank}) else true end").project(
+        return checked.filter(f"case when final > {RowType.OTHER} then not ({blank}) else true end").project(
             ", ".join(columns)
         )
 

@@ -1,31 +1,34 @@
 """Sorting a large log's rows into scratch files by course, so that each part can be worked on alone."""
 
 import zlib
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from uuid import uuid4
 
+import duckdb
+
 from stopout import sources
 from stopout.core import events
 from stopout.engine.sql import literal
 from stopout.engine.workspace import Limits, Workspace, open_workspace
 from stopout.sources.batches import Scan
-from stopout.sources.files.layouts import Typed
+from stopout.sources.files.layouts import Typed, file_list
 from stopout.sources.files.text import head
 
 # Scratch files are read once. Small buffers stay in cache, which makes writing them nearly twice as fast.
 LIGHT_PARQUET = "format parquet, compression uncompressed, write_bloom_filter false, row_group_size 30000"
 ROWS_BUFFERED = 100_000
 SAMPLE_BYTES = 1 << 16
-PARQUET_ROW_BYTES = 6
 LONGEST_TYPICAL_ROW = 2000
 
 
 @dataclass(frozen=True)
 class Written:
+    """What one batch put into the buckets."""
+
     tally: events.Tally
     files: dict[int, list[str]]
     """By bucket."""
@@ -49,7 +52,7 @@ class Bucket:
 
 
 def write_buckets(batch: sources.Batch, folder: Path, buckets: int, item_text: bool, limits: Limits) -> Written:
-    """Each attempt writes to a folder of its own, so what a dying worker leaves behind is never read."""
+    """Sort a batch's rows into buckets. Each attempt has its own folder, so a dead worker's files are never read."""
     files: dict[int, list[str]] = {}
     with open_workspace(**vars(limits)) as workspace:
         workspace.db.execute(f"set partitioned_write_flush_threshold = {ROWS_BUFFERED}")
@@ -64,30 +67,26 @@ def write_buckets(batch: sources.Batch, folder: Path, buckets: int, item_text: b
                 for path in target.glob("*/*.parquet"):
                     files.setdefault(int(path.parent.name.removeprefix("bucket=")), []).append(str(path))
         if not files:
-            return Written(events.Tally(0, (), None), files)
+            return Written(events.Tally(0, (), ()), files)
         events.attach(workspace.db, [path for paths in files.values() for path in paths])
         return Written(events.tally(workspace.db), files)
 
 
-def frame_of(scan: Scan) -> object:
-    return scan.layout.frame if isinstance(scan.layout, Typed) else None
+def estimate_rows(batch: sources.Batch, db: duckdb.DuckDBPyConnection) -> int:
+    """Roughly how many rows a batch has, judged by the largest file of each scan."""
+    return int(sum(_rows_per_byte(scan, db) * sum(file.size for file in scan.files) for scan in batch.scans))
 
 
-def estimate_rows(batch: sources.Batch) -> int:
-    """Roughly, from the lines in the first bytes of each shape of file."""
-    rows = 0.0
-    for scan in batch.scans:
-        if (frame := frame_of(scan)) is not None:
-            rows += len(frame) if isinstance(frame, Sized) else 0
-            continue
-        size = sum(part.size for part in scan.parts)
-        path = Path(max(scan.parts, key=lambda part: part.size).path)
-        with path.open("rb") as file:
-            start = file.read(SAMPLE_BYTES)
-        if start.startswith(b"PAR1"):
-            rows += size / PARQUET_ROW_BYTES
-            continue
-        text, _ = head(path, SAMPLE_BYTES)
-        packed = len(zlib.compress(text.encode())) if text.encode()[:64] not in start else len(text)
-        rows += size * max(text.count("\n"), len(text) / LONGEST_TYPICAL_ROW) / max(packed, 1)
-    return int(rows)
+def _rows_per_byte(scan: Scan, db: duckdb.DuckDBPyConnection) -> float:
+    largest = max(scan.files, key=lambda file: file.size)
+    if isinstance(scan.layout, Typed):
+        return (
+            db.execute(f"select count(*) from read_parquet({file_list([largest.path])})").fetchall()[0][0]
+            / largest.size
+        )
+    with Path(largest.path).open("rb") as file:
+        start = file.read(SAMPLE_BYTES)
+    text, _ = head(Path(largest.path), SAMPLE_BYTES)
+    is_packed = text.encode()[:64] not in start
+    size = len(zlib.compress(text.encode())) if is_packed else len(text)
+    return max(text.count("\n"), len(text) / LONGEST_TYPICAL_ROW) / max(size, 1)

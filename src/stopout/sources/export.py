@@ -4,14 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from typing import Protocol
-
-import duckdb
 
 from stopout.core.errors import StopoutError
 from stopout.core.options import Options
 from stopout.engine.sql import literal, tidy, without_point
+from stopout.engine.workspace import Workspace
 from stopout.sources.batches import Query, Scan
 from stopout.sources.files.preview import Preview
 from stopout.sources.log import Log
@@ -36,10 +34,9 @@ class Export:
     previews: Sequence[Preview]
     scan: Scan
     options: Options
-    db: duckdb.DuckDBPyConnection
+    workspace: Workspace
     companions: Companions
     log: Log
-    as_of: date | None
 
     def has(self, alias: str) -> bool:
         """Whether the files have the field."""
@@ -91,7 +88,7 @@ class Export:
         if not dates.open_dates(firsts) and all(dates.open_dates(head).total() <= few(len(head)) for head in heads):
             return clock.read(text, sample)
         files = defaultdict(list)
-        for part, decided in zip(self.scan.parts, self._clocks(alias, field, newest_first), strict=True):
+        for part, decided in zip(self.scan.files, self._clocks(alias, field, newest_first), strict=True):
             files[replace(decided, utc=utc)].append(part.number)
         branches = (
             f"when file in {literal(numbers)} then {each.read(text, sample)}" for each, numbers in files.items()
@@ -101,10 +98,10 @@ class Export:
     def _clocks(self, alias: str, field: str, newest_first: bool) -> list[Clock]:
         """The first rows settle most files. Only if they do not are the files read through."""
         found = heads = [dates.open_dates(preview.values(field)) for preview in self.previews]
-        readings = dates.readings_of(heads, self.db)
+        readings = dates.readings_of(heads, self.workspace.db)
         if not all(dates.is_plain(head, readings, self.options.date_order) for head in heads):
-            found = dates.survey(self.db, self.scan.sql(), alias, len(heads))
-            readings = dates.readings_of([*heads, *found], self.db)
+            found = dates.survey(self.workspace.db, self.scan.sql(), alias, len(heads))
+            readings = dates.readings_of([*heads, *found], self.workspace.db)
         labels = [preview.file.label for preview in self.previews]
         return dates.decide(found, readings, labels, self.options, heads if newest_first else ())
 

@@ -18,25 +18,29 @@ from stopout.engine.workspace import Limits, Workspace, open_workspace
 from stopout.people.census import Census, merged
 from stopout.people.courses import respelled
 from stopout.people.register import Register
-from stopout.sources.buckets import Bucket, Written, estimate_rows, frame_of, write_buckets
+from stopout.sources.buckets import Bucket, Written, estimate_rows, write_buckets
 
 BYTES_PER_ROW = 200
 """What an event costs in memory, from reading it to counting it."""
 BYTES_PER_ROW_COUNTED = 40
+"""What it costs once it is counted into a learner's day."""
 MEMORY_PER_TASK = 10**9
+"""Enough for a bucket of `ROWS_PER_BUCKET`."""
 ROWS_PER_BUCKET = 3_000_000
 MOST_BUCKETS = 400
+"""Each has a file open while rows are sorted into it."""
 
 
 @dataclass(frozen=True)
 class LoadedLog:
-    """A log whose views `events` and `signs` stand in the workspace's database."""
+    """A log that is held whole in one database, as the views `events` and `signs`."""
 
     workspace: Workspace
     log: sources.Log
     tally: events.Tally
 
     def open(self) -> AbstractContextManager[Workspace]:
+        """Its workspace, as a `Bucket` gives its own."""
         return nullcontext(self.workspace)
 
     def as_parts(self) -> "LogParts":
@@ -67,22 +71,22 @@ def open_events(
         raise StopoutError("Only predict, backtest and convert run on a cluster: leave out `scheduler`.")
     with open_workspace(**vars(Limits.of(options))) as workspace:
         progress("Reading the log", None)
-        yield _load(workspace, sources.open_log(source, options, workspace, as_of), as_of, True, check)
+        yield _load(workspace, sources.open_log(source, options, workspace), as_of, True, check)
 
 
 @contextmanager
 def open_parts(
     source: Any, options: Options, as_of: date | None = None, progress: Progress = silent, item_text: bool = False
 ) -> Iterator[LogParts]:
-    """One part if the log fits in memory, else buckets on disk. Without `item_text`, `object` is a hash."""
+    """Read a log as one part if it fits in memory, else as buckets. Without `item_text`, `object` is a hash."""
     with (
         open_workspace(**vars(Limits.of(options))) as workspace,
         cluster.connect(options.scheduler) if options.scheduler else nullcontext() as client,
     ):
         progress("Reading the log", None)
-        log = sources.open_log(source, options, workspace, as_of)
+        log = sources.open_log(source, options, workspace)
         with sources.explaining_failures():
-            rows = sum(map(estimate_rows, log.batches))
+            rows = sum(estimate_rows(batch, workspace.db) for batch in log.batches)
         limits = replace(workspace.limits, scratch=workspace.scratch)
         if client is None and rows * BYTES_PER_ROW <= limits.memory:
             yield _load(workspace, log, as_of, item_text, True).as_parts()
@@ -97,9 +101,7 @@ def open_parts(
                 progress("Reading the log", len(written) / len(log.batches) or None)
                 written.append(write_buckets(batch, workspace.scratch, count, item_text, limits))
         else:
-            if any(frame_of(scan) is not None for batch in log.batches for scan in batch.scans):
-                raise StopoutError("A cluster reads files, not data frames: write the frame to shared storage first.")
-            inputs = [Path(scan.parts[0].path) for batch in log.batches for scan in batch.scans]
+            inputs = [Path(scan.files[0].path) for batch in log.batches for scan in batch.scans]
             cluster.check_workers(client, [workspace.scratch, *inputs])
             tasks, each = cluster.task_slots(client), replace(limits, threads=options.threads or 1)
             count = _bucket_count(rows, each, tasks)

@@ -11,19 +11,25 @@ from pathlib import Path
 from stopout.core.errors import StopoutError
 
 NEVER_LOGS = (".", "~$", "__MACOSX")
+"""How the names of hidden files, Office's lock files and macOS's metadata begin."""
 PARTITION = re.compile(r"(\w{1,50})=[^/\\:\0]{0,150}")
 """The name of a folder that holds one value of a column, as Hive and Spark write them."""
 
 
 @dataclass(frozen=True)
 class File:
+    """One file to read."""
+
     path: Path
     """Where its bytes are, which for a member of an archive is the scratch folder."""
     label: str
     """What the user calls it."""
+    fetched: bool = False
+    """Whether it is the copy of a table that an `EventSource` gave, and so has no files beside it."""
 
     @property
     def name(self) -> str:
+        """The last step of its label."""
         return Path(self.label).name
 
 

@@ -1,13 +1,8 @@
-"""From a file or frame to the sources that it could be."""
+"""Opening a file: a preview for each way in which it could be read."""
 
 import re
-import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
-from uuid import uuid4
 
 import duckdb
 
@@ -45,7 +40,7 @@ class Empty(NotATable):
     """The file holds nothing, as a rotated log does after a quiet hour."""
 
 
-def readings(
+def previews(
     file: File, workspace: Workspace, encoding: str | None, pages: documents.Pages, look: int = text.HEAD_BYTES
 ) -> Iterator[Preview]:
     """Each way to read a file that is not an archive, the likeliest first, judged from its first `look` bytes."""
@@ -82,33 +77,11 @@ def readings(
             yield preview
 
 
-def is_frame(value: Any) -> bool:
-    return hasattr(value, "__arrow_c_stream__") or hasattr(value, "collect_schema")
-
-
-def frame_source(frame: Any, db: duckdb.DuckDBPyConnection) -> Preview:
-    if hasattr(frame, "collect"):
-        frame = frame.collect()
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(frame, pandas.DataFrame):
-        if any(name is not None and name not in frame.columns for name in frame.index.names):
-            frame = frame.reset_index()
-        frame = frame.set_axis(unique_names(map(str, frame.columns)), axis="columns")
-    view = f"frame_{uuid4().hex}"
-    try:
-        db.register(view, frame)
-        preview = _typed(File(Path(), "The data frame"), db.table(view))
-    except duckdb.Error as error:
-        raise StopoutError(f"The data frame cannot be read: {str(error).splitlines()[0]}") from error
-    assert isinstance(preview.layout, Typed)
-    return replace(preview, layout=replace(preview.layout, view=view, frame=frame))
-
-
 def _parquet(file: File, db: duckdb.DuckDBPyConnection) -> Preview:
     try:
         stored = db.sql(f"from read_parquet({file_list([str(file.path)])})")
         keys = {match[1] for folder in file.path.parent.parts if (match := PARTITION.fullmatch(folder))}
-        if keys <= set(stored.columns):
+        if file.fetched or keys <= set(stored.columns):
             return _typed(file, stored)
         return _typed(file, db.sql(f"from read_parquet({file_list([str(file.path)], True)})"), partitioned=True)
     except duckdb.Error as error:

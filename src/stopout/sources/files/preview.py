@@ -1,4 +1,4 @@
-"""A source is one file or frame, with its fields and first records, from which a reader can tell its own."""
+"""The fields and first records of a table, by which a platform's reader recognises it."""
 
 import re
 import unicodedata
@@ -11,6 +11,7 @@ from stopout.sources.files.finding import File
 from stopout.sources.files.layouts import Layout
 
 SAMPLE_ROWS = 200
+"""Enough to show how a table spells its ids and times."""
 
 
 @lru_cache(maxsize=4096)
@@ -25,6 +26,8 @@ def plain(name: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Preview:
+    """One way to read a file, with the fields and first records that it gives."""
+
     file: File
     layout: Layout
     fields: tuple[str, ...]
@@ -41,10 +44,11 @@ class Preview:
         return next((self._by_plain_name[key] for key in map(plain, names) if key in self._by_plain_name), None)
 
     def has(self, *names: str) -> bool:
+        """Whether it has all these fields."""
         return all(map(self.field, names))
 
     def all_fields(self, names: Mapping[str, str]) -> dict[str, str | None] | None:
-        """The field for each alias in `names`, if the source has them all."""
+        """The field for each alias in `names`, if the table has them all."""
         return {alias: self.field(name) for alias, name in names.items()} if self.has(*names.values()) else None
 
     def values(self, field: str | None) -> list[str]:
@@ -53,6 +57,7 @@ class Preview:
         return [text for cell in cells if cell is not None and (text := str(cell).strip())]
 
     def scan(self, wanted: Mapping[str, str | None], rejects: str | None = None) -> str:
+        """SQL for the whole file's `wanted` fields."""
         return self.layout.scan([str(self.file.path)], wanted, rejects)
 
 

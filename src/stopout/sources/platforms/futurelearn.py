@@ -78,7 +78,7 @@ def plan(export: Export) -> Query:
     dataset = _dataset(export.previews[0])
     assert dataset is not None
     runs = {
-        part.number: _run(preview, export) for part, preview in zip(export.scan.parts, export.previews, strict=True)
+        part.number: _run(preview, export) for part, preview in zip(export.scan.files, export.previews, strict=True)
     }
     course = export.id("course") if export.has("course") else lookup("file", runs)
     first, second = (

@@ -70,7 +70,7 @@ def add_companions(export: Export) -> None:
     """The data set's dates, labels and categories, which also go with a copy of its log as a plain table."""
     companions, log, first = export.companions, export.log, export.previews[0]
     spans = companions.rows(first, "date", "course_id", "from", "to")
-    day = read_days((cell for span in spans for cell in span[1:]), "date.csv", export.options, export.db)
+    day = read_days((cell for span in spans for cell in span[1:]), "date.csv", export.options, export.workspace.db)
     log.schedules |= {course: Schedule(day.get(start), day.get(end)) for course, start, end in spans}
 
     def labels() -> Labels:
@@ -79,7 +79,7 @@ def add_companions(export: Export) -> None:
             for preview in export.previews[:4]
             for table in companions.tables(preview, r"truth_\w+")
         }
-        rows = (row for table in tables.values() for row in records(table, table.fields[:2], companions.workspace))
+        rows = (row for table in tables.values() for row in records(table, table.fields[:2], export.workspace))
         return {(None, row[0]): int(row[-1]) for row in rows if row[-1] in ("0", "1")}
 
     log.load_labels = labels

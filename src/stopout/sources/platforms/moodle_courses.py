@@ -35,7 +35,7 @@ class Download:
 
 def course_names(export: Export, views: Mapping[int, Views]) -> dict[int, str]:
     """The course of each file, by the file's number. Renamed and overlapping downloads of a course get one name."""
-    files = zip(export.previews, export.scan.parts, strict=True)
+    files = zip(export.previews, export.scan.files, strict=True)
     downloads = [_download(preview, part.number, views[part.number]) for preview, part in files]
     overlapping = cache(lambda: _overlapping(export))
     aliases = export.log.course_aliases
@@ -107,7 +107,7 @@ def _new_course(download: Download, export: Export) -> str:
 
 def _overlapping(export: Export) -> set[tuple[int, int]]:
     """The pairs of files that repeat each other's rows."""
-    pairs = export.db.execute(f"""
+    pairs = export.workspace.db.execute(f"""
         with lines as (
             select distinct file, hash(moment, person, context, action, description) as line
             from ({export.scan.sql()})

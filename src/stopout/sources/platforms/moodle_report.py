@@ -170,7 +170,7 @@ _SOMEONE_ELSES_ATTEMPT = """case
 
 
 def _survey(export: Export, words: str) -> Survey:
-    rows = export.db.execute(rf"""
+    rows = export.workspace.db.execute(rf"""
         with fields as ({export.scan.sql()}), words as ({words}), courses as (
             select *, case when contains(description, 'viewed the course with id ''')
                 then split_part(split_part(description, 'course with id ''', 2), '''', 1) end as moodle_id,

@@ -116,7 +116,7 @@ def _registrations(export: Export) -> Roster | None:
 def _demographics(export: Export) -> Roster | None:
     for table in export.companions.tables(export.previews[0], "studentInfo", *RUN, "id_student"):
         names = [name for name in table.fields if plain(name) not in NOT_DEMOGRAPHICS]
-        rows = records(table, [*map(table.field, (*RUN, "id_student")), *names], export.companions.workspace)
+        rows = records(table, [*map(table.field, (*RUN, "id_student")), *names], export.workspace)
         columns = {name: [None if row[at] == "?" else row[at] for row in rows] for at, name in enumerate(names, 3)}
         return _roster(rows, columns, [None] * len(rows), [None] * len(rows))
     return None

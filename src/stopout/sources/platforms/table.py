@@ -165,7 +165,9 @@ def _one_course(export: Export) -> str:
 
 def _roles(export: Export) -> list[str]:
     """The roles in the whole table, since staff's rows may lie far down. Those not understood get a note."""
-    found = export.db.sql(f"select distinct role from ({export.scan.sql()}) where role is not null limit {MOST_ROLES}")
+    found = export.workspace.db.sql(
+        f"select distinct role from ({export.scan.sql()}) where role is not null limit {MOST_ROLES}"
+    )
     roles = [role for (role,) in found.fetchall()]
     export.log.notes += unknown_roles(roles, export.previews[0].file.label)
     return roles
@@ -217,7 +219,7 @@ def _guess(name: str) -> RowType:
 
 
 def _own_kinds(export: Export) -> dict[str, RowType]:
-    given, workspace = export.options.kinds, export.companions.workspace
+    given, workspace = export.options.kinds, export.workspace
     row_types = {plain(kind): row_type for kind, row_type in OF_KIND.items()} | dict.fromkeys(
         LEAVE_OUT, RowType.IGNORED
     )

@@ -39,7 +39,9 @@ def match(preview: Preview, options: Options) -> Wanted | None:
 
 def plan(export: Export) -> Query:
     spans = export.companions.rows(export.previews[0], "course_info", "course_id", "start", "end")
-    day = read_days((cell for span in spans for cell in span[1:]), "course_info.csv", export.options, export.db)
+    day = read_days(
+        (cell for span in spans for cell in span[1:]), "course_info.csv", export.options, export.workspace.db
+    )
     export.log.schedules |= {course: Schedule(day.get(start), day.get(end)) for course, start, end in spans}
     export.log.load_labels = lambda: _labels(export)
     return Query(f"""
@@ -54,8 +56,10 @@ def plan(export: Export) -> Query:
 def _labels(export: Export) -> Labels:
     """The truth files go by enrolment, which only the log ties to a course and a learner."""
     tables = export.companions.tables(export.previews[0], r"\w+_truth", "enroll_id")
-    truth = dict(row for table in tables for row in records(table, table.fields[:2], export.companions.workspace))
+    truth = dict(row for table in tables for row in records(table, table.fields[:2], export.workspace))
     if not truth:
         return {}
-    enrolments = export.db.execute(f"select distinct enrolment, course, learner from ({export.scan.sql()})").fetchall()
+    enrolments = export.workspace.db.execute(
+        f"select distinct enrolment, course, learner from ({export.scan.sql()})"
+    ).fetchall()
     return {(course, learner): int(truth[id]) for id, course, learner in enrolments if truth.get(id) in ("0", "1")}

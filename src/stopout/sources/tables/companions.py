@@ -11,7 +11,8 @@ from uuid import uuid4
 from stopout.core.errors import StopoutError
 from stopout.engine.sql import in_order
 from stopout.engine.workspace import Workspace
-from stopout.sources.files import finding, limits, opening
+from stopout.sources.event_source import files_of
+from stopout.sources.files import limits, opening
 from stopout.sources.files.archives import unpack
 from stopout.sources.files.finding import File
 from stopout.sources.files.layouts import Typed
@@ -40,7 +41,7 @@ class Companions:
 
     def tables(self, preview: Preview, name: str, *columns: str) -> list[Preview]:
         """The tables whose name matches the pattern `name` and that have `columns`, or with none, no header."""
-        if isinstance(preview.layout, Typed) and preview.layout.view:
+        if preview.file.fetched:
             return []
         folder = Path(preview.file.label).parent
         everywhere = [file for listed in self.given.values() for file in listed]
@@ -52,8 +53,8 @@ class Companions:
 
     def _open(self, file: File, columns: tuple[str, ...]) -> Preview | None:
         try:
-            readings = _readings([file], self.workspace, self.encoding)
-            return next((each for each in readings if (each.has(*columns) if columns else not each.headed)), None)
+            previews = _previews([file], self.workspace, self.encoding)
+            return next((each for each in previews if (each.has(*columns) if columns else not each.headed)), None)
         except opening.NotATable:
             return None
 
@@ -68,24 +69,20 @@ def _companions_in(folder: Path) -> list[File]:
     return [File(path.absolute(), str(path)) for path in paths if COMPANIONS.fullmatch(path.name) and path.is_file()]
 
 
-def _readings(found: list[File], workspace: Workspace, encoding: str | None) -> Iterator[Preview]:
+def _previews(found: list[File], workspace: Workspace, encoding: str | None) -> Iterator[Preview]:
     for member in unpack(found, workspace):
-        yield from opening.readings(member, workspace, encoding, {})
+        yield from opening.previews(member, workspace, encoding, {})
 
 
 def open_table(
     given: Any, accepts: Callable[[Preview], object], needs: str, workspace: Workspace, encoding: str | None = None
 ) -> Preview:
-    """The table that an option names: the first reading, of the first sheet, that `accepts` takes."""
-    if opening.is_frame(given):
-        readings: Iterable[Preview] = [opening.frame_source(given, workspace.db)]
-    else:
-        readings = _readings(finding.find(given), workspace, encoding)
+    """The table that an option names: the first preview, of the first sheet, that `accepts` takes."""
     first = None
-    for export in readings:
-        if accepts(export):
-            return export
-        first = first or export
+    for preview in _previews(files_of(given, workspace), workspace, encoding):
+        if accepts(preview):
+            return preview
+        first = first or preview
     if first is None:
         raise StopoutError(f"{given} is empty.")
     shown = ", ".join(name[:40] for name in first.fields[:20])

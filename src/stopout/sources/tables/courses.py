@@ -26,10 +26,10 @@ BETWEEN_DATES = re.compile(r"\s*(?:[;|\n]|,(?!\s*\d{4}(?![\d/.-])))\s*|(?<=\d)\s
 BETWEEN_ENDS = re.compile(r"\s*(?:\.\.+|\u2013|\u2014)\s*|\s+(?:to|-)\s+|(?<=-\d\d)/(?=\d{4}-)")
 
 
-def read_courses(log: Log, options: Options, workspace: Workspace) -> dict[str, Schedule]:
+def read_courses(given: object, log: Log, options: Options, workspace: Workspace) -> dict[str, Schedule]:
     """Each course's schedule. A blank cell keeps what the log's own files say, and a course may have several rows."""
     needs = "a column course_id and one of start, end, deadlines, breaks or series"
-    preview = open_table(options.courses, _is_table_of_courses, needs, workspace, options.encoding)
+    preview = open_table(given, _is_table_of_courses, needs, workspace, options.encoding)
     label = preview.file.label
     rows = records(preview, [preview.field(*names) for names in COLUMNS.values()], workspace)
     undated = [row[0] for row in rows if not any(row[1:])]

@@ -52,10 +52,10 @@ OWN_IDS = ("learner id", "user id", "id user", "id student", "actor id", "canvas
 NO_VALUE = frozenset(("-", "--", "?", "n/a", "#n/a", "null", "\\n"))
 
 
-def read_roster(log: Log, options: Options, workspace: Workspace) -> Roster:
+def read_roster(given: object, log: Log, options: Options, workspace: Workspace) -> Roster:
     """The user's roster. Roles and statuses that are not understood go into the log's notes."""
     needs = "a column of learners, such as learner_id, username, email or name"
-    preview = open_table(options.roster, _names_learners, needs, workspace, options.encoding)
+    preview = open_table(given, _names_learners, needs, workspace, options.encoding)
     label, rows = preview.file.label, records(preview, preview.fields, workspace)
     table = {name: [row[position] for row in rows] for position, name in enumerate(preview.fields)}
     blank: list[str | None] = [None] * len(rows)
