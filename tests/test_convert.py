@@ -1,5 +1,7 @@
 import csv
+import re
 
+import duckdb
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -30,7 +32,10 @@ def test_csv_is_safe_in_a_spreadsheet_and_reads_back_the_same(tmp_path_factory, 
     stopout.convert(folder / "events.csv", folder / "again.parquet")
     with (folder / "events.csv").open(encoding="utf-8") as file:
         assert not any(cell.startswith(("=", "+", "-", "@")) for row in csv.reader(file) for cell in row)
-    pd.testing.assert_frame_equal(pd.read_parquet(folder / "again.parquet"), pd.read_parquet(folder / "direct.parquet"))
+    for name in ("direct.parquet", "again.parquet"):
+        assert duckdb.read_parquet(str(folder / name)).select("learner_id, object").fetchall() == [
+            (text, text) for text in sorted(re.sub("^'(?='*[=+@-])", "", text) for text in ids)
+        ]
 
 
 @pytest.mark.parametrize(("out", "message"), [("log.csv", "one of the inputs"), ("events.txt", "end its name")])

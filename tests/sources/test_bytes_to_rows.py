@@ -100,7 +100,7 @@ FOREIGN = [
 @pytest.mark.parametrize(("encoding", "name"), FOREIGN)
 def test_another_code_page_is_refused_until_it_is_named(encoding, name, read, write):
     path = write(("user,time\n" + f"{name},2024-01-01\nbob,2024-01-01\n" * 10).encode(encoding))
-    with pytest.raises(StopoutError, match=r"encoding is in doubt.*--encoding"):
+    with pytest.raises(StopoutError, match=r"encoding is in doubt.*`encoding`"):
         read(path)
     beside = write(f"user,time\n{name},2024-01-02\n")
     assert set(read([path, beside], encoding=encoding).learners) == {name, "bob"}
@@ -113,14 +113,14 @@ def test_a_few_rows_from_another_code_page_are_left_out_and_not_garbled(read, wr
 
 def test_a_roster_in_another_code_page_than_the_log_is_refused_until_it_is_named(read, write):
     log, roster = write("user,time\nZoë,2024-01-01\n"), write("user,name\nZoë,Zoë Wałęsa\n".encode("cp1250"))
-    with pytest.raises(StopoutError, match=r"line 2 .*--encoding"):
+    with pytest.raises(StopoutError, match=r"line 2 .*`encoding`"):
         read(log, roster=roster)
     result = read(log, roster=roster, encoding="cp1250")
     assert (result.learners, [*result.log.roster.columns["name"]]) == (["Zoë"], ["Zoë Wałęsa"])
 
 
 def test_an_unknown_encoding_is_named(read, write):
-    with pytest.raises(StopoutError, match="--encoding klingon is unknown"):
+    with pytest.raises(StopoutError, match="`encoding` klingon is unknown"):
         read(write("user,time\na,2024-01-01\n"), encoding="klingon")
 
 

@@ -34,7 +34,10 @@ def tarred(name, content):
     return stream.getvalue()
 
 
+# A frame of one stored block, as RFC 8878 lays it out.
+ZSTD = b"\x28\xb5\x2f\xfd\x20" + bytes([len(LOG)]) + (len(LOG) << 3 | 1).to_bytes(3, "little") + LOG
 PACKED = {
+    "zstd": ZSTD,
     "bzip2": bz2.compress(LOG),
     "xz": lzma.compress(LOG),
     "tar": tarred("logs/log.csv", LOG),
@@ -77,6 +80,8 @@ REFUSED = {
     "web page": "<!doctype html><title>Log in</title>",
     "damaged or cut short .*zip": zipped(log=LOG)[:60],
     "damaged or cut short": gzip.compress(LONG_LOG)[:-2000],
+    "damaged or cut short .*end-of-stream": ZSTD[:-5],
+    "is damaged or cut": gzip.compress(LONG_LOG)[:100] + bytes(range(256)) * 9,
     "damaged or cut Parquet": b"PAR1\0\0\0",
     "damaged or locked spreadsheet": zipped(**{"xl/workbook.xml": "<"}),
     "reaches to cell XFD99999": zipped(
@@ -115,7 +120,7 @@ def test_missing_things_are_named(read, write, tmp_path):
             read(log)
     with pytest.raises(StopoutError, match="The formats are kdd2015"):
         read(write(LOG), format="blackboard")
-    with pytest.raises(StopoutError, match="lacks the fields of --format moodle"):
+    with pytest.raises(StopoutError, match="lacks the fields of `format` moodle"):
         read(write(LOG), format="moodle")
 
 

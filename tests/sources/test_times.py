@@ -82,7 +82,7 @@ def test_a_timezone_moves_only_times_that_state_a_zone(read, write):
     assert [time[5:16] for time in read(path, timezone="Europe/Madrid").times] == [
         *("01-01 23:30", "01-03 00:30", "01-04 23:30", "01-05 00:00", "07-02 00:30")
     ]
-    with pytest.raises(StopoutError, match="--timezone Madrid is unknown"):
+    with pytest.raises(StopoutError, match="`timezone` Madrid is unknown"):
         read(path, timezone="Madrid")
 
 
@@ -92,7 +92,7 @@ def test_a_date_far_down_the_file_settles_the_order(read, write):
 
 def test_ambiguous_dates_name_the_option(read, write):
     path = write(log("01/02/2024", "03/02/2024"))
-    with pytest.raises(StopoutError, match=r"01/02/2024 could have.*--date-order"):
+    with pytest.raises(StopoutError, match=r"01/02/2024 could have.*`date_order`"):
         read(path)
     assert read(path, date_order="mdy").times == ["2024-01-02 00:00:00", "2024-03-02 00:00:00"]
 
@@ -101,7 +101,7 @@ def test_each_file_has_its_own_order_and_an_ambiguous_one_follows_the_rest(read,
     day_first, month_first, unclear = write(log("13/01/2024")), write(log("01/14/2024")), write(log("02/03/2024"))
     assert [time[5:10] for time in read([day_first, month_first]).times] == ["01-13", "01-14"]
     assert [time[5:10] for time in read([month_first, unclear]).times] == ["01-14", "02-03"]
-    with pytest.raises(StopoutError, match="--date-order"):
+    with pytest.raises(StopoutError, match="`date_order`"):
         read([day_first, month_first, unclear])
 
 
@@ -119,7 +119,7 @@ def test_two_digit_years_are_found_wherever_they_stand(spelling, start, read, wr
 
 def test_dates_with_no_year_take_it_from_the_option_and_may_cross_new_year(read, write):
     path = write(log("2 Jan, 09:00", "20 Dec, 10:00", "3 Nov, 11:00"))
-    with pytest.raises(StopoutError, match=r"no year.*--year"):
+    with pytest.raises(StopoutError, match=r"no year.*`year`"):
         read(path)
     assert [time[:10] for time in read(path, year=2024).times] == ["2023-11-03", "2023-12-20", "2024-01-02"]
 
@@ -140,13 +140,13 @@ def test_a_zone_that_changes_its_name_in_summer_loses_no_rows(read, write):
 def test_an_abbreviation_is_not_moved_to_another_zone(read, write):
     path = write(log("2024-01-05 23:30 CET"))
     assert read(path, timezone="Europe/Madrid").times == ["2024-01-05 23:30:00"]
-    with pytest.raises(StopoutError, match=r"zone CET.*Leave out --timezone"):
+    with pytest.raises(StopoutError, match=r"zone CET.*Leave out `timezone`"):
         read(path, timezone="Asia/Tokyo")
 
 
 @pytest.mark.parametrize("name", ["BST", "ist", "CST", "EST"])
 def test_an_ambiguous_timezone_is_refused(name, read, write):
-    with pytest.raises(StopoutError, match=f"--timezone {name} is ambiguous"):
+    with pytest.raises(StopoutError, match=f"`timezone` {name} is ambiguous"):
         read(write(log("2024-01-05")), timezone=name)
 
 
@@ -171,7 +171,7 @@ def test_one_impossible_date_changes_that_row_at_most(read, write, start, length
         try:
             return read(write(log(*texts))).times
         except StopoutError as error:
-            assert "--date-order" in str(error)
+            assert "`date_order`" in str(error)
             return None
 
     days = [start + timedelta(row * length // 240) for row in range(240)]
@@ -198,7 +198,7 @@ def test_files_of_one_day_each_are_judged_together(read, write):
 
 
 def test_a_year_that_could_stand_first_or_last_is_asked_for(read, write):
-    with pytest.raises(StopoutError, match=r"year first or last.*--date-order ymd"):
+    with pytest.raises(StopoutError, match=r"year first or last.*`date_order` ymd"):
         read(write(log("24/03/15", "24/03/16")))
 
 

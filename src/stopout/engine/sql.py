@@ -79,5 +79,5 @@ def in_order(db: duckdb.DuckDBPyConnection) -> Iterator[None]:
 
 
 def let(name: str, value: str, body: str) -> str:
-    """Work out `value` once, and only for the rows that get this far, which a step of its own would not allow."""
+    """SQL for `body` with `name` bound to `value`, which is worked out once and only for the rows that reach it."""
     return f"list_transform([{value}], lambda {name}: {body})[1]"

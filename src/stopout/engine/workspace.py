@@ -17,9 +17,10 @@ from stopout.engine.private_folders import private_folder
 
 DEFAULT_MEMORY = 4 * 10**9
 LEAST_MEMORY = 500 * 10**6
-# The rest is for NumPy's arrays and for the buffers that DuckDB does not count.
 DATABASE_SHARE = 0.5
+"""The rest is for NumPy's arrays and for the buffers that DuckDB does not count."""
 MEMORY_PER_THREAD = 400 * 10**6
+"""Each of DuckDB's threads has buffers of its own, so little memory allows few threads."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Limits:
 
     @classmethod
     def of(cls, options: Options) -> "Limits":
+        """The limits that `memory`, `threads` and `scratch` ask for, checked."""
         if options.threads is not None and options.threads < 1:
             raise StopoutError(f"`threads` must be at least 1, not {options.threads}.")
         # A cluster's workers do not share the system's temporary folder.

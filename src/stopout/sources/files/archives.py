@@ -1,15 +1,18 @@
 """Unpacking archives and workbooks into the scratch folder. Gzip that DuckDB can stream is left as it is."""
 
 import bz2
-import gzip
 import lzma
+import re
+import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
+
+from isal import igzip, isal_zlib
 
 from stopout.core.errors import StopoutError
 from stopout.engine.shards import in_threads
@@ -18,7 +21,21 @@ from stopout.sources.files import limits, text
 from stopout.sources.files.finding import NEVER_LOGS, File, scratch_file
 from stopout.sources.files.sheets import refuse_vast_sheets, sheets_as_csv
 
-DAMAGED = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+DECOMPRESSORS: dict[bytes, Callable] = {
+    rb"BZh.1AY&SY": bz2.open,
+    rb"\xfd7zXZ\0": lzma.open,
+    rb"\x28\xb5\x2f\xfd": zstd.open,
+}
+"""By the pattern of a file's first bytes, since names cannot be trusted."""
+DAMAGED: tuple[type[Exception], ...] = (
+    *(EOFError, igzip.BadGzipFile, isal_zlib.error, lzma.LZMAError, zlib.error, zstd.ZstdError),
+    *(tarfile.TarError, zipfile.BadZipFile),
+)
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 CHUNK_BYTES = 1 << 20
@@ -26,7 +43,7 @@ CHUNK_BYTES = 1 << 20
 
 @contextmanager
 def refusing_damage(file: File) -> Iterator[None]:
-    """Put a failure to unpack `file` into words."""
+    """Turn a failure to unpack `file` into a `StopoutError`."""
     try:
         yield
     except DAMAGED as error:
@@ -35,15 +52,12 @@ def refusing_damage(file: File) -> Iterator[None]:
 
 def unpack(files: Iterable[File], workspace: Workspace) -> list[File]:
     """The plain files inside each of `files`, or the file itself."""
-
-    def members(file: File) -> list[File]:
-        return list(_Unpacking(file, workspace).files(file, depth=0))
-
-    return [member for found in in_threads(members, files, workspace.limits.threads) for member in found]
+    unpacked = in_threads(lambda file: _Unpacking(file, workspace).files(file), files, workspace.limits.threads)
+    return [member for members in unpacked for member in members]
 
 
 class _Unpacking:
-    """One budget covers all that comes out of a file, however it is nested."""
+    """The unpacking of one file, with one budget for all that comes out of it, however deeply nested."""
 
     def __init__(self, outermost: File, workspace: Workspace) -> None:
         self.label = outermost.label
@@ -51,41 +65,41 @@ class _Unpacking:
         self.bytes_left = max(limits.SMALL_EXPANSION_BYTES, limits.EXPANSION * outermost.path.stat().st_size)
         self.members_left = limits.ARCHIVE_MEMBERS
 
-    def files(self, file: File, depth: int) -> Iterator[File]:
+    def files(self, file: File, depth: int = 0) -> list[File]:
         if depth > limits.ARCHIVE_DEPTH:
             raise StopoutError(f"{self.label} nests archives more than {limits.ARCHIVE_DEPTH} deep. Unpack it first.")
         with refusing_damage(file):
             members = self._members(file)
-        if members is None:
-            yield file
-        for member in members or ():
-            yield from self.files(member, depth + 1)
+        return [file] if members is None else [found for each in members for found in self.files(each, depth + 1)]
 
     def _members(self, file: File) -> list[File] | None:
-        with file.path.open("rb") as stream:
-            magic = stream.read(10)
-        if magic.startswith(OLD_EXCEL):
-            return sheets_as_csv(file, self.workspace)
-        if magic.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            return self._zip(file)
-        if magic.startswith((b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")) or (magic[:3], magic[4:]) == (b"BZh", b"1AY&SY"):
-            return [self._stream(file, magic)]
-        with text.open_bytes(file.path) as inner:
-            start = inner.read(text.HEAD_BYTES)
-        if start[257:262] == b"ustar":
+        """None for a file that is read as it stands."""
+        with text.open_bytes(file.path) as stream:
+            start = stream.read(text.HEAD_BYTES)
+        if start.startswith((b"ustar\0", b"ustar  \0"), 257):
             return self._tar(file)
-        if magic.startswith(text.GZIP):
+        if text.is_gzip(file.path):
             if not text.is_streamed(start):
-                return [self._copy(gzip.open(file.path), file.label)]
-            with file.path.open("rb") as stream:
-                stream.seek(-4, 2)
-                stated = int.from_bytes(stream.read(), "little")
-            # The last bytes of a cut file state nonsense, so a large size is only a reason to measure.
-            if stated > self.bytes_left:
-                with gzip.open(file.path) as inner:
-                    while chunk := inner.read(CHUNK_BYTES):
-                        self._spend(len(chunk))
+                return [self._copy(text.open_bytes(file.path), file.label)]
+            self._measure_gzip(file.path)
+        elif start.startswith(OLD_EXCEL):
+            return sheets_as_csv(file, self.workspace)
+        elif start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            return self._zip(file)
+        for magic, decompress in DECOMPRESSORS.items():
+            if re.match(magic, start):
+                return [self._copy(decompress(file.path), file.label)]
         return None
+
+    def _measure_gzip(self, path: Path) -> None:
+        """The last four bytes state the size, but are nonsense in a cut file. So a large size is measured."""
+        with path.open("rb") as stream:
+            stream.seek(-4, 2)
+            stated = int.from_bytes(stream.read(), "little")
+        if stated > self.bytes_left:
+            with text.open_bytes(path) as stream:
+                while chunk := stream.read(CHUNK_BYTES):
+                    self._spend(len(chunk))
 
     def _zip(self, file: File) -> list[File]:
         with zipfile.ZipFile(file.path) as archive:
@@ -112,16 +126,7 @@ class _Unpacking:
                     members.append(self._copy(stream, f"{file.label}/{entry.name}", paid=True))
         return members
 
-    def _stream(self, file: File, magic: bytes) -> File:
-        if magic.startswith(b"BZh"):
-            return self._copy(bz2.open(file.path), file.label)
-        if magic.startswith(b"\xfd"):
-            return self._copy(lzma.open(file.path), file.label)
-        import pyarrow
-
-        return self._copy(pyarrow.input_stream(file.path, compression="zstd"), file.label)
-
-    def _copy(self, stream: IO[bytes] | gzip.GzipFile, label: str, paid: bool = False) -> File:
+    def _copy(self, stream: IO[bytes], label: str, paid: bool = False) -> File:
         path = scratch_file(self.workspace.scratch, Path(label).parent.parts)
         with stream, path.open("wb") as copy:
             while chunk := stream.read(CHUNK_BYTES):

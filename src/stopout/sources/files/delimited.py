@@ -1,4 +1,7 @@
-"""The ways in which the start of a text can be read as a table. The caller takes the first that it recognises."""
+"""The ways in which the start of a text can be read as a table. The caller takes the first that it recognises.
+
+DuckDB's sniffer takes a title for the header, and one short row or an apostrophe can change its separator or quote.
+"""
 
 import csv
 import io
@@ -17,14 +20,15 @@ from stopout.sources.files.quotes import one_row_a_line
 
 DELIMITERS = ",;\t|"
 ROWS_ABOVE_HEADER = 30
+"""Room for a report's title and a list of its filters."""
 
 Rows = list[tuple[int, list[str]]]
 """Rows that are not blank, each with the number of the line that ends it."""
 
 
 def tables(file: File, start: str, workspace: Workspace) -> Iterator[Preview]:
-    """The readings of a file that begins with `start`. First is the widest table, under its first possible header."""
-    compression = "gzip" if text.is_gzip(file.path) else "none"
+    """Previews of a file that begins with `start`. First is the widest table, under its first possible header."""
+    compression = text.compression(file.path)
     folded = False
     marks = [mark for mark in DELIMITERS if mark in start or mark == ","]
     if text.is_database_tsv(start):
@@ -35,33 +39,28 @@ def tables(file: File, start: str, workspace: Workspace) -> Iterator[Preview]:
         lines = start.replace(escape + '"', '""').splitlines()[: text.LINES_JUDGED]
         widths = {mark: _usual_width([row for line in lines for row in _rows(line, mark, escape)]) for mark in marks}
         mark = max(marks, key=widths.__getitem__)
-        if compression == "none":
+        if compression != "gzip":
             mended = one_row_a_line(file.path, mark, escape, widths[mark], workspace)
             if folded := mended != file.path:
                 file, start = File(mended, file.label), text.head(mended, max(len(start), text.HEAD_BYTES))[0]
         start = start.replace(escape + '"', '""')
     splits = [(mark, _rows(start, mark, escape)) for mark in marks]
-    last_line = start.rstrip()[-2000:].rpartition("\n")[2]
+    last_line = start.rstrip().rpartition("\n")[2]
     for delimiter, rows in sorted(splits, key=lambda split: -_usual_width(split[1])):
         width = _usual_width(rows)
         padded = 0 < width - 1 <= last_line.count(delimiter + " ")
         for position, (line, header) in enumerate(rows[:ROWS_ABOVE_HEADER]):
-            below = rows[position + 1 :]
             # A header may end in a separator that its rows lack.
             while len(header) > width and not header[-1].strip():
                 header = header[:-1]
-            if position == 0 or (len(header) >= width and not _is_data(header)):
+            # A row with cells such as "user" and "created" could pass for a header, but for the number before them.
+            if position == 0 or (len(header) >= width and not header[0].strip().isdigit()):
                 # Strict mode also minds the quotes in the lines that it skips.
                 strict = escape == '"' and '"' not in "".join(start.split("\n", line)[: line - 1])
                 layout = Delimited(unique_names(header), delimiter, line, compression, padded, escape, strict, folded)
-                yield _source(file, layout, below, True)
+                yield _source(file, layout, rows[position + 1 :], True)
         layout = Delimited(unique_names([""] * width), delimiter, 0, compression, padded, escape, escape == '"', folded)
         yield _source(file, layout, rows, False)
-
-
-def _is_data(row: list[str]) -> bool:
-    """A row with cells such as "user" and "created" could pass for a header, but for the numbers before them."""
-    return row[0].strip().isdigit()
 
 
 def _escape(start: str) -> str:

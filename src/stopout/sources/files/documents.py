@@ -18,34 +18,34 @@ from stopout.sources.files.preview import SAMPLE_ROWS, Preview
 
 DOUBLE_ARRAY = re.compile(r"\s*\[\s*\[\s*[\[{\]]")
 LISTS_OF_RECORDS = ("statements", "data", "events", "records", "rows", "results", "items")
+MOST_WRAPPER_KEYS = 5
+"""An object around a list of records holds little else. One with more keys is itself a record."""
 FIELD_DEPTH = 2
+"""Deep enough for fields such as context.user_id. Readers parse deeper ones themselves."""
 
 Pages = dict[str, bool]
 """For each file that is a page of an xAPI result, by its label, whether it is the last."""
 
 
 def records(file: File, start: str, workspace: Workspace, pages: Pages) -> Preview | None:
-    """The source that `start` begins, if it is JSON."""
+    """A preview of the file that begins with `start`, if it is JSON."""
     sample = _parse_lines(file, start)
     opens = text.JSON_OPENING.match(start)
     # Of a document that is spread over lines, the first line is cut and no other starts at the margin.
-    if opens and (opens[1][0] == "[" or not sample or any(map(_wrapped, sample[:1]))):
+    if opens and (opens[1][0] == "[" or not sample or _is_wrapper(sample[0])):
         file = File(_as_lines(file, start, workspace, pages), file.label)
         sample = _parse_lines(file, text.head(file.path, limits.LINE_BYTES)[0])
     if not sample:
         return None
-    layout = JsonLines("gzip" if text.is_gzip(file.path) else "none")
+    layout = JsonLines(text.compression(file.path))
     flat = [_flatten(record) for record in sample]
     return Preview(file, layout, tuple(dict.fromkeys(key for record in flat for key in record)), flat)
 
 
-def _wrapped(record: dict) -> bool:
+def _is_wrapper(record: dict) -> bool:
+    holds_records = any(isinstance(record.get(key), list) for key in LISTS_OF_RECORDS)
     # Caliper's envelopes are opened by its reader, which lets a broken one be skipped.
-    return (
-        len(record) <= 5
-        and "sensor" not in record
-        and any(isinstance(record.get(key), list) for key in LISTS_OF_RECORDS)
-    )
+    return holds_records and len(record) <= MOST_WRAPPER_KEYS and "sensor" not in record
 
 
 def _parse_lines(file: File, start: str) -> list[dict]:
@@ -91,7 +91,7 @@ def _as_lines(file: File, start: str, workspace: Workspace, pages: Pages) -> Pat
     path, lines = file.path, scratch_file(workspace.scratch)
     if DOUBLE_ARRAY.match(start):
         path = _inner_array(path, workspace.scratch)
-    compression = "gzip" if text.is_gzip(path) else "uncompressed"
+    compression = text.compression(path)
     is_array = start.lstrip().startswith("[")
     # DuckDB sets aside twice the largest object that it may meet.
     largest = limits.JSON_DOCUMENT_BYTES if compression == "gzip" else path.stat().st_size + 1
@@ -100,8 +100,8 @@ def _as_lines(file: File, start: str, workspace: Workspace, pages: Pages) -> Pat
         {file_list([str(path)])}, format = '{"array" if is_array else "unstructured"}',
         compression = '{compression}', maximum_object_size = {largest})"""
     keys = [key for key in LISTS_OF_RECORDS if re.search(rf'"{key}"\s*:\s*\[\s*[{{\]]', start)]
-    lists = (f"if(json_type(json, '$.{key}') = 'ARRAY', json_extract(json, '$.{key}[*]'), null)" for key in keys)
-    inside = next(lists, "null::json[]")
+    listed = "if(json_type(json, '$.{0}') = 'ARRAY', json_extract(json, '$.{0}[*]'), null)"
+    inside = listed.format(keys[0]) if keys else "null::json[]"
     try:
         workspace.db.execute(_ONE_RECORD_A_LINE.format(documents=documents, inside=inside, lines=literal(str(lines))))
         if "statements" in keys:

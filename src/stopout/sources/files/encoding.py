@@ -1,4 +1,4 @@
-"""Which encoding a file is in. It is read as Unicode, as `encoding` says, or as Windows-1252 where that is plain."""
+"""Choosing a file's encoding: Unicode, the one that `encoding` names, or Windows-1252 if every word fits it."""
 
 import codecs
 import re
@@ -13,6 +13,9 @@ from stopout.sources.files import limits
 ENOUGH_UTF8_LINES = 1000
 """No other encoding gives so many valid lines by chance, so the rest of a large log need not be looked at."""
 MOST_LINES_WEIGHED = 200_000
+SAMPLE_BYTES = 4096
+MIXED_SHARE = 0.1
+"""A code page gives valid UTF-8 only by rare chance, so this share of it shows that two files were joined."""
 MOST_CONTROL_SHARE = 0.04
 """A tenth of random bytes are control characters, and half of UTF-16's."""
 CODE_PAGES = (*(f"cp{number}" for number in (*range(1250, 1258), 874, 932, 949, 850)), "gb18030", "big5", "mac-roman")
@@ -37,8 +40,8 @@ def check(name: str | None) -> None:
 
 def is_binary(start: bytes) -> bool:
     """Whether the start of a file has more control characters than damage to a few lines would explain."""
-    controls = len(re.findall(rb"\0+|[\x01-\x08\x0e-\x1f]", start[:4096]))
-    return controls > max(limits.FEW_DAMAGED_ROWS, MOST_CONTROL_SHARE * len(start[:4096]))
+    controls = len(re.findall(rb"\0+|[\x01-\x08\x0e-\x1f]", start[:SAMPLE_BYTES]))
+    return controls > max(limits.FEW_DAMAGED_ROWS, MOST_CONTROL_SHARE * len(start[:SAMPLE_BYTES]))
 
 
 def utf16_or_32(start: bytes) -> str | None:
@@ -65,7 +68,7 @@ def choose(accented: Iterable[bytes], label: str, given: str | None) -> tuple[st
     odd = valid + Counter({line: count for line, count in invalid.items() if not _is_western(line)})
     if odd.total() <= limits.FEW_DAMAGED_ROWS:
         return "cp1252", list(odd)
-    if valid.total() > invalid.total() / 10 and all(map(_is_western, invalid)):
+    if valid.total() > MIXED_SHARE * invalid.total() and all(map(_is_western, invalid)):
         raise StopoutError(f"{label} mixes UTF-8 with another encoding. Export it again, or pass its parts apart.")
     raise in_doubt(label, list(invalid))
 
@@ -74,7 +77,7 @@ def in_doubt(label: str, lines: list[bytes]) -> StopoutError:
     """The refusal of a file whose `lines` are not UTF-8, with the likeliest `encoding` and a word as that reads it."""
     sample = b"\n".join(lines[:ENOUGH_UTF8_LINES])
     name = _likeliest(sample, CODE_PAGES) or "cp1252"
-    words = dict.fromkeys(word[:30] for word in _WORD.findall(sample.decode(name, "ignore")[:4096]))
+    words = dict.fromkeys(word[:30] for word in _WORD.findall(sample.decode(name, "ignore")[:SAMPLE_BYTES]))
     return StopoutError(
         f"{label} is not UTF-8, and its encoding is in doubt. If {', '.join(islice(words, 4))} is spelled right, pass "
         f"`encoding` {name}. Otherwise pass the encoding that it has, or save it as UTF-8."
@@ -89,12 +92,13 @@ def _likeliest(sample: bytes, among: tuple[str, ...]) -> str | None:
 
 
 def _is_western(line: bytes) -> bool:
-    return all(map(_is_western_word, _WORD.findall(line[:4096].decode("cp1252", "replace"))))
+    return all(map(_is_western_word, _WORD.findall(line[:SAMPLE_BYTES].decode("cp1252", "replace"))))
 
 
 @lru_cache(maxsize=4096)
 def _is_western_word(word: str) -> bool:
-    """
+    """Whether one Western European alphabet spells the word.
+
     >>> [_is_western_word(word) for word in ("Conceição", "¿Qué", "Dvoøák", "Wa³êsa", "JosŽ")]
     [True, True, False, False, False]
     """

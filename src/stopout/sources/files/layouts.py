@@ -13,13 +13,13 @@ FOLD = "\v"
 """Stands for a line break within a cell while DuckDB reads the file."""
 PATH_STEP = "\x1f"
 """Joins the keys that lead to a nested JSON field, since keys themselves may hold dots."""
-
-
 WHOLE_RECORD = PATH_STEP
 """Stands for a whole JSON record, for a reader that parses it itself."""
 
 
 class Layout(Protocol):
+    """How the records of a file are stored: as delimited text, JSON lines or typed columns."""
+
     def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
         """A query for `file_index`, `broken`, and each wanted field under its alias (null where it is None).
 
@@ -64,6 +64,8 @@ def _unescaped(cell: str) -> str:
 
 @dataclass(frozen=True)
 class Delimited:
+    """CSV and its like, with `skip` lines above the first row."""
+
     names: tuple[str, ...]
     delimiter: str
     skip: int

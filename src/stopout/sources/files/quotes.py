@@ -1,4 +1,4 @@
-"""Giving DuckDB one row a line, which is all that it reads without loss.
+"""Mending stray quotes and cells of several lines, since DuckDB reads only one row a line without loss.
 
 It takes what follows a stray quote for a single cell, and drops much of that with no entry among its rejects: 118,282
 of 200,000 rows in DuckDB 2.0.1. Its threads can also start in the middle of a cell of several lines.
@@ -56,28 +56,15 @@ def one_row_a_line(path: Path, delimiter: str, escape: str, width: int, workspac
 
 
 def _suspects(offset: int, block: bytes, mark: bytes, escape: str) -> list[int]:
-    """Where the lines start that have an odd number of quotes, or a quote that is not at the edge of a cell."""
+    """Where the lines start that begin or end within quotes, or have a quote that is not at the edge of a cell.
+
+    Each mask has one bit for each byte of the block, which keeps a file that quotes every cell quick to check.
+    """
     if b'"' not in block:
         return []
     if escape != '"':
         block = block.replace(b"\\\\", b"__").replace(b'\\"', b"__")
     codes = np.frombuffer(b"\n" + block + b"\n", np.uint8)
-    if _all_pair_up(codes, mark):
-        return []
-    quotes, breaks = np.flatnonzero(codes == ord('"')), np.flatnonzero(codes == ord("\n"))
-    counts = np.diff(np.searchsorted(quotes, breaks))
-    suspect = counts % 2 == 1
-    if suspect.any():
-        quotes = quotes[np.repeat(~suspect, counts)]
-    is_edge = np.zeros(256, bool)
-    is_edge[list(mark + b'"\r\n')] = True
-    misplaced = quotes[::2][~(is_edge[codes[quotes[::2] - 1]] & is_edge[codes[quotes[1::2] + 1]])]
-    suspect[np.searchsorted(breaks, misplaced) - 1] = True
-    return (offset + breaks[:-1][suspect]).tolist()
-
-
-def _all_pair_up(codes: np.ndarray, mark: bytes) -> bool:
-    """The test of `_suspects` on a whole block, with a bit for each byte, which is quicker where quotes are many."""
     quotes, breaks, returns, marks = (np.packbits(codes == code, bitorder="little") for code in b'"\n\r' + mark)
     # Whether an odd number of quotes has been seen, first within each eight bytes and then across them.
     inside = quotes.copy()
@@ -86,7 +73,14 @@ def _all_pair_up(codes: np.ndarray, mark: bytes) -> bool:
     inside[1:] ^= np.bitwise_xor.accumulate(inside[:-1] >> 7) * np.uint8(255)
     letters = ~(quotes | breaks | returns | marks)
     after_letter, before_letter = letters << 1 | np.roll(letters, 1) >> 7, letters >> 1 | np.roll(letters, -1) << 7
-    return not (inside & (breaks | quotes & after_letter) | ~inside & quotes & before_letter).any()
+    wrong = inside & (breaks | quotes & after_letter) | ~inside & quotes & before_letter
+    if not wrong.any():
+        return []
+    starts = np.flatnonzero(codes == ord("\n"))
+    places = np.flatnonzero(np.unpackbits(wrong.view(np.uint8), bitorder="little").view(bool))
+    # A line break counts for the lines on both its sides.
+    lines = np.union1d(starts.searchsorted(places, "left"), starts.searchsorted(places, "right")) - 1
+    return [offset + start for start in starts[lines].tolist() if start < len(block)]
 
 
 def _joins_rows(record: bytes, mark: bytes, width: int) -> bool:

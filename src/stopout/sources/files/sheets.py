@@ -15,7 +15,7 @@ LONG_NUMBER = r"\d{16,}"
 
 
 def refuse_vast_sheets(workbook: zipfile.ZipFile, file: File) -> None:
-    """A sheet is loaded as a full grid, so one stray cell in a far corner would exhaust memory."""
+    """Refuse a workbook with a stray cell in a far corner, since a sheet is loaded into memory as a full grid."""
     for name in workbook.namelist():
         if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
             with workbook.open(name) as sheet:
@@ -31,7 +31,7 @@ def refuse_vast_sheets(workbook: zipfile.ZipFile, file: File) -> None:
 
 
 def sheets_as_csv(file: File, workspace: Workspace) -> list[File]:
-    """A file for each sheet that is visible and not empty."""
+    """A CSV file for each sheet that is visible and not empty."""
     import fastexcel
 
     files = []

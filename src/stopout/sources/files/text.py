@@ -1,6 +1,5 @@
 """Bytes to the text that DuckDB reads: UTF-8, with one kind of line ending and no NUL."""
 
-import gzip
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -8,18 +7,22 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 import numpy as np
+from isal import igzip
 
 from stopout.engine.shards import in_threads
 from stopout.engine.workspace import Workspace
 from stopout.sources.files import encoding, limits
 from stopout.sources.files.finding import File, scratch_file
 
-GZIP = b"\x1f\x8b"
+CR, LF = b"\r\n"
 HEAD_BYTES = 1 << 16
+"""Enough of a file for its title, its header and many rows."""
 BLOCK_BYTES = 120_000
 """Small enough to stay in the processor's cache, and below the size for which malloc asks the system each time."""
 BLOCKS_PER_TASK = 64
 LINES_JUDGED = 50
+TELLING_SHARE = 1 / 3
+"""Of the lines judged. A format's sign need not be on every line, but a few odd cells must not pass for it."""
 JSON_OPENING = re.compile(r'\s*(\{\s*"|\[\s*[\[{\]])')
 
 Found = TypeVar("Found")
@@ -28,12 +31,12 @@ Found = TypeVar("Found")
 def is_gzip(path: Path) -> bool:
     """Whether a file is gzipped, whatever its name."""
     with path.open("rb") as stream:
-        return stream.read(2) == GZIP
+        return stream.read(2) == b"\x1f\x8b"
 
 
-def open_bytes(path: Path) -> IO[bytes] | gzip.GzipFile:
-    """Open a plain or gzipped file."""
-    return gzip.open(path) if is_gzip(path) else path.open("rb")
+def open_bytes(path: Path) -> IO[bytes]:
+    """Open a plain or gzipped file. ISA-L unpacks gzip faster than the standard library does."""
+    return igzip.open(path) if is_gzip(path) else path.open("rb")
 
 
 def head(path: Path, size: int = HEAD_BYTES) -> tuple[str, bool]:
@@ -46,18 +49,24 @@ def head(path: Path, size: int = HEAD_BYTES) -> tuple[str, bool]:
     return start.decode("utf-8-sig", errors="replace"), whole
 
 
+def _many_lines(start: str, pattern: str) -> bool:
+    lines = start.strip().split("\n", LINES_JUDGED)[:LINES_JUDGED]
+    return sum(1 for line in lines if re.search(pattern, line)) > TELLING_SHARE * len(lines)
+
+
 def is_database_tsv(start: str) -> bool:
     """Whether a text is tab-separated as databases and Canvas write it: with \\N or bare JSON, and no quoting."""
-    lines = start.strip().split("\n", LINES_JUDGED)[:LINES_JUDGED]
-    marked = sum("\t\\N" in line or '\t{"' in line.replace('{""', "") for line in lines)
-    return marked > len(lines) / 3 > sum('\t"' in f"\t{line}" for line in lines)
+    return _many_lines(start, r'\t(\\N|\{"(?!"))') and not _many_lines(start, r'^"|\t"')
 
 
 def is_json(start: str) -> bool:
     """Whether a text is JSON, or lines of JSON that follow a logger's prefix or some comments."""
-    lines = start.strip().split("\n", LINES_JUDGED)[:LINES_JUDGED]
-    objects = sum(line.startswith('{"') or ' - {"' in line.replace('{""', "") for line in lines)
-    return bool(JSON_OPENING.match(start)) or objects > len(lines) / 3
+    return bool(JSON_OPENING.match(start)) or _many_lines(start, r'^\{"| - \{"(?!")')
+
+
+def compression(path: Path) -> str:
+    """A file's compression, as DuckDB's readers name it."""
+    return "gzip" if is_gzip(path) else "uncompressed"
 
 
 def is_streamed(start: bytes) -> bool:
@@ -114,18 +123,18 @@ def map_blocks(look: Callable[[int, bytes], Found], path: Path, workspace: Works
 
 
 def _traits(offset: int, block: bytes) -> set[str]:
-    traits = {"accents": not block.isascii(), "irregular": b"\0" in block}
-    if b"\r" in block:
+    """What a block holds: accents, lf or crlf as line endings, and anything irregular (a NUL or a mix of endings)."""
+    traits = {"accents": not block.isascii(), "irregular": b"\0" in block, "crlf": b"\r" in block}
+    if traits["crlf"]:
         codes = np.frombuffer(block, np.uint8)
-        traits["crlf"] = True
-        traits["irregular"] |= block.endswith(b"\r") or not np.array_equal(codes[:-1] == 13, codes[1:] == 10)
+        traits["irregular"] |= block.endswith(b"\r") or not np.array_equal(codes[:-1] == CR, codes[1:] == LF)
     else:
         traits["lf"] = b"\n" in block
     return {trait for trait, found in traits.items() if found}
 
 
 def _copy(path: Path, workspace: Workspace, name: str = "utf-8", exempt: Iterable[bytes] = ()) -> Path:
-    """Bytes that do not decode, and the `exempt` lines, stay as they are, so DuckDB rejects just those lines."""
+    """A copy in UTF-8. Bytes that do not decode, and the `exempt` lines, stay, so DuckDB rejects just those lines."""
     copy = scratch_file(workspace.scratch)
     errors = "replace" if name.startswith(("utf-16", "utf-32")) else "surrogateescape"
     kept = {line.decode(name, errors): line.decode("utf-8", errors) for line in exempt}

@@ -1,1 +1,1 @@
-"""Reading dates and times, however they are spelled."""
+"""Times, however they are spelled: `dates.decide` gives each file a `clock.Clock`, which reads it."""

@@ -8,16 +8,17 @@ from stopout.engine.sql import let, literal
 from stopout.sources.times import spellings
 
 POSSIBLE = "between timestamp '1990-01-01' and timestamp '2100-01-01'"
+"""A time outside these years is a placeholder, such as 1970, or a slip."""
 FAST_SPELLINGS = 4
 """How many of a file's spellings get a format of their own. Each costs a failed try for the rows of the next."""
 
 
 @dataclass(frozen=True)
 class Clock:
-    """What the text of a time leaves unsaid."""
+    """How one file's times are read: the zone, date order and year that their text leaves open."""
 
     timezone: str | None = None
-    """Where days begin. With none, a time that states its own offset keeps its own day."""
+    """The zone whose midnight starts a day. With none, a time that states its own offset keeps its day."""
     utc: bool = False
     """Whether a time that states no zone is in UTC, and not already local."""
     order: str | None = None
@@ -25,19 +26,19 @@ class Clock:
     """The year, month and day of the newest row, for dates that have no year."""
 
     def local(self, utc_time: str) -> str:
-        """A time in UTC, moved to where days begin."""
+        """SQL that moves a time from UTC to `timezone`."""
         if self.timezone is None:
             return utc_time
         return f"timezone({literal(self.timezone)}, make_timestamptz(epoch_us({utc_time})))"
 
     def stored(self, column: str, sql_type: str) -> str:
-        """A time that Parquet or a frame already holds as one."""
+        """SQL for the local time of a column that Parquet or a frame stores as a date or time."""
         if "ZONE" in sql_type or (self.utc and sql_type != "DATE"):
             return self.local(f"make_timestamp(epoch_us({column}))")
         return f"try_cast({column} as timestamp)"
 
     def read(self, text: str, sample: Sequence[str] = ()) -> str:
-        """The spellings in `sample` are tried first, for speed alone: any other gives the same time, more slowly."""
+        """SQL for the local time that `text` spells. The spellings in `sample` are tried first, only for speed."""
         matches = filter(None, map(spellings.parts, sample))
         seen = Counter((spellings.exact_format(match, self.order), match[9], match[10]) for match in matches)
         # %Y would take a year of two digits as it stands, so it comes last.
@@ -47,12 +48,12 @@ class Clock:
         attempts = [self._exactly(text, format, zone, name) for format, zone, name in common if format]
         if any(zone for _, zone, _ in common):
             attempts.append(self._zoned_iso(text))
-        general = [self._in_words(text), self._as_number(text)]
+        general = [self._by_pattern(text), self._as_number(text)]
         return f"coalesce({', '.join(attempts + (general if seen else general[::-1]))})"
 
     def iso(self, text: str) -> str:
-        """For formats that prescribe ISO 8601, whose files need no look beforehand."""
-        return f"coalesce({self._zoned_iso(text)}, {self._in_words(text)}, {self._as_number(text)})"
+        """`read` for formats that prescribe ISO 8601, which need no sample."""
+        return f"coalesce({self._zoned_iso(text)}, {self._by_pattern(text)}, {self._as_number(text)})"
 
     def _zoned_iso(self, text: str) -> str:
         moved = (
@@ -69,14 +70,14 @@ class Clock:
         return self._moved(time, literal(zone or "")) if zone or in_utc else time
 
     def _moved(self, time: str, zone: str) -> str:
-        """A time in the zone that the text `zone` states, as in GMT+1 or -03:30, moved to where days begin."""
+        """A time in the zone that the text `zone` states, as in GMT+1 or -03:30, moved to `timezone`."""
         if self.timezone is None:
             return time
         hours, minutes = (rf"('0' || regexp_extract({zone}, '(\d\d??):?(\d\d)?$', {group}))::int" for group in (1, 2))
         return self.local(f"{time} - to_minutes(if(contains({zone}, '-'), -1, 1) * ({hours} * 60 + {minutes}))")
 
     def _as_number(self, text: str) -> str:
-        """Each unit has a range of its own within the possible years."""
+        """Unix time from seconds to nanoseconds, Excel's days, or 20240131: within `POSSIBLE`, no two overlap."""
         unix = " ".join(
             f"when n between 6e{8 + power} and 5e{9 + power} then "
             + self.local(f"make_timestamp((n * 1e{6 - power})::bigint)")
@@ -91,8 +92,8 @@ class Clock:
                 when n between 19900101e6 and 21000101e6 then try_strptime(n::bigint::varchar, '%Y%m%d%H%M%S') end""",
         )
 
-    def _in_words(self, text: str) -> str:
-        """Any spelling that the pattern knows."""
+    def _by_pattern(self, text: str) -> str:
+        """Any spelling that `spellings.PATTERN` knows."""
         this_year = "null"
         if self.newest:
             year, month, day = self.newest

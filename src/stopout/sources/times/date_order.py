@@ -16,6 +16,8 @@ CLEARLY_WIDER = 4
 """Days taken for years scatter a log over decades: at least this many times its true span."""
 NEAR_DAYS = 31
 """The first row after the 12th of a month lies this close to the rows before it. A mistyped one seldom does."""
+CLEAR_MAJORITY = 4
+"""Where many rows speak for each of two orders, one needs this many times the other's. Else the file mixes them."""
 
 
 def few(rows: int) -> int:
@@ -50,7 +52,7 @@ def _beats(order: str, rival: str, rows: Counter[Written], readings: Readings) -
     """Whether many rows speak for `order` alone, or a few do that fit in with the rest."""
     ours, theirs = witnesses(rows, readings, order, rival), witnesses(rows, readings, rival, order)
     if theirs.total() > few(rows.total()):
-        return ours.total() >= 4 * theirs.total()  # any closer, and the file mixes the two
+        return ours.total() >= CLEAR_MAJORITY * theirs.total()
     if ours.total() > few(rows.total()):
         return True
     days, shared = readings[order], _shared(rows, readings, order, rival)

@@ -16,6 +16,8 @@ from stopout.sources.times.clock import POSSIBLE, Clock
 from stopout.sources.times.date_order import LEAST_DATES, Readings, Written, few, possible_orders, witnesses
 from stopout.sources.times.spellings import ORDERS
 
+ZONED_SHARE = 0.1
+"""Of a sample. Fewer times that end in letters are slips, and not a zone."""
 LEAST_GAP_DAYS = 21
 """Without a quiet stretch this long, nothing shows where the year turns."""
 ABBREVIATION = re.compile(r"(?!utc|gmt|[cew]et)[a-z]{3}", re.IGNORECASE)
@@ -40,7 +42,7 @@ def check_options(options: Options, db: duckdb.DuckDBPyConnection) -> None:
 def check_zone(sample: Sequence[str], timezone: str | None, label: str) -> None:
     """Refuse to move times whose zone is an abbreviation, unless it is one that `timezone` itself goes by."""
     stated = Counter(match[10].upper() for match in map(spellings.parts, sample) if match and match[10])
-    if timezone and stated.total() > len(sample) // 10:
+    if timezone and stated.total() > ZONED_SHARE * len(sample):
         zones = [ZoneInfo(name) for name in available_timezones() if name.lower() == timezone.lower()]
         name = stated.most_common(1)[0][0]
         if name not in {datetime(date.today().year, month, 1, tzinfo=z).tzname() for z in zones for month in (1, 7)}:
@@ -78,7 +80,7 @@ def survey(db: duckdb.DuckDBPyConnection, fields: str, text: str, files: int) ->
 
 
 def readings_of(files: Iterable[Counter[Written]], db: duckdb.DuckDBPyConnection) -> Readings:
-    """Try every order on every date."""
+    """The day that each written date names in each order, where it names one."""
     written = list(set().union(*files))
     rows = db.execute(f"""
         with parts as (select w, {{first: w[1], second: w[2], third: w[3]}} as p
@@ -90,7 +92,7 @@ def readings_of(files: Iterable[Counter[Written]], db: duckdb.DuckDBPyConnection
 
 
 def is_plain(head: Counter[Written], readings: Readings, given: str | None) -> bool:
-    """Whether a file's first rows leave no doubt of the rest: they have years, and many rule out the other order."""
+    """Whether a file's first rows settle its dates: they have years, and many rule out the other order."""
     if not all(written[2] for written in head):
         return False
     if given:
@@ -140,7 +142,7 @@ def _doubt(rows: Counter[Written], readings: Readings, orders: Sequence[str], la
 
 
 def _newest(days: Sequence[date], label: str, options: Options) -> tuple[int, int, int]:
-    """A log with no years is taken to end where the calendar's longest stretch without a row begins."""
+    """The last day of a log with no years: where the calendar's longest stretch without a row begins."""
     if options.year is None:
         raise StopoutError(
             f"The dates in {label} have no year, as in {days[0]:%d %b}. Pass `year` with the year of its newest row."

@@ -45,6 +45,7 @@ PATTERN = (
 """Matches lower-case text with ordinary spaces, in Python and in DuckDB. Its groups are `PARTS`."""
 _COMPILED = re.compile(PATTERN, re.IGNORECASE)
 LONGEST_TIME = 80
+"""Letters. Longer text is prose, on which the pattern would be slow."""
 
 
 def parts(text: str) -> re.Match[str] | None:
@@ -60,9 +61,9 @@ def split(text: str) -> str:
 
 def day(order: str | None) -> str:
     """SQL for the midnight that the struct `p` of parts names, or null."""
-    short = [ORDERS[order], *UNMISTAKABLE] if order else UNMISTAKABLE
+    formats = [ORDERS[order], *UNMISTAKABLE] if order else [*UNMISTAKABLE]
     # %Y would take a year of two digits as it stands, so it comes last.
-    formats = list(dict.fromkeys([*short, *(each.replace("%y", "%Y") for each in short)]))
+    formats += [each.replace("%y", "%Y") for each in formats if "%y" in each]
     first, second = (f"if({x} < 'a', {x}, {lookup(f'strip_accents({x})', MONTHS)})" for x in ("p.first", "p.second"))
     text = f"{first} || ' ' || {second} || ' ' || if(p.third = '', '{LEAP_YEAR}', p.third)"
     return f"try_strptime({text}, {literal(sorted(formats, key=lambda each: '%Y' in each))})"
