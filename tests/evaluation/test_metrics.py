@@ -7,8 +7,9 @@ from sklearn import metrics as reference
 
 import stopout
 from stopout.commands import simulation
+from stopout.evaluation.auc import auc, mean_auc
 from stopout.evaluation.intervals import Ratio, Scopes, compare
-from stopout.evaluation.metrics import auc, calibration
+from stopout.evaluation.metrics import calibration
 
 
 @pytest.fixture(scope="module")
@@ -47,9 +48,10 @@ def test_the_figures_are_those_of_scikit_learn(result, population, course):
 def test_auc_counts_pairs_with_half_for_a_tie(rows):
     order, absent = np.array(rows).T
     pairs = [(a < b) + (a == b) / 2 for a in order[absent == 1] for b in order[absent == 0]]
-    ratio = auc(order * 0, order, absent.astype(float))
+    ratio = mean_auc(order * 0, -order, absent.astype(float))
     assert ratio.above.sum() / 2 == pytest.approx(np.mean(pairs) if pairs else 0)
     assert ratio.below.sum() / 2 == pytest.approx(1 if pairs else 0)
+    assert not pairs or auc(absent, -order) == pytest.approx(np.mean(pairs))
 
 
 def share(hits, learner):
@@ -71,7 +73,7 @@ def test_intervals_for_auc_cover_the_truth_though_learners_recur():
     trial, week, learner = np.indices((trials, weeks, size)).reshape(3, -1)
     habit, quirk = random.normal(size=(2, trials, size))[:, trial, learner]
     absent = (habit + 0.5 * random.normal(size=len(habit)) > 0.8) * 1.0
-    good, poor = (auc(trial * weeks + week, (-1000 * (habit + n * quirk)).astype(int), absent) for n in (1, 2))
+    good, poor = (mean_auc(trial * weeks + week, habit + n * quirk, absent) for n in (1, 2))
     for estimate in compare(good, poor, Scopes.of(trial, learner)):
         truth = estimate.value.mean()
         assert 0.92 < ((estimate.low < truth) & (truth < estimate.high)).mean() < 0.98

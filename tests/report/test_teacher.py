@@ -10,6 +10,7 @@ from stopout.commands import simulation
 from stopout.core.tables import stack
 
 MARKUP = "</script><img src=x onerror=alert(1)><!-- &amp; {{ 7 * 7 }}"
+NOTICE = f"See `handbook`. {MARKUP}"
 
 
 @pytest.fixture(scope="module")
@@ -127,6 +128,22 @@ def test_the_charts_and_the_record_count_what_the_log_holds(page, school):
     assert absences == [f"{len(seen[ago] - seen[ago - 1])} of {len(seen[ago])}" for ago in range(1, 5)]
 
 
+def test_the_record_gives_the_verdict_of_a_backtest_of_the_same_weeks(visit, tmp_path):
+    log, roster = write_school(tmp_path, {"Algebra": 200, "Botany": 150})
+    stopout.predict(log, as_of=AS_OF, roster=roster, out=tmp_path, split_by="course")
+    metrics = stopout.backtest(log, as_of=AS_OF, roster=roster, weeks=4).to_pandas()
+    auc = metrics[(metrics.population == "active") & (metrics.metric == "auc") & metrics.as_of.isna()]
+    whole, algebra, botany = (
+        f"stayed {row.model:.0%} of the time, against {row.rule:.0%} for the rule" for row in auc.itertuples()
+    )
+    assert algebra != botany
+    page = visit(tmp_path / "report.html")
+    expect(page.locator("#verdict")).to_contain_text(whole)
+    page.get_by_label("Filter by course").select_option("Algebra")
+    expect(page.locator("#verdict")).to_contain_text(algebra)
+    expect(visit(next(tmp_path.glob("reports/*botany*"))).locator("#verdict")).to_contain_text(botany)
+
+
 def test_a_phone_needs_no_sideways_scrolling_and_print_has_every_row(page, listed):
     page.set_viewport_size({"width": 360, "height": 740})
     view(page, "Everyone")
@@ -148,12 +165,12 @@ def test_the_downloaded_next_steps_can_be_edited_and_passed_back(page, school, t
 def test_users_text_shows_as_typed_and_never_exports_as_a_formula(visit, tmp_path):
     log, roster = write_school(tmp_path, {MARKUP: 20, "@SUM(1)": 20}, ("-1+1", MARKUP), lambda id: f'=2,"{id}{MARKUP}')
     steps = {"fading": f"+{MARKUP}"}
-    stopout.predict(log, as_of=AS_OF, roster=roster, out=tmp_path, next_steps=steps, notice=MARKUP, split_by="tutor")
+    stopout.predict(log, as_of=AS_OF, roster=roster, out=tmp_path, next_steps=steps, notice=NOTICE, split_by="tutor")
     page = visit(tmp_path / "report.html")
     view(page, "Everyone")
     assert all(name.startswith('=2,"Zoë') and name.endswith(MARKUP) for name in names(page))
     assert MARKUP in page.locator("#overview tbody button").all_text_contents()
-    expect(page.locator(".notice").first).to_have_text(MARKUP)
+    expect(page.locator(".notice").first).to_have_text(NOTICE)
     assert page.locator("img").count() == 0
     for rows in (read_rows(downloaded(page)), read_rows(tmp_path / "at_risk.csv")):
         assert all(row["learner_id"].startswith("'=2,\"sim") for row in rows)
@@ -174,7 +191,7 @@ def test_a_first_week_is_ranked_without_risk_and_is_too_early_to_judge(visit, tm
 def test_a_small_class_has_too_little_data_to_judge(visit, tmp_path):
     stopout.predict(write_school(tmp_path, {"Algebra": 12})[0], as_of=AS_OF, out=tmp_path, top=1)
     page = visit(tmp_path / "report.html")
-    expect(page.locator("#verdict")).to_contain_text("Too little data to judge")
+    expect(page.locator("#verdict")).to_contain_text("too little data to judge")
     expect(page.locator("#comparison")).to_be_hidden()
 
 

@@ -5,8 +5,6 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from stopout.activity.history import open_history
 from stopout.core.days import parse_day
 from stopout.core.keywords import options_from
@@ -17,9 +15,8 @@ from stopout.models.model_file import model_json, read_model
 from stopout.outreach.next_steps import read_next_steps
 from stopout.outreach.recipe import Recipe
 from stopout.outreach.run import Run, make_run
-from stopout.report.splitting import FOLDER, Part, earlier_reports, files_by_row, split
-from stopout.report.summary import anonymous_courses, summarise
-from stopout.report.teacher import write_report
+from stopout.report.reports import plan_reports
+from stopout.report.splitting import earlier_reports
 from stopout.sources.inputs import input_files
 
 
@@ -51,15 +48,8 @@ def predict(
     day, steps = None if as_of is None else parse_day(as_of, "`as_of`"), read_next_steps(next_steps)
     with open_history(log, settings, day, progress) as history:
         run = make_run(history, day, recipe, steps, progress)
-    if notice:
-        run = replace(run, warnings=(notice, *run.warnings))
-    named_by_file = history.log.courses_named_by_file if anonymize else set()
-    courses = anonymous_courses(run.courses["course_id"], named_by_file)[run.learners["course"]]
-    parts = [] if split_by is None else split({"course_id": courses} | run.about, split_by, anonymize)
-    if anonymize:
-        run.about["alias"] = np.array([f"Learner {row + 1}" for row in range(len(courses))], object)
-    if parts:
-        run.about["report"] = files_by_row(parts)
+    reports = plan_reports(run, split_by, anonymize, history.log.courses_named_by_file)
+    run = replace(run, about=run.about | reports.columns, warnings=(notice, *run.warnings) if notice else run.warnings)
     if out is not None:
         progress("Writing the results", None)
         inputs = input_files(log, history.log, settings, next_steps, model)
@@ -67,17 +57,5 @@ def predict(
             write_csv(folder / "at_risk.csv", run.table)
             if not same_file(model, Path(out, "model.json")):
                 (folder / "model.json").write_text(model_json(run.model))
-            _write_reports(folder, run, parts, named_by_file, progress)
+            reports.write(folder, notice, progress)
     return run
-
-
-def _write_reports(folder: Path, run: Run, parts: list[Part], named_by_file: set[str], progress: Progress) -> None:
-    """The notes on reading can quote file names and cells, so they go only where every identity may be seen."""
-    whole, reading = summarise(run), run.reading
-    if "alias" in run.about:
-        whole, reading = whole.under(run.about["alias"], named_by_file), ()
-    write_report(folder / "report.html", whole, run, notes=reading)
-    (folder / FOLDER).mkdir()
-    for done, part in enumerate(parts):
-        progress("Writing each report", done / len(parts))
-        write_report(folder / part.file, whole.only(part.rows), run, audience=part.label)

@@ -9,15 +9,19 @@ from stopout.outreach.shortlist import ahead_and_level
 
 FEWEST_LEARNERS = 20
 FEWEST_WITH_EACH_OUTCOME = 10
+"""A smaller group is hidden: its figures would be noise, and could give away a person's outcome."""
 MEASURES = ("missed_rate", "calibration_gap", "abroca")
 STEPS = 200
 """ROC curves are drawn through this many places of a list."""
 MOST_SHUFFLES, FEWEST_SHUFFLES, ROWS_TO_SHUFFLE = 999, 199, 10**8
+"""Large logs get fewer shuffles, to bound the time. The fewest still give p-values down to 0.005."""
 _FALSE_ALARM_RATES = (np.arange(STEPS) + 0.5) / STEPS
 
 
 @dataclass(frozen=True)
 class Fairness:
+    """The comparison of the groups in one column of the roster, and how many were too small to show."""
+
     column: str
     table: Table
     """A row for each group that is large enough to show. It has none unless two are."""
@@ -25,7 +29,7 @@ class Fairness:
 
 
 def compare_groups(rows: Table, group_of_learner: np.ndarray, column: str) -> Fairness:
-    """`rows` are scored rows. Hidden groups play no part in the figures of the others.
+    """Test whether any group is served worse, in scored `rows`. Hidden groups play no part in the others' figures.
 
     A p-value is the share of shuffles in which any group stood out as far on any measure, so it already allows for the
     number of comparisons. Whole learners are shuffled, and only within their course, so the expected figure is
@@ -33,7 +37,7 @@ def compare_groups(rows: Table, group_of_learner: np.ndarray, column: str) -> Fa
     """
     names = sorted(set(group_of_learner[rows["learner"]].tolist()))
     rows = rows | {"group": positions(group_of_learner[rows["learner"]], names), "step": _steps(rows)}
-    learners, absentees, stayers = (_heads(rows, which, len(names)) for which in ((0, 1), 1, 0))
+    learners, absentees, stayers = (_learners_with(rows, which, len(names)) for which in ((0, 1), 1, 0))
     large = (learners >= FEWEST_LEARNERS) & (np.minimum(absentees, stayers) >= FEWEST_WITH_EACH_OUTCOME)
     shown = np.flatnonzero(large & (large.sum() > 1))
     # Exact counts would let a reader work out a hidden group's figures from the overall ones.
@@ -41,7 +45,7 @@ def compare_groups(rows: Table, group_of_learner: np.ndarray, column: str) -> Fa
     results = np.zeros((3, len(MEASURES), 0))
     if len(shown):
         rows = take(rows, np.flatnonzero(large[rows["group"]]))
-        results = _tested(rows | {"group": np.searchsorted(shown, rows["group"])}, len(shown))
+        results = _permutation_test(rows | {"group": np.searchsorted(shown, rows["group"])}, len(shown))
     for name, value, expected, p in zip(MEASURES, *results.round(3) + 0, strict=True):
         table |= {name: value, f"{name}_expected": expected, f"{name}_p": p}
     return Fairness(column, {"column": np.full(len(shown), column, object)} | table, int((~large).sum()))
@@ -68,15 +72,15 @@ def _steps(rows: Table) -> np.ndarray:
     return (STEPS * (ahead + level / 2) / np.bincount(rows["list"])[rows["list"]]).astype(np.int64)
 
 
-def _heads(rows: Table, outcomes: int | tuple[int, ...], groups: int) -> np.ndarray:
+def _learners_with(rows: Table, outcomes: int | tuple[int, ...], groups: int) -> np.ndarray:
     """How many different learners of each group ever had one of `outcomes`."""
     having = np.isin(rows["absent"], outcomes)
     first = np.unique(rows["learner"][having], return_index=True)[1]
     return np.bincount(rows["group"][having][first], minlength=groups)
 
 
-def _tested(rows: Table, groups: int) -> np.ndarray:
-    """[the figure, its mean over shuffles, or its p-value; measure; group]"""
+def _permutation_test(rows: Table, groups: int) -> np.ndarray:
+    """The observed figures, their means over shuffles and their p-values, each as [measure, group]."""
     # In the order of course and id, so that the shuffles do not depend on how the log was divided into parts.
     _, first, learner = np.unique((rows["course"] << 32) + rows["learner"], return_index=True, return_inverse=True)
     group, course, absent = rows["group"][first], rows["course"][first], rows["absent"]

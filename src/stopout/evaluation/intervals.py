@@ -8,8 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stopout.core.tables import Table
+
 Z = 1.96
+"""Standard errors to either side of a 95% interval."""
 FEWEST_FOR_INTERVAL = 5
+"""With fewer cases the normal approximation fails."""
+NO_VARIANCE = 1e-15
+"""Less than this is rounding error, as when every case has the same outcome."""
 
 
 @dataclass(frozen=True)
@@ -23,13 +29,16 @@ class Scopes:
 
     @classmethod
     def of(cls, scope: np.ndarray, learner: np.ndarray) -> "Scopes":
+        """The scopes of rows that have these numbers for their scope and their learner."""
         keys, cluster = np.unique((scope << 32) + learner, return_inverse=True)
         return cls(scope, cluster, keys >> 32)
 
     def total(self, values: np.ndarray) -> np.ndarray:
+        """The sum of `values` in each scope."""
         return np.bincount(self.scope, values)
 
     def variance(self, pull: np.ndarray) -> np.ndarray:
+        """The cluster-robust variance in each scope, from each row's influence on the ratio."""
         return np.bincount(self.cluster_scope, np.bincount(self.cluster, pull) ** 2)
 
 
@@ -47,7 +56,7 @@ class Ratio:
 
 @dataclass(frozen=True)
 class Estimate:
-    """For each scope. NaN where there is nothing to divide by, and for an interval on very few cases."""
+    """A value and its interval for each scope. NaN where there is nothing to divide by, or too few cases."""
 
     value: np.ndarray
     low: np.ndarray
@@ -63,6 +72,14 @@ def compare(ours: Ratio, theirs: Ratio, scopes: Scopes) -> tuple[Estimate, Estim
     return first, second, Estimate(lead, (lead - margin).clip(-1), (lead + margin).clip(max=1))
 
 
+def comparison_table(ours: Ratio, theirs: Ratio, scopes: Scopes) -> Table:
+    """The same comparison as the columns `model`, `rule` and `difference` of metrics.csv, each with its bounds."""
+    table: Table = {}
+    for name, estimate in zip(("model", "rule", "difference"), compare(ours, theirs, scopes), strict=True):
+        table |= {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+    return {name: figures.round(4) + 0 for name, figures in table.items()}  # adding 0 turns -0.0 into 0.0
+
+
 def _estimate(ratio: Ratio, scopes: Scopes) -> tuple[Estimate, np.ndarray]:
     """Wilson's interval, for as many independent cases as would give the same variance. It stays between 0 and 1."""
     below = scopes.total(ratio.below)
@@ -70,7 +87,7 @@ def _estimate(ratio: Ratio, scopes: Scopes) -> tuple[Estimate, np.ndarray]:
     pull = ratio.sides * (ratio.above - value[scopes.scope] * ratio.below) / below[scopes.scope]
     variance, spread = scopes.variance(pull), value * (1 - value)
     cases = below if ratio.cases is None else scopes.total(ratio.cases)
-    worth = np.where(variance > 1e-15, spread / variance, cases)
+    worth = np.where(variance > NO_VARIANCE, spread / variance, cases)
     worth[cases.round(6) < FEWEST_FOR_INTERVAL] = np.nan
     middle, margin = value * worth + Z**2 / 2, Z * np.sqrt(spread * worth + Z**2 / 4)
     return Estimate(value, (middle - margin) / (worth + Z**2), (middle + margin) / (worth + Z**2)), pull

@@ -6,12 +6,16 @@ import numpy as np
 
 from stopout.core.days import WEEK
 from stopout.core.tables import Table, coded, stack, take
-from stopout.evaluation.intervals import Ratio, Scopes, compare
+from stopout.evaluation.auc import mean_auc
+from stopout.evaluation.intervals import Ratio, Scopes, compare, comparison_table
 from stopout.evaluation.replay import Replay
-from stopout.outreach.shortlist import ahead_and_level, open_to_contact, put_forward_by_rule, quotas, share_in_top
+from stopout.outreach.shortlist import open_to_contact, put_forward_by_rule, quotas, share_in_top
 
 POPULATIONS = ("active", "all")
 LONGEST_TOLD_APART = 4 * WEEK
+"""The rule gives longer absences one rate, since each further day has too few cases for its own."""
+CALLED_ABSENT = 0.5
+"""Accuracy and F1 take this risk or more as a call of absence, since absence is then the likelier outcome."""
 CALIBRATION_BINS = 10
 
 
@@ -44,17 +48,13 @@ def measure(replayed: Replay, top: int | None) -> Table:
         if not len(rows["list"]):
             continue
         model = _model(rows, population, top)
-        ours, theirs = _ratios(rows, model), _ratios(rows, _rule(rows, model))
+        ours, theirs = metric_ratios(rows, model), metric_ratios(rows, rule_ranker(rows, model))
         divisions = {"overall": rows["list"] * 0, "course": rows["course"], "week": rows["week"]}
         for division, scope in (divisions | {"course_week": rows["list"]}).items():
             scopes, labels = Scopes.of(scope, rows["learner"]), _labels(rows, population, division, scope)
             for name in ours:
                 table = labels | {"metric": np.full(len(labels["scope"]), name, object)}
-                estimates = compare(ours[name], theirs[name], scopes)
-                for prefix, estimate in zip(("model", "rule", "difference"), estimates, strict=True):
-                    figures = {prefix: estimate.value, f"{prefix}_low": estimate.low, f"{prefix}_high": estimate.high}
-                    table |= {column: values.round(4) + 0 for column, values in figures.items()}
-                tables.append(table)
+                tables.append(table | comparison_table(ours[name], theirs[name], scopes))
     return stack(tables)
 
 
@@ -79,8 +79,8 @@ def _model(rows: Table, population: str, top: int | None) -> Ranker:
     return Ranker(rows["order"], rows["risk"], in_top)
 
 
-def _rule(rows: Table, model: Ranker) -> Ranker:
-    """The rule has no risk of its own. It is lent the true rate for each number of days absent, which flatters it."""
+def rule_ranker(rows: Table, model: Ranker) -> Ranker:
+    """The days-absent rule. For a risk it is lent the true rate for each number of days absent, which flatters it."""
     days, judged = rows["days_absent"].astype(np.int64), ~np.isnan(model.risk)
     alike = days.clip(max=LONGEST_TOLD_APART)
     rate = np.bincount(alike, rows["absent"] * judged) / np.bincount(alike, judged).clip(1)
@@ -88,33 +88,18 @@ def _rule(rows: Table, model: Ranker) -> Ranker:
     return Ranker(-days, np.where(judged, rate[alike], np.nan), in_top)
 
 
-def _ratios(rows: Table, ranker: Ranker) -> dict[str, Ratio]:
+def metric_ratios(rows: Table, ranker: Ranker) -> dict[str, Ratio]:
+    """Each metric of a ranker, as a ratio of sums over the scored rows."""
     absent, judged = rows["absent"], ~np.isnan(ranker.risk)
-    said = ranker.risk >= 0.5
+    said = ranker.risk >= CALLED_ABSENT
     return {
-        "auc": auc(rows["list"], ranker.order, absent),
+        "auc": mean_auc(rows["list"], -ranker.order, absent),
         "precision": Ratio(absent * ranker.in_top, ranker.in_top),
         "recall": Ratio(absent * ranker.in_top, absent),
         "accuracy": Ratio((said == absent) & judged, judged),
         "f1": Ratio(2 * said * absent, said + absent * judged),
         "brier": Ratio(np.nan_to_num(ranker.risk - absent) ** 2, judged),
     }
-
-
-def auc(group: np.ndarray, order: np.ndarray, absent: np.ndarray) -> Ratio:
-    """The mean over lists of the chance that an absentee is ranked above one who stayed, with half for a tie.
-
-    Each row brings the share of its pairs that are in the right order. A list with one outcome only counts for nothing.
-    """
-    absentees, stayers = np.bincount(group, absent)[group], np.bincount(group, 1 - absent)[group]
-    absentees_ahead, absentees_level = ahead_and_level(group, order, absent)
-    stayers_ahead, stayers_level = ahead_and_level(group, order, 1 - absent)
-    right = np.where(absent, stayers - stayers_ahead - stayers_level / 2, absentees_ahead + absentees_level / 2)
-    pairs = absentees * stayers
-    weight = (pairs > 0) / pairs.clip(1)
-    own_pairs = np.where(absent, stayers, absentees)
-    rarer = np.where(absentees <= stayers, absent, 1 - absent)
-    return Ratio(right * weight, own_pairs * weight, rarer, sides=2)
 
 
 def _labels(rows: Table, population: str, division: str, scope: np.ndarray) -> Table:

@@ -14,11 +14,13 @@ from stopout.report.backtest_plots import auc_by_week, calibration_plot
 from stopout.report.page import CHART_ASSETS, HERE, write_page
 
 MOST_ROWS = 300
+"""The page lists no more courses or weeks than this, to stay light. metrics.csv has them all."""
 
 
 def write_backtest_report(
     path: Path, replayed: Replay, metrics: Table, fairness: Sequence[Fairness], warnings: list[str], notes: list[str]
 ) -> None:
+    """Write the page. `warnings` stand above the figures, and `notes` below them."""
     write_page(
         path,
         HERE / "templates/backtest.html",

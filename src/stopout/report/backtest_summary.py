@@ -7,9 +7,10 @@ import numpy as np
 
 from stopout.core.tables import Table, take
 from stopout.evaluation.fairness import MEASURES, Fairness
+from stopout.evaluation.verdict import judge
 
-FEWEST_ABSENCES_TO_JUDGE = 10
 SIGNIFICANT = 0.05
+"""The usual level, which matches the 95% intervals."""
 METRICS = {
     "auc": ("AUC", "How often an absentee was ranked above a classmate who stayed. 0.5 is chance."),
     "precision": ("Precision at the top", "Of those put forward, the share who were absent."),
@@ -22,7 +23,9 @@ FAIRNESS_WORDS = dict(zip(MEASURES, ("missed dropouts", "calibration", "ranking 
 
 
 @dataclass(frozen=True)
-class Bounded:
+class ShownEstimate:
+    """A figure with its 95% interval, for showing."""
+
     value: float
     low: float
     high: float
@@ -30,10 +33,12 @@ class Bounded:
 
     @property
     def number(self) -> str:
+        """The figure as text, or a dash."""
         return "\N{EN DASH}" if math.isnan(self.value) else f"{self.value:{self.sign}.3f}"
 
     @property
     def interval(self) -> str:
+        """The interval as text, or nothing."""
         return "" if math.isnan(self.low) else f"{self.low:{self.sign}.3f} to {self.high:{self.sign}.3f}"
 
     def __str__(self) -> str:
@@ -41,20 +46,25 @@ class Bounded:
 
 
 def select(metrics: Table, population: str, scope: str, metric: str | None = None) -> Table:
+    """The rows of metrics.csv for one population and scope, and perhaps one metric."""
     rows = take(metrics, np.flatnonzero((metrics["population"] == population) & (metrics["scope"] == scope)))
     return rows if metric is None else take(rows, rows["metric"] == metric)
 
 
 def records(table: Table) -> list[dict]:
+    """A table as a dict for each row."""
     return [dict(zip(table, cells, strict=True)) for cells in zip(*(c.tolist() for c in table.values()), strict=True)]
 
 
 def _with_bounds(row: dict) -> dict:
     signs = {"model": "", "rule": "", "difference": "+"}
-    return row | {name: Bounded(row[name], row[f"{name}_low"], row[f"{name}_high"], signs[name]) for name in signs}
+    return row | {
+        name: ShownEstimate(row[name], row[f"{name}_low"], row[f"{name}_high"], signs[name]) for name in signs
+    }
 
 
 def overall(metrics: Table, population: str) -> list[dict]:
+    """A row for each metric over all courses and weeks, with its label and meaning."""
     rows = map(_with_bounds, records(select(metrics, population, "overall")))
     return [row | dict(zip(("label", "meaning"), METRICS[row["metric"]], strict=True)) for row in rows]
 
@@ -72,18 +82,13 @@ def breakdown(metrics: Table, population: str, scope: str, most: int) -> list[di
 
 
 def verdict(metrics: Table) -> str:
-    auc = next((row for row in overall(metrics, "active") if row["metric"] == "auc"), None)
-    if auc is None or auc["absences"] < FEWEST_ABSENCES_TO_JUDGE or not auc["difference"].interval:
-        return "There is too little data to judge: too few active learners were absent, or too few stayed."
-    lead = auc["difference"]
-    word = "better than" if lead.low > 0 else "worse than" if lead.high < 0 else "not clearly better or worse than"
-    return (
-        f"The lists were {word} the days-absent rule. They ranked an absentee above a classmate who stayed "
-        f"{auc['model'].value:.0%} of the time, against {auc['rule'].value:.0%} for the rule."
-    )
+    """Whether the lists did better than the rule among active learners, in a sentence or two."""
+    auc = records(select(metrics, "active", "overall", "auc"))
+    return " ".join(judge(auc[0] if auc else None)).strip()
 
 
 def fairness_verdict(fairness: Fairness) -> str:
+    """Which gaps between groups are larger than chance would explain, in a sentence or two."""
     table, hidden = fairness.table, fairness.hidden
     standing_out = [
         f"{words} for {', '.join(groups)}"

@@ -13,11 +13,16 @@ ALL_DIFFERENT = ("learner_id", "name", "email")
 
 
 def pack(table: Table) -> dict[str, dict[str, str]]:
-    """A column with several cells in each row is flattened, row by row. Numbers must not be negative."""
+    """Each column as compressed text. One with several cells in each row is flattened, row by row.
+
+    Dates become day numbers. Whole numbers must not be negative.
+    """
     return {name: _column(name, column.ravel()) for name, column in table.items()}
 
 
 def _column(name: str, column: np.ndarray) -> dict[str, str]:
+    if column.dtype.kind == "M":
+        return _numbers((column - np.datetime64(0, "D")) / np.timedelta64(1, "D"))
     if column.dtype != object:
         return _numbers(column)
     if name in ALL_DIFFERENT:
@@ -27,7 +32,7 @@ def _column(name: str, column: np.ndarray) -> dict[str, str]:
 
 
 def _words(words: list) -> dict[str, str]:
-    return {"words": _squeezed(json.dumps(words, separators=(",", ":")).encode())}
+    return {"words": _compressed(json.dumps(words, separators=(",", ":")).encode())}
 
 
 def _numbers(column: np.ndarray) -> dict[str, str]:
@@ -36,8 +41,8 @@ def _numbers(column: np.ndarray) -> dict[str, str]:
     else:
         column = column.astype(np.int64, copy=False)
         narrow = np.min_scalar_type(column.max(initial=0))
-    return {"type": narrow.name, "numbers": _squeezed(column.astype(narrow.newbyteorder("<")).tobytes())}
+    return {"type": narrow.name, "numbers": _compressed(column.astype(narrow.newbyteorder("<")).tobytes())}
 
 
-def _squeezed(content: bytes) -> str:
+def _compressed(content: bytes) -> str:
     return base64.b64encode(zlib.compress(content, 1)).decode()

@@ -17,11 +17,13 @@ FOLDER = "reports"
 TITLE = re.compile(r"<title>[^:<]*: ([^<]*)</title>")
 TITLE_WITHIN = 10_000
 """How many characters of a page are searched for its title."""
+LONGEST_NAME = 40
+"""Even at four bytes a letter, a file's name then stays within the 255 that file systems allow."""
 
 
 @dataclass(frozen=True)
-class Part:
-    """The learners of one split report."""
+class SplitReport:
+    """One split report: whom it is for, its file, and its learners' rows in the list."""
 
     label: str
     file: str
@@ -29,10 +31,10 @@ class Part:
     rows: np.ndarray
 
 
-def split(columns: Table, wanted: str, anonymize: bool) -> list[Part]:
-    """A part for each value of the column `wanted`, which is `course_id` or one of the roster's.
+def split(columns: Table, wanted: str, anonymize: bool) -> list[SplitReport]:
+    """A report for each value of the column `wanted`, which is `course_id` or one of the roster's.
 
-    With `anonymize`, parts other than courses go by a number.
+    With `anonymize`, all but those of courses go by a number.
     """
     spellings = {"course": "course_id"} | {plain(name): name for name in columns}
     column = wanted if wanted in columns else spellings.get(plain(wanted))
@@ -46,27 +48,19 @@ def split(columns: Table, wanted: str, anonymize: bool) -> list[Part]:
     if anonymize and column != "course_id":
         values = [value and f"{column} {number}" for number, value in enumerate(values, 1)]
     return [
-        Part(value or f"No {column}", f"{FOLDER}/{file_name(value)}", rows)
+        SplitReport(value or f"No {column}", f"{FOLDER}/{file_name(value)}", rows)
         for value, rows in zip(values, members, strict=True)
     ]
 
 
 def file_name(value: str) -> str:
-    """Letters and digits only, with a digest that keeps like names apart and stays the same from week to week.
+    """A report's file name: letters and digits, and a digest that keeps like names apart and is the same each week.
 
     >>> file_name("../Tutor A"), file_name("")
     ('report-tutor-a-980906f9c8.html', 'report-unassigned-e3b0c44298.html')
     """
     words = "-".join(re.findall(r"[^\W_]+", (value or "unassigned").lower()))
-    return f"report-{words[:40]}-{hashlib.sha256(value.encode()).hexdigest()[:10]}.html"
-
-
-def files_by_row(parts: list[Part]) -> np.ndarray:
-    """The report that each learner is in."""
-    files = np.empty(sum(len(part.rows) for part in parts), object)
-    for part in parts:
-        files[part.rows] = part.file
-    return files
+    return f"report-{words[:LONGEST_NAME]}-{hashlib.sha256(value.encode()).hexdigest()[:10]}.html"
 
 
 def earlier_reports(out: Path) -> list[Path]:

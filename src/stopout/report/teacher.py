@@ -5,55 +5,61 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from stopout.core.days import WEEK
-from stopout.engine.outputs import FORMULA_STARTS
-from stopout.outreach.columns import BANDS
-from stopout.outreach.learner_kinds import LEARNER_KINDS, RECENTLY_LAPSED_DAYS
+from stopout.engine.formulas import FORMULA_START
+from stopout.evaluation.record import Record
+from stopout.outreach.columns import AT_RISK, STATUSES
+from stopout.outreach.learner_kinds import LEARNER_KINDS
 from stopout.outreach.notes import alarms, notes_on_calendar
 from stopout.outreach.reasons import GOOD_SIGN
 from stopout.outreach.run import Run
 from stopout.outreach.shortlist import LARGEST_CAP
 from stopout.report.packing import pack
 from stopout.report.page import CHART_ASSETS, HERE, write_page
-from stopout.report.summary import Summary, headline
+from stopout.report.summary import SHOWN_FROM_ROSTER, Summary
 
 SCRIPTS = ("unpack", "download", "learners", "row", "list", "overview", "trends", "record", "teacher")
 ASSETS = (*CHART_ASSETS, HERE / "styles/teacher.css", *(HERE / f"scripts/{name}.js" for name in SCRIPTS))
+EXPORTED = ("course_id", "learner_id", *SHOWN_FROM_ROSTER, *AT_RISK)
+"""The columns of the page's spreadsheet: those of at_risk.csv, with the ones that say who is meant first."""
 
 
 def write_report(
     path: Path,
-    summary: Summary,
     run: Run,
+    summary: Summary,
+    record: Record,
+    notice: str | None,
     *,
     notes: Sequence[str] = (),
     audience: str = "",
 ) -> None:
-    """`warnings` stand above the list and `notes` below it. `audience` names the part of a split report."""
-    as_of = run.as_of
-    kinds = [{"name": name, "label": kind.label, "step": run.next_steps[name]} for name, kind in LEARNER_KINDS.items()]
-    courses = summary.courses["course_id"]
-    tables = {"learners": summary.learners, "weeks": summary.weeks, "record": summary.record}
+    """Write the page for the learners of `summary`. `notes` stand below the list, and `audience` in the title."""
+    courses, learners = summary.courses["course_id"], summary.learners
     data = {
-        "asOf": as_of,
+        "asOf": run.as_of,
         "courses": courses,
-        "kinds": kinds,
-        "bands": BANDS,
+        "columns": {name: learners[name].dtype.kind for name in EXPORTED if name in learners},
+        "statuses": STATUSES,
+        "kinds": {name: {"label": kind.label, "step": run.next_steps[name]} for name, kind in LEARNER_KINDS.items()},
         "goodSign": GOOD_SIGN,
-        "recentlyLapsedDays": RECENTLY_LAPSED_DAYS,
-        "formulaStarts": FORMULA_STARTS,
-        "tables": {name: pack(table) for name, table in tables.items()},
+        "formulaStart": FORMULA_START,
+        "results": record.results,
+        "tables": {"learners": pack(learners), "weeks": pack(summary.weeks), "record": pack(record.lists)},
     }
     write_page(
         path,
         HERE / "templates/teacher.html",
         assets=ASSETS,
         data=data,
-        **headline(summary.learners),
+        active=(learners["status"] == "active").sum(),
+        flagged=learners["flagged"].sum(),
+        new=learners["newly_at_risk"].sum(),
         place=courses[0] if len(courses) == 1 else f"{len(courses):,} courses",
-        week=_span(as_of + timedelta(1), as_of + timedelta(WEEK)),
+        week=_span(run.as_of + timedelta(1), run.as_of + timedelta(WEEK)),
         top=run.top,
         cap=LARGEST_CAP,
         alarms=alarms(summary.courses),
+        notice=notice,
         warnings=[*run.warnings, *notes_on_calendar(summary.courses)],
         notes=notes,
         audience=audience,

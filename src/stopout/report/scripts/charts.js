@@ -4,7 +4,6 @@
 //           STYLES, and low and high bound an interval. Bars cover the earlier ones, and a null breaks a line.
 const showChart = (() => {
   const HEIGHT = 270;
-  const WEEK = 7;
   const FORMATS = { day: spokenDay, whole, percent, decimal: (value) => value.toFixed(3) };
   const STYLES = {
     line: () => ({ width: 2 }),

@@ -1,8 +1,9 @@
 // Saves rows as CSV, under the same rules as at_risk.csv: no cell may run as a spreadsheet's formula.
-function downloadCsv(name, rows, formulaStarts) {
+function downloadCsv(name, rows, formulaStart) {
+  const formula = new RegExp(`^${formulaStart}`);
   function cell(value) {
     let text = String(value ?? "");
-    if (formulaStarts.some((start) => text.startsWith(start) || text.trimStart().startsWith(start))) text = `'${text}`;
+    if (formula.test(text)) text = `'${text}`;
     return /[",;\p{C}]/u.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   }
   const lines = rows.map((row) => `${row.map(cell).join(",")}\r\n`);

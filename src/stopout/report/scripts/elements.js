@@ -13,6 +13,7 @@ const alphabetical = new Intl.Collator(undefined, { numeric: true }).compare;
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const percent = (share) => (Number.isFinite(share) ? `${Math.round(share * 100)}%` : "–");
 
+const WEEK = 7;
 const DAY_MS = 86_400_000;
 const dayFormat = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 const spokenDay = (day) => dayFormat.format(day * DAY_MS);

@@ -1,13 +1,10 @@
 // Questions about the learners: who belongs in each view, who matches a search, and in what order they come.
 function learnerQueries(data, table) {
-  const { days_missed: away, risk, rank, course } = table;
+  const { status, risk, rank, days_absent: away } = table;
   const count = rank.length;
   const hasRisk = risk.some(Number.isFinite);
-  const open = (row) => !table.finished[row] && !table.withdrawn[row];
-  const status = (row) => (away[row] < 7 ? "active" : away[row] >= 7 ? "lapsed" : "not_started");
   const name = (row) => table.name?.[row] || table.learner_id[row];
-  const cellsOf = (column, row) => column.slice((row * column.length) / count, ((row + 1) * column.length) / count);
-  const reasons = (row) => cellsOf(table.reason_text, row).filter(Boolean);
+  const reasons = (row) => table.reasons[row].split(" | ").filter(Boolean);
 
   const views = {
     flagged: {
@@ -16,16 +13,20 @@ function learnerQueries(data, table) {
       note: "Still active, and the most likely in their course to be absent in the coming week.",
       nobody: "Nobody stands out this week.",
     },
-    active: { label: "All active", has: (row) => away[row] < 7, note: "Seen in the last seven days, not counting breaks." },
+    active: {
+      label: "All active",
+      has: (row) => status[row] === "active",
+      note: "Seen in the last seven days, not counting breaks.",
+    },
     lapsed: {
       label: "Recently lapsed",
-      has: (row) => away[row] >= 7 && away[row] < data.recentlyLapsedDays && open(row),
+      has: (row) => table.recently_lapsed[row],
       note: "Absent for a week or more, but less than four.",
       sort: "seen",
     },
     not_started: {
       label: "Not started",
-      has: (row) => Number.isNaN(away[row]),
+      has: (row) => status[row] === "not_started",
       note: "On the roster, but never seen in the log.",
       optional: true,
     },
@@ -34,10 +35,10 @@ function learnerQueries(data, table) {
   };
 
   // The rows come in the order of status, course and rank, which settles ties.
-  const stage = (row) => (away[row] < 7 ? 0 : away[row] >= 7 ? 1 : 2);
+  const stage = (row) => data.statuses.indexOf(status[row]);
   const orders = {
     risk: (a, b, way) => stage(a) - stage(b) || way * (risk[b] - risk[a] || rank[a] - rank[b]),
-    seen: (a, b, way) => Number.isNaN(away[a]) - Number.isNaN(away[b]) || way * (table.days_absent[a] - table.days_absent[b]),
+    seen: (a, b, way) => Number.isNaN(away[a]) - Number.isNaN(away[b]) || way * (away[a] - away[b]),
     name: (a, b, way) => way * alphabetical(name(a), name(b)),
   };
 
@@ -58,26 +59,19 @@ function learnerQueries(data, table) {
   const sorted = (rows, key, way) => Array.from(rows).sort((a, b) => orders[key](a, b, way) || a - b);
 
   function spreadsheet(rows) {
-    const number = (value) => (Number.isNaN(value) ? "" : +value.toFixed(4));
-    const asIs = (...names) => names.filter((each) => table[each]).map((each) => [each, (row) => table[each][row]]);
-    const marks = ["flagged", "newly_at_risk", "came_back", "finished", "withdrawn"];
-    const columns = [
-      ["course_id", (row) => data.courses[course[row]]],
-      ...asIs("learner_id", "name", "email", "tutor", "group"),
-      ["status", status],
-      ...asIs("rank"),
-      ["risk", (row) => number(risk[row])],
-      ["band", (row) => data.bands[table.band[row]]],
-      ["days_absent", (row) => number(table.days_absent[row])],
-      ["reasons", (row) => reasons(row).join(" | ")],
-      ["kind", (row) => data.kinds[table.kind[row]].name],
-      ["next_step", (row) => data.kinds[table.kind[row]].step],
-      ...marks.map((mark) => [mark, (row) => Boolean(table[mark][row])]),
-    ];
-    return [columns.map(([heading]) => heading), ...rows.map((row) => columns.map(([, cell]) => cell(row)))];
+    // By NumPy's letter for the type of a column. Any other is written as it is.
+    const spellings = {
+      b: Boolean,
+      f: (number) => (Number.isNaN(number) ? "" : +number.toFixed(4)),
+      M: (day) => (Number.isNaN(day) ? "" : new Date(day * DAY_MS).toISOString().slice(0, 10)),
+    };
+    const headings = Object.keys(data.columns);
+    const cell = (column, row) => spellings[data.columns[column]]?.(table[column][row]) ?? table[column][row];
+    return [headings, ...rows.map((row) => headings.map((column) => cell(column, row)))];
   }
 
   // The weeks before a learner's first visit are no absence.
-  const weeks = (row) => cellsOf(table.recent_weeks, row).slice(-table.weeks_shown[row]);
-  return { table, hasRisk, views, status, name, reasons, weeks, matching, sorted, spreadsheet };
+  const weeksEach = table.recent_weeks.length / count;
+  const weeks = (row) => table.recent_weeks.slice(row * weeksEach, (row + 1) * weeksEach).slice(-table.weeks_shown[row]);
+  return { table, hasRisk, views, name, reasons, weeks, matching, sorted, spreadsheet };
 }

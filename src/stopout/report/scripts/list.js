@@ -52,14 +52,13 @@ function learnerList(data, learners, onCourse) {
 
   // In an open course the surest to be absent only ever looked in, and a teacher may rather write to these.
   function pointerToTheFading(rows) {
-    const [once, fading] = ["looked_once", "fading"].map((name) => data.kinds.findIndex((kind) => kind.name === name));
     const count = (among, kind) => among.filter((row) => table.kind[row] === kind).length;
-    if (view !== "flagged" || count(shown, once) <= shown.length / 2 || !count(rows, fading)) return [];
+    if (view !== "flagged" || count(shown, "looked_once") <= shown.length / 2 || !count(rows, "fading")) return [];
     const onclick = () => {
       view = "active";
-      filter("kind", fading);
+      filter("kind", "fading");
     };
-    const label = `See the ${whole(count(rows, fading))} who came steadily and are fading.`;
+    const label = `See the ${whole(count(rows, "fading"))} who came steadily and are fading.`;
     return [" Most of these looked only once. ", make("button", { className: "link", onclick }, label)];
   }
 
@@ -104,7 +103,7 @@ function learnerList(data, learners, onCourse) {
     };
   }
   find("#export").onclick = () =>
-    downloadCsv(`stopout-${data.asOf}-${view}.csv`, learners.spreadsheet(shown), data.formulaStarts);
+    downloadCsv(`stopout-${data.asOf}-${view}.csv`, learners.spreadsheet(shown), data.formulaStart);
   if (!learners.hasRisk) find("[data-sort=risk] button").textContent = "Rank";
 
   refresh();

@@ -16,14 +16,14 @@ function learnerRow(data, learners, row, { showCourse, markFlagged }) {
       tag(table.newly_at_risk[row], "new", "New"),
       tag(table.finished[row], "", "Finished"),
       tag(table.withdrawn[row], "", "Withdrawn"),
-      line(showCourse && data.courses[table.course[row]]),
+      line(showCourse && table.course_id[row]),
       line([id !== name && id !== email && id, table.tutor?.[row], table.group?.[row]].filter(Boolean).join(" · ")),
       line(email && make("a", { href: address }, email)),
     );
   }
 
   function risk() {
-    const [chance, band, status] = [table.risk[row], data.bands[table.band[row]], learners.status(row)];
+    const [chance, band, status] = [table.risk[row], table.band[row], table.status[row]];
     if (status === "not_started") return cell("risk");
     if (!band) return cell("risk", styled("b", "", `No. ${whole(table.rank[row])}`), line(`of the ${status}`));
     // The nudge undoes the loss of digits in packing, so that the figure agrees with its band.
@@ -34,9 +34,9 @@ function learnerRow(data, learners, row, { showCourse, markFlagged }) {
   function seen() {
     const [days, weeks] = [table.days_absent[row], learners.weeks(row)];
     if (Number.isNaN(days)) return cell("seen", line("never"));
-    const day = Date.parse(data.asOf) - days * DAY_MS;
-    const when = days < 7 ? weekdayFormat.format(day) : `${counted(days, "day")} ago`;
-    return cell("seen", bars(weeks, 7, `Days active in each week, oldest first: ${weeks.join(", ")}`), line(when));
+    const active = table.status[row] === "active";
+    const when = active ? weekdayFormat.format(table.last_seen[row] * DAY_MS) : `${counted(days, "day")} ago`;
+    return cell("seen", bars(weeks, WEEK, `Days active in each week, oldest first: ${weeks.join(", ")}`), line(when));
   }
 
   function reason(text) {

@@ -9,7 +9,7 @@
     for (const scope of document.querySelectorAll(".scope")) scope.textContent = `everyone in ${name}`;
     markCourse(course);
     showTrends(tables.weeks, course);
-    showRecord(tables.record, course);
+    showRecord(data.results, tables.record, course);
   }
 
   const list = learnerList(data, learners, showCourse);
@@ -17,9 +17,9 @@
   showCourse(null);
 
   const stepRow = ({ label, step }) => make("tr", {}, make("th", { scope: "row" }, label), make("td", {}, step));
-  const steps = [["kind", "next_step"], ...data.kinds.map(({ name, step }) => [name, step])];
-  find("#steps tbody").append(...data.kinds.filter(({ step }) => step).map(stepRow));
-  find("#steps button").onclick = () => downloadCsv("next_steps.csv", steps, data.formulaStarts);
+  const steps = [["kind", "next_step"], ...Object.entries(data.kinds).map(([name, { step }]) => [name, step])];
+  find("#steps tbody").append(...Object.values(data.kinds).filter(({ step }) => step).map(stepRow));
+  find("#steps button").onclick = () => downloadCsv("next_steps.csv", steps, data.formulaStart);
 
   find("#loading").remove();
   find("main").dataset.ready = "";
