@@ -1,5 +1,5 @@
 import pandas as pd
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from logs import DAY_0, START, activity_of
 
@@ -38,9 +38,20 @@ def test_small_chunks_and_blocks_change_nothing(monkeypatch):
     monkeypatch.setattr(aggregate, "EVENTS_PER_BLOCK", 20)
     monkeypatch.setattr(aggregate, "BYTES_PER_EVENT", 4 * 10**9 // 70)
     pieces = activity_of(log)
-    for part in ("visits", "touches"):
-        for name, column in vars(getattr(whole, part)).items():
-            assert (getattr(getattr(pieces, part), name) == column).all()
+    assert pieces.items.tolist() == whole.items.tolist()
+    for name, column in vars(whole.visits).items():
+        assert (getattr(pieces.visits, name) == column).all()
+
+
+@settings(max_examples=8)
+@given(clicks=CLICKS, last=st.integers(0, 3))
+def test_cutting_activity_at_a_day_equals_counting_the_shorter_log(clicks, last):
+    clicks = [*clicks, ("b", "y", 1, "p")]
+    cut = activity_of(frame(clicks)).until(DAY_0 + last)
+    short = activity_of(frame([click for click in clicks if click[2] < (last + 1) * 86_400]))
+    assert (cut.courses.tolist(), cut.learners.id.tolist()) == (short.courses.tolist(), short.learners.id.tolist())
+    assert cut.visits.learner.tolist() == short.visits.learner.tolist()
+    assert [column.tolist() for column in cut.touches] == [column.tolist() for column in short.touches]
 
 
 def test_a_day_that_ends_at_two_items_at_once_has_no_last_item():

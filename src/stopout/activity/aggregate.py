@@ -1,47 +1,43 @@
-"""From the plain event table to daily activity.
+"""From the event table to daily activity.
 
-DuckDB numbers the learners. Their events then come over as whole numbers, a bounded number at a time, because sorting
-those in NumPy is several times quicker than grouping them in SQL.
+DuckDB numbers the learners and hands over their events as whole numbers. Each day's sums need them in the order of
+learner and time, and NumPy sorts them quicker than SQL does (see benchmarks/counting.py).
 """
 
-from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from stopout.activity.daily import NO_ITEM, Activity, Learners, Touches, Visits, concatenated
+from stopout.activity.daily import NO_ITEM, Activity, Learners, Visits
+from stopout.activity.sorting import order_by, run_starts, sort_pairs
 from stopout.core.days import SECONDS_A_DAY
 from stopout.core.kinds import KINDS
-from stopout.core.tables import take
+from stopout.core.tables import Table, stack, take
 from stopout.engine.shards import in_threads
 from stopout.engine.workspace import Workspace
 from stopout.people.census import Census
 
 IDLE_SECONDS = 1800
+"""A gap between clicks counts as learning time up to this, the usual timeout of a web session."""
 BYTES_PER_EVENT = 250
-"""Of the memory limit, which leaves most of it to the database."""
-EVENTS_PER_BLOCK = 1 << 16
-MOST_CLICKS = 1 << 27
+"""One event is fetched at a time for this much of the memory limit, which leaves most of it to the database."""
+EVENTS_PER_BLOCK = 2**16
+"""A block of this many stays in the processor's cache while it is summed."""
+MOST_CLICKS = 2**27
+"""A day's counts stop here, so that the sum of all kinds fits in 32 bits."""
 
 _LEARNERS = """
     create or replace temp table learners as
-    select course_id, learner_id, first, last, (row_number() over (order by person) - 1)::integer as learner
+    select course_id, learner_id, (row_number() over (order by person) - 1)::integer as learner
     from people where events > 0
 """
 
-_SPAN = """
-    select coalesce(epoch(min(first)), 0)::bigint - 1 as origin, coalesce(epoch(max(last)), 0)::bigint - origin + 1
-    from learners
-"""
-
-# Two numbers an event: one to sort by, and one that packs the item, the count and the kind.
+# An item is known by a hash of 31 bits, which is made odd so that it is never NO_ITEM.
 _EVENTS = f"""
-    select start + epoch_us(time) // 1000000 as moment,
-           if(object is null, {NO_ITEM}, (hash(object) >> 33) | 1)::bigint * {1 << 32}
-               + least(count, {MOST_CLICKS})::bigint * {len(KINDS)} + enum_code(event) as what
-    from events join (
-        select course_id, learner_id, (learner - $first) * $span::bigint - $origin as start
-        from learners where learner >= $first and learner < $stop
-    ) using (course_id, learner_id)
+    select learner, epoch_us(time) // 1000000 as second, enum_code(event) as kind,
+           least(count, {MOST_CLICKS})::integer as count,
+           if(object is null, {NO_ITEM}, (hash(object) >> 33) | 1)::integer as item
+    from events join (from learners where learner >= $first and learner < $stop) using (course_id, learner_id)
 """
 
 
@@ -50,121 +46,78 @@ def aggregate(workspace: Workspace, census: Census, idle_seconds: int = IDLE_SEC
     db, limits = workspace.db, workspace.limits
     db.execute(_LEARNERS)
     people = take(census.people, census.people["events"] > 0)
+    blocks = []
+    for first, stop in _batches(people["events"], limits.memory // BYTES_PER_EVENT):
+        events = db.execute(_EVENTS, {"first": first, "stop": stop}).fetchnumpy()
+        blocks += _sum_in_blocks(events, people["events"][first:stop], idle_seconds, limits.threads)
+    visits, items = zip(*blocks, strict=True)
     courses, course = np.unique(people["course"], return_inverse=True)
     learners = Learners(course, people["learner_id"], people["name"], people["named"])
-
-    origin, span = db.execute(_SPAN).fetchall()[0]
-    blocks: list[tuple[Visits, Touches]] = []
-    for first, stop in _ranges(people["events"], limits.memory // BYTES_PER_EVENT):
-        rows = db.execute(_EVENTS, {"first": first, "stop": stop, "origin": origin, "span": span}).fetchnumpy()
-        chunk = _Chunk(*_sorted(rows.pop("moment"), limits.threads), rows["what"], first, origin, span, idle_seconds)
-        ends = np.append(0, np.cumsum(people["events"][first:stop]))
-        runs = (slice(ends[low], ends[high]) for low, high in _ranges(people["events"][first:stop], EVENTS_PER_BLOCK))
-        blocks += in_threads(chunk.days, runs, limits.threads)
-    visits_before = np.cumsum([0] + [len(visits.day) for visits, _ in blocks], dtype=np.int32)
-    for (_, touches), before in zip(blocks, visits_before, strict=False):
-        touches.visit[:] += before
-    visits = concatenated([visits for visits, _ in blocks])
-    return Activity(census.courses[courses], learners, visits, concatenated([touches for _, touches in blocks]))
+    return Activity(census.courses[courses], learners, Visits(**stack(visits)), np.concatenate(items))
 
 
-@dataclass(frozen=True)
-class _Chunk:
-    """The events of a run of learners, as `_EVENTS` packs them."""
-
-    moments: np.ndarray
-    order: np.ndarray
-    what: np.ndarray
-    first_learner: int
-    origin: int
-    span: int
-    idle_seconds: int
-
-    def days(self, events: slice) -> tuple[Visits, Touches]:
-        moments, what = self.moments[events], self.what.take(self.order[events])
-        learner = moments // self.span
-        second = moments - learner * self.span + self.origin
-        low = what & 0xFFFFFFFF
-        count = low // len(KINDS)
-        kind = low - count * len(KINDS)
-        return _days(self.idle_seconds, learner + self.first_learner, second, kind, count, what >> 32)
+def _batches(events_each: np.ndarray, most: int) -> list[tuple[int, int]]:
+    """Ranges of learners with about `most` events each. There is always one, even if it is empty."""
+    batch = (np.cumsum(events_each) - events_each) // most
+    starts = np.flatnonzero(run_starts(batch)).tolist() or [0]
+    return list(pairwise([*starts, len(events_each)]))
 
 
-def _ranges(sizes: np.ndarray, most: int) -> list[tuple[int, int]]:
-    """Runs of learners with about `most` events each. There is always one, even if it is empty."""
-    starts = np.flatnonzero(np.diff((np.cumsum(sizes) - sizes) // most, prepend=-1)).tolist() or [0]
-    return list(zip(starts, [*starts[1:], len(sizes)], strict=True))
+def _sum_in_blocks(
+    events: Table, events_each: np.ndarray, idle_seconds: int, threads: int
+) -> list[tuple[Table, np.ndarray]]:
+    """Sort some learners' events, and share the summing among threads in blocks of whole learners."""
+    order, starts = order_by(events["learner"], events["second"]), np.append(0, np.cumsum(events_each))
+    blocks = (order[starts[first] : starts[stop]] for first, stop in _batches(events_each, EVENTS_PER_BLOCK))
+    return in_threads(lambda rows: _sum_days(take(events, rows), idle_seconds), blocks, threads)
 
 
-def _sorted(keys: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray]:
-    """The keys in order, and the row that each came from. `keys` is used up."""
-    bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
-        order = np.argsort(keys)
-        return keys[order], order
-    # With each row's number in its low bits, a plain sort does the work of argsort in a quarter of the time.
-    keys <<= bits
-    keys |= np.arange(len(keys), dtype=np.int32)
-    if threads > 1 and len(keys) > EVENTS_PER_BLOCK:
-        keys.partition(len(keys) // 2)
-        in_threads(np.ndarray.sort, np.split(keys, [len(keys) // 2]), threads)
-    else:
-        keys.sort()
-    order = keys.astype(np.int32)
-    order &= (1 << bits) - 1
-    keys >>= bits
-    return keys, order
+def _sum_days(events: Table, idle_seconds: int) -> tuple[Table, np.ndarray]:
+    """The columns of `Visits`, and the items first opened in them, from events in the order of learner and time.
 
-
-def _days(
-    idle_seconds: int, learner: np.ndarray, second: np.ndarray, kind: np.ndarray, count: np.ndarray, item: np.ndarray
-) -> tuple[Visits, Touches]:
-    """From events in the order of learner and time. Nothing depends on the order of those in one second."""
+    Nothing depends on the order of the events within one second.
+    """
+    learner, second, count, item = events["learner"], events["second"], events["count"], events["item"]
     day = second // SECONDS_A_DAY
-    new_learner = _changes(learner)
-    new_visit = new_learner | _changes(day)
-    first, visit = np.flatnonzero(new_visit), np.cumsum(new_visit) - 1
-    last = np.append(first[1:], len(day))[: len(first)] - 1
+    new_learner = run_starts(learner)
+    new_visit = new_learner | run_starts(day)
+    visit = np.cumsum(new_visit) - 1
+    first, last = np.flatnonzero(new_visit), np.flatnonzero(np.roll(new_visit, -1))
 
     gaps = np.minimum(np.diff(second, prepend=0), idle_seconds)
-    # A bare date reads as midnight, and says nothing of time spent.
-    lead_in = gaps[first] * ~new_learner[first] * (second[last] % SECONDS_A_DAY > 0)
-    seconds = np.add.reduceat(gaps, first) - gaps[first]
-    counts = np.bincount(visit * len(KINDS) + kind, count, len(first) * len(KINDS)).reshape(-1, len(KINDS))
+    last_second = second[last] % SECONDS_A_DAY
+    counts = np.bincount(visit * len(KINDS) + events["kind"], count, len(first) * len(KINDS)).reshape(-1, len(KINDS))
 
     named = slice(None) if item.all() else np.flatnonzero(item != NO_ITEM)
-    item, item_visit = item[named], visit[named]
-    pairs = np.sort(item << 32 | item_visit)
-    pairs = pairs[_changes(pairs >> 32) | _changes(learner[first].take(pairs & 0xFFFFFFFF))]
-    firsts = np.sort(pairs << 32 | pairs >> 32)
-    touches = Touches((firsts >> 32).astype(np.int32), firsts.astype(np.int32))
-
-    columns = {
+    opened_in, opened = _first_openings(learner[first], visit[named], item[named])
+    visits = {
         "learner": learner[first],
         "day": day[first],
         "counts": counts.clip(max=MOST_CLICKS),
-        "actions": np.add.reduceat(count, first).clip(max=MOST_CLICKS),
-        "seconds": seconds,
-        "lead_in": lead_in,
-        "last_second": second[last] % SECONDS_A_DAY,
-        "new_items": np.bincount(touches.visit, minlength=len(first)),
-        "last_item": _last_items(len(first), item_visit, second[named], item),
+        "actions": np.add.reduceat(count, first, dtype=np.int64).clip(max=MOST_CLICKS),
+        "seconds": np.add.reduceat(gaps, first) - gaps[first],
+        # A bare date reads as midnight, and says nothing of time spent.
+        "lead_in": np.where(new_learner[first] | (last_second == 0), 0, gaps[first]),
+        "last_second": last_second,
+        "new_items": np.bincount(opened_in, minlength=len(first)),
+        "last_item": _last_items(len(first), visit[named], second[named], item[named]),
     }
-    return Visits(**{name: column.astype(np.int32) for name, column in columns.items()}), touches
+    return {name: column.astype(np.int32) for name, column in visits.items()}, opened.astype(np.int32)
 
 
-def _changes(values: np.ndarray) -> np.ndarray:
-    """Whether each value differs from the one before."""
-    changes = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=changes[1:])
-    return changes
+def _first_openings(visit_learner: np.ndarray, visit: np.ndarray, item: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The visit and the item, for the first time that each learner opened each item, sorted by visit."""
+    item, visit = sort_pairs(item, visit)
+    first_time = np.flatnonzero(run_starts(item) | run_starts(visit_learner[visit]))
+    return sort_pairs(visit[first_time], item[first_time])
 
 
 def _last_items(n_visits: int, visit: np.ndarray, second: np.ndarray, item: np.ndarray) -> np.ndarray:
     """The item that each visit ended at, unless several share its last second."""
-    last = np.flatnonzero(_changes(visit[::-1])[::-1])
+    last = np.flatnonzero(np.roll(run_starts(visit), -1))
     last_item, last_second = np.full(n_visits, NO_ITEM), np.zeros(n_visits, second.dtype)
     last_item[visit[last]], last_second[visit[last]] = item[last], second[last]
-    tied = np.flatnonzero(second == last_second.take(visit))
-    last_item[visit[tied[item[tied] != last_item[visit[tied]]]]] = NO_ITEM
+    at_the_end = np.flatnonzero(second == last_second[visit])
+    rivals = at_the_end[item[at_the_end] != last_item[visit[at_the_end]]]
+    last_item[visit[rivals]] = NO_ITEM
     return last_item

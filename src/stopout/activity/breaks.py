@@ -48,7 +48,7 @@ class Breaks:
 
 
 def find_breaks(timeline: Timeline, schedules: Mapping[str, Schedule]) -> Breaks:
-    """A lull is judged once, on the day that the class is back, so later days never change an earlier verdict."""
+    """Find breaks and lulls. A lull is judged once, on the day that the class is back, and never again."""
     excused = _declared(timeline, schedules)
     unsettled, lulls = excused.copy(), list(_lulls(timeline, excused))
     for lull in lulls:

@@ -1,18 +1,19 @@
-"""Daily activity, as arrays."""
+"""Daily activity as arrays. A visit is one learner's activity in one course on one day."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from stopout.activity.sorting import pair_key
 from stopout.core.days import NEVER
 
 NO_ITEM = 0
 VISITS_PER_SHARD = 40_000
-Columns = TypeVar("Columns", "Learners", "Visits", "Touches")
+"""With fewer, a shard costs more to start than a thread saves."""
+Columns = TypeVar("Columns", "Learners", "Visits")
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,7 @@ class Visits:
     """A hash of the item's id, or NO_ITEM."""
 
 
-@dataclass(frozen=True)
-class Touches:
+class Touches(NamedTuple):
     """An entry for each item that a learner opened, with the visit in which they first did, sorted by visit."""
 
     visit: np.ndarray
@@ -62,38 +62,34 @@ class Activity:
     courses: np.ndarray
     learners: Learners
     visits: Visits
-    touches: Touches
+    items: np.ndarray
+    """The items that were new to the learner, visit after visit: `visits.new_items` says how many each has."""
 
     def until(self, day: int, kept: np.ndarray | None = None) -> "Activity":
         """What was known at the end of `day`, of every learner or of those marked in `kept`."""
-        known = self.visits.day <= day
-        if kept is not None:
+        learners, known = self.learners, self.visits.day <= day
+        if kept is not None and not kept.all():
             known &= kept[self.visits.learner]
-        learners = self.learners
         if (later := (learners.named > day) & (learners.named < NEVER)).any():
-            unnamed = replace(
-                learners, name=np.where(later, "", learners.name), named=np.where(later, NEVER, learners.named)
-            )
-            return replace(self, learners=unnamed)._with_visits(known)
+            name, named = np.where(later, "", learners.name), np.where(later, NEVER, learners.named)
+            return replace(self, learners=replace(learners, name=name, named=named))._with_visits(known)
         return self._with_visits(known)
 
     def only(self, kept: np.ndarray) -> "Activity":
         """The activity of the learners marked in `kept`."""
         return self.until(NEVER, kept)
 
-    def _with_visits(self, known: np.ndarray) -> "Activity":
-        visits, touches = self.visits, self.touches
-        if known.all():
+    def _with_visits(self, kept: np.ndarray) -> "Activity":
+        """The marked visits, without the learners and courses that are left with none."""
+        if kept.all():
             return self
-        seen = np.bincount(visits.learner[known], minlength=len(self.learners.id)) > 0
-        learners, new_number = rows_of(self.learners, seen), np.cumsum(seen) - 1
-        courses, course = np.unique(learners.course, return_inverse=True)
-        visits, touches = rows_of(visits, np.flatnonzero(known)), rows_of(touches, known[touches.visit])
+        visits = rows_of(self.visits, np.flatnonzero(kept))
+        learners_left, learner = _renumbered(visits.learner, len(self.learners.id))
+        learners = rows_of(self.learners, learners_left)
+        courses_left, course = _renumbered(learners.course, len(self.courses))
+        items = self.items[np.repeat(kept, self.visits.new_items)]
         return Activity(
-            self.courses[courses],
-            replace(learners, course=course),
-            replace(visits, learner=new_number[visits.learner]),
-            replace(touches, visit=(np.cumsum(known, dtype=np.int32) - 1)[touches.visit]),
+            self.courses[courses_left], replace(learners, course=course), replace(visits, learner=learner), items
         )
 
     def split(self, most: int) -> list["Activity"]:
@@ -101,37 +97,39 @@ class Activity:
         count = min(most, len(self.visits.day) // VISITS_PER_SHARD)
         if count < 2:
             return [self]
-        middles = self.visit_course[np.arange(count) * len(self.visits.day) // count]
-        course_at = np.unique(np.append(middles, len(self.courses)))
-        learner_at = np.searchsorted(self.learners.course, course_at)
-        visit_at = np.searchsorted(self.visits.learner, learner_at.astype(self.visits.learner.dtype))
-        touch_at = np.searchsorted(self.touches.visit, visit_at.astype(self.touches.visit.dtype))
-        shards = []
-        for spans in zip(*map(pairwise, (course_at, learner_at, visit_at, touch_at)), strict=True):
-            c, l, v, t = (slice(int(low), int(high)) for low, high in spans)  # noqa: E741
-            learners, visits, touches = rows_of(self.learners, l), rows_of(self.visits, v), rows_of(self.touches, t)
-            shards.append(
-                Activity(
-                    self.courses[c],
-                    replace(learners, course=learners.course - c.start),
-                    replace(visits, learner=visits.learner - l.start),
-                    replace(touches, visit=touches.visit - v.start),
-                )
-            )
-        return shards
+        first_courses = self.visit_course[np.arange(count) * len(self.visits.day) // count]
+        return [self._of_courses(*span) for span in pairwise(sorted({*first_courses.tolist(), len(self.courses)}))]
+
+    def _of_courses(self, first: int, stop: int) -> "Activity":
+        """A range of courses, which shares its arrays with the whole."""
+        people = slice(*np.searchsorted(self.learners.course, [first, stop]).tolist())
+        days = slice(*np.searchsorted(self.visit_course, [first, stop]).tolist())
+        learners, visits = rows_of(self.learners, people), rows_of(self.visits, days)
+        return Activity(
+            self.courses[first:stop],
+            replace(learners, course=learners.course - first),
+            replace(visits, learner=visits.learner - people.start),
+            self.items[self.visits.new_items[: days.start].sum() :][: visits.new_items.sum()],
+        )
+
+    @cached_property
+    def touches(self) -> Touches:
+        """Each of `items`, with its visit."""
+        return Touches(np.repeat(np.arange(len(self.visits.day), dtype=np.int32), self.visits.new_items), self.items)
 
     @cached_property
     def first_visit(self) -> np.ndarray:
-        """For each learner."""
+        """For each learner, the position of their first visit."""
         return np.flatnonzero(np.diff(self.visits.learner, prepend=-1))
 
     @cached_property
     def last_visit(self) -> np.ndarray:
-        """For each learner."""
+        """For each learner, the position of their last visit."""
         return np.flatnonzero(np.diff(self.visits.learner, append=-1))
 
     @cached_property
     def visit_course(self) -> np.ndarray:
+        """For each visit, the number of its course."""
         return self.learners.course[self.visits.learner]
 
     @cached_property
@@ -143,18 +141,21 @@ class Activity:
 
     def visits_through(self, learner: np.ndarray, day: np.ndarray | int) -> np.ndarray:
         """The position just after each learner's last visit on or before `day`."""
-        return np.searchsorted(self._visit_keys, learner * np.int64(4 * NEVER) + day, "right")
+        return np.searchsorted(self._visit_keys, pair_key(learner, day), "right")
 
     @cached_property
     def _visit_keys(self) -> np.ndarray:
-        return self.visits.learner * np.int64(4 * NEVER) + self.visits.day
+        return pair_key(self.visits.learner, self.visits.day)
 
 
-def concatenated(parts: Sequence[Columns]) -> Columns:
-    joined: dict[str, Any] = {name: np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])}
-    return replace(parts[0], **joined)
+def rows_of(columns: Columns, rows: slice | np.ndarray) -> Columns:
+    """Some rows of every column, chosen by a slice or by their numbers."""
+    if isinstance(rows, slice):
+        return type(columns)(*(column[rows] for column in vars(columns).values()))
+    return type(columns)(*(column.take(rows, axis=0) for column in vars(columns).values()))
 
 
-def rows_of(columns: Columns, which: slice | np.ndarray) -> Columns:
-    kept: dict[str, Any] = {name: column[which] for name, column in vars(columns).items()}
-    return replace(columns, **kept)
+def _renumbered(numbers: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `np.unique` with `return_inverse`, without its sort, for numbers below `count`."""
+    used = np.bincount(numbers, minlength=count) > 0
+    return np.flatnonzero(used), (np.cumsum(used) - 1).take(numbers)

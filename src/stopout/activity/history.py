@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, lru_cache
+from operator import itemgetter
 from threading import Lock
 from typing import Any
 
@@ -13,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from stopout.activity.aggregate import IDLE_SECONDS, aggregate
 from stopout.activity.daily import Activity
-from stopout.activity.last_day import ending, last_complete_day
+from stopout.activity.last_day import last_complete_day, last_visits
 from stopout.activity.snapshot import Snapshot, snapshot_on
 from stopout.core.days import day_date, day_number
 from stopout.core.errors import StopoutError
@@ -34,7 +35,7 @@ RECOUNTS_KEPT = 2
 
 
 @dataclass(frozen=True)
-class Count:
+class Population:
     """Everyone's daily activity, staff included, and the register that says who is a learner."""
 
     everyone: Shards[Activity]
@@ -47,35 +48,35 @@ class History:
 
     log: Log
     tally: Tally
-    count: Count
-    recount: Callable[[int], Count]
+    population: Population
+    recount: Callable[[int], Population]
     """Counts the stored rows again, for a day whose events a later row has changed."""
     threads: int = 1
     last_day: int = LAST_DAY
     """The day to which the log was read."""
-    share: int | None = None
-    """The threads of one lane."""
+    lane_threads: int | None = None
+    """The threads that one job may use, where several run side by side."""
 
-    def _count_on(self, day: int) -> Count:
-        rewritten = any(since <= day < until for since, until in self.count.register.census.rewritten)
-        count = self.recount(day) if rewritten else self.count
-        if self.share and isinstance(count.everyone, Local):
-            return replace(count, everyone=replace(count.everyone, threads=self.share))
-        return count
+    def _population_on(self, day: int) -> Population:
+        rewritten = any(since <= day < until for since, until in self.population.register.census.rewritten)
+        population = self.recount(day) if rewritten else self.population
+        if self.lane_threads and isinstance(population.everyone, Local):
+            return replace(population, everyone=replace(population.everyone, threads=self.lane_threads))
+        return population
 
     def people_on(self, day: int) -> Roll:
         """Who was a learner, staff or withdrawn at the end of `day`."""
-        return self._count_on(day).register.on(day)
+        return self._population_on(day).register.on(day)
 
     def snapshots(self, as_of: int) -> Shards[Snapshot]:
         """The learners' activity as it was known at the end of `as_of`."""
-        count = self._count_on(as_of)
-        return count.everyone.map(_snapshot, as_of, count.register.on(as_of).set_apart, self.log.schedules)
+        population = self._population_on(as_of)
+        return population.everyone.map(_snapshot, as_of, population.register.on(as_of).set_apart, self.log.schedules)
 
     @cached_property
     def activity(self) -> Shards[Activity]:
         """The activity of those who were learners at the end of what was read."""
-        return self.count.everyone.map(_of_learners, LAST_DAY, self.people_on(self.last_day).set_apart)
+        return self.population.everyone.map(_of_learners, LAST_DAY, self.people_on(self.last_day).set_apart)
 
     def reading_notes(self, day: int, courses: Collection[str] | None = None) -> list[str]:
         """What was read and left out, and who was taken for what on `day`. They may quote ids, names and files.
@@ -88,19 +89,19 @@ class History:
         return [on_rows, *log.notes, *on_people, *later_staff_notes(then, in_the_end)]
 
     def in_lanes(self, most: int) -> tuple[int, "History"]:
-        """How many jobs may run side by side, and this source with one job's share of the threads."""
-        everyone = self.count.everyone
+        """How many jobs may run side by side, and this history with one job's share of the threads."""
+        everyone = self.population.everyone
         if not isinstance(everyone, Local):
             return min(most, self.threads), self
         lanes = min(most, everyone.threads)
-        return lanes, replace(self, share=everyone.threads // lanes, threads=everyone.threads // lanes)
+        return lanes, replace(self, lane_threads=everyone.threads // lanes, threads=everyone.threads // lanes)
 
     def last_complete_day(self) -> int:
-        """What `as_of` means when it is not given."""
-        endings = self.activity.gather(ending, self.log.schedules)
-        if not endings:
+        """The last day that the log holds in full, which is what `as_of` means when it is not given."""
+        latest = self.activity.gather(last_visits, self.log.schedules)
+        if not latest:
             raise StopoutError("The log holds no learner activity: everyone in it is staff. See stopout inspect.")
-        return last_complete_day(endings, self.tally.newest)
+        return last_complete_day(latest, self.tally.newest)
 
 
 @contextmanager
@@ -119,18 +120,18 @@ def open_history(
 def history_of(
     parted: LogParts, as_of: date | None = None, idle_seconds: int = IDLE_SECONDS, shards: int = 1
 ) -> History:
-    """Count a log that was read up to `as_of`. One that is in one piece is split into at most so many `shards`."""
+    """The history of a log that was read up to `as_of`. One that is in one piece is split into at most `shards`."""
     threads, lock = parted.workspace.limits.threads, Lock()
 
-    def count(parts: Shards[LogPart]) -> Count:
+    def count(parts: Shards[LogPart]) -> Population:
         both = parts.map(_counted, parted.log.may_have_staff, idle_seconds)
-        everyone: Shards[Activity] = both.map(_activity)
+        everyone: Shards[Activity] = both.map(itemgetter(0))
         if parted.in_one_piece:
             everyone = Local(everyone.gather(Activity.split, shards)[0], threads)
-        return Count(everyone, register_of(both.gather(_census), parted.log))
+        return Population(everyone, register_of(both.gather(itemgetter(1)), parted.log))
 
     @lru_cache(RECOUNTS_KEPT)
-    def recount(day: int) -> Count:
+    def recount(day: int) -> Population:
         # A log in one piece has one database, which the weeks of a backtest would otherwise settle at once.
         with lock:
             return count(parted.parts.map(settled_on, day_date(day)))
@@ -145,15 +146,8 @@ def _counted(part: LogPart, may_have_staff: bool, idle_seconds: int) -> tuple[Ac
         return aggregate(workspace, census, idle_seconds), census
 
 
-def _activity(counted: tuple[Activity, Census]) -> Activity:
-    return counted[0]
-
-
-def _census(counted: tuple[Activity, Census]) -> Census:
-    return counted[1]
-
-
 def _of_learners(everyone: Activity, day: int, set_apart: Mapping[str, set[str]]) -> Activity:
+    """The activity up to `day`, without the ids that are set apart in each course, such as staff."""
     people, kept = everyone.learners, np.ones(len(everyone.learners.id), bool)
     starts = np.searchsorted(people.course, np.arange(len(everyone.courses) + 1))
     for number, course in enumerate(everyone.courses.tolist()):

@@ -24,15 +24,16 @@ CLOCK_SLACK = 1800
 
 
 @dataclass(frozen=True)
-class Ending:
-    """The visits of some courses, less those that came long after their term."""
+class LastVisits:
+    """The latest visits of some courses, less those that came long after their term."""
 
     has_a_class: bool
     day: np.ndarray
     last_second: np.ndarray
 
 
-def ending(activity: Activity, schedules: Mapping[str, Schedule]) -> Ending | None:
+def last_visits(activity: Activity, schedules: Mapping[str, Schedule]) -> LastVisits | None:
+    """The visits of one shard by which the log's last day is judged."""
     snapshot = snapshot_on(activity, NEVER - 1, schedules)
     if snapshot is None:
         return None
@@ -45,14 +46,17 @@ def ending(activity: Activity, schedules: Mapping[str, Schedule]) -> Ending | No
     kept = in_class if in_class.any() else in_term if in_term.any() else ~in_term
     # The last days with visits are enough to judge by, and keep small what a shard sends back.
     kept &= visits.day >= np.unique(visits.day[kept])[-4 * WEEK :][0]
-    return Ending(bool(in_class.any()), visits.day[kept], visits.last_second[kept])
+    return LastVisits(bool(in_class.any()), visits.day[kept], visits.last_second[kept])
 
 
-def last_complete_day(endings: Sequence[Ending], exported: datetime | None) -> int:
-    """`exported` is when staff or the system were last at work, which shows that the days before are whole."""
-    endings = [part for part in endings if part.has_a_class] or endings
-    day = np.concatenate([part.day for part in endings])
-    last_second = np.concatenate([part.last_second for part in endings])
+def last_complete_day(parts: Sequence[LastVisits], exported: datetime | None) -> int:
+    """The last day that the log holds in full.
+
+    `exported` is when staff or the system were last at work, which shows that the days before are whole.
+    """
+    parts = [part for part in parts if part.has_a_class] or parts
+    day = np.concatenate([part.day for part in parts])
+    last_second = np.concatenate([part.last_second for part in parts])
     last = _last_day_without_strays(day)
     if exported and last < day_number(exported.date()) <= last + WEEK:
         return day_number(exported.date()) - 1
@@ -68,11 +72,13 @@ def last_complete_day(endings: Sequence[Ending], exported: datetime | None) -> i
 
 
 def visits_after(activity: Activity, day: int) -> int:
+    """How many visits came after `day`."""
     return int((activity.until(NEVER - 1).visits.day > day).sum())
 
 
 def _last_day_without_strays(day: np.ndarray) -> int:
-    """
+    """The last day with visits, passing over lone ones that came long after the class.
+
     >>> _last_day_without_strays(np.array([*range(7)] * 5 + [12])), _last_day_without_strays(np.array([0, 7, 14]))
     (6, 14)
     """

@@ -19,20 +19,25 @@ BREAK_DAYS_THAT_SPOIL_A_WEEK = 3
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The learners' activity up to the day `as_of`, and what follows from it."""
+
     as_of: int
     activity: Activity
     schedules: Mapping[str, Schedule]
 
     @cached_property
     def timeline(self) -> Timeline:
+        """The class-wide daily counts."""
         return Timeline(self.activity, self.as_of)
 
     @cached_property
     def breaks(self) -> Breaks:
+        """The declared breaks, and the holidays and lulls that the log shows."""
         return find_breaks(self.timeline, self.schedules)
 
     @cached_property
     def calendar(self) -> Calendar:
+        """The terms of each course."""
         return infer_calendar(self.timeline, self.schedules, self.teaching_day)
 
     @cached_property
@@ -60,6 +65,6 @@ class Snapshot:
 
 
 def snapshot_on(activity: Activity, as_of: int, schedules: Mapping[str, Schedule]) -> Snapshot | None:
-    """None where no learner had come by then. All later steps start from a snapshot, so none can see past `as_of`."""
+    """The snapshot of `as_of`, or None if no learner had come. All later steps start here, so none sees past it."""
     known = activity.until(as_of)
     return Snapshot(as_of, known, schedules) if len(known.courses) else None

@@ -5,46 +5,49 @@ from functools import cached_property
 import numpy as np
 
 from stopout.activity.daily import NO_ITEM, Activity
-from stopout.core.days import NEVER, WEEK
+from stopout.activity.sorting import pair_key, sort_with_flags, split_key
+from stopout.core.days import ACTIVE_WINDOW, NEVER, WEEK
 
 MARGIN = 5 * WEEK
 """Empty slots on both sides of a course's visits, so that looking a few weeks away never reaches its neighbour."""
-DAYS_PER_COURSE = 4 * NEVER
-"""Room for all of a course's days, where a course and a day are made one sortable number."""
 
 
 class Timeline:
     """A slot for each course and each day, up to `as_of`, that lies within MARGIN of one of its visits.
 
-    Longer silences get no slots, so the size follows the visits and not the years between them.
+    Longer silences get no slots, so the size follows the visits and not the years between them. A stretch is a run of
+    days between such silences. `course` and `day` have an entry for each slot, as the daily counts below do;
+    `first_slot`, `last_slot` and `last_day` have one for each course, and `visit_slot` for each visit.
     """
 
     def __init__(self, activity: Activity, as_of: int) -> None:
         self.activity, self.as_of = activity, as_of
-        visited = np.unique(activity.visit_course * DAYS_PER_COURSE + activity.visits.day)
-        opens = np.diff(visited, prepend=-NEVER) > 2 * MARGIN
-        course, first = np.divmod(visited[opens], DAYS_PER_COURSE)
-        last = np.minimum(visited[np.roll(opens, -1)] % DAYS_PER_COURSE + MARGIN, as_of)
-        lengths = last - (first - MARGIN) + 1
-        self._stretch_keys, self._stretch_ends = visited[opens] - MARGIN, np.cumsum(lengths) - 1
-        self._shift = self._stretch_ends - last
+        visit_keys = pair_key(activity.visit_course, activity.visits.day)
+        course, first_day, last_day = _stretches(visit_keys, as_of)
+        lengths = last_day - first_day + 1
+        self._stretch_keys, self._stretch_ends = pair_key(course, first_day), np.cumsum(lengths) - 1
+        self._day_to_slot = self._stretch_ends - last_day
         self.course = np.repeat(course, lengths)
-        self.day = np.arange(lengths.sum()) - np.repeat(self._shift, lengths)
+        self.day = np.arange(lengths.sum()) - np.repeat(self._day_to_slot, lengths)
         self.first_slot = np.flatnonzero(np.diff(self.course, prepend=-1))
         self.last_slot = np.flatnonzero(np.diff(self.course, append=-1))
         self.last_day = self.day[self.last_slot]
-        self.visit_slot = self.slot(activity.visit_course, activity.visits.day)
+        self.visit_slot = self._day_to_slot[self._stretch_of(visit_keys)] + activity.visits.day
+
+    def _stretch_of(self, keys: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self._stretch_keys, keys, "right") - 1
 
     def slot(self, course: np.ndarray, day: np.ndarray | int) -> np.ndarray:
         """The slot of each course and day. A day without one gets the last slot before it, or the course's first."""
         day = np.maximum(day, self.day[self.first_slot][course])
-        stretch = np.searchsorted(self._stretch_keys, course * DAYS_PER_COURSE + day, "right") - 1
-        return np.minimum(self._shift[stretch] + day, self._stretch_ends[stretch])
+        stretch = self._stretch_of(pair_key(course, day))
+        return np.minimum(self._day_to_slot[stretch] + day, self._stretch_ends[stretch])
 
     def slots_of(self, course: int) -> slice:
+        """The slots of one course."""
         return slice(self.first_slot[course], self.last_slot[course] + 1)
 
-    def total(self, slots: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    def _total(self, slots: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         return np.bincount(slots, weights, len(self.day))
 
     def so_far(self, daily: np.ndarray) -> np.ndarray:
@@ -72,47 +75,47 @@ class Timeline:
     @cached_property
     def present(self) -> np.ndarray:
         """Learners seen on the day."""
-        return self.total(self.visit_slot)
+        return self._total(self.visit_slot)
 
     @cached_property
     def newcomers(self) -> np.ndarray:
         """Learners first seen on the day."""
-        return self.total(self.visit_slot[self.activity.first_visit])
+        return self._total(self.visit_slot[self.activity.first_visit])
 
     @cached_property
     def actions(self) -> np.ndarray:
-        return self.total(self.visit_slot, self.activity.visits.actions)
+        """Events on the day."""
+        return self._total(self.visit_slot, self.activity.visits.actions)
 
     @cached_property
     def new_items(self) -> np.ndarray:
         """Items that a learner opened for the first time on the day."""
-        return self.total(self.visit_slot, self.activity.visits.new_items)
+        return self._total(self.visit_slot, self.activity.visits.new_items)
 
     @cached_property
     def leavers(self) -> np.ndarray:
         """Learners seen on the day and not in the week after it."""
-        return self.total(self.visit_slot[self.gap > WEEK])
+        return self._total(self.visit_slot[self.gap > WEEK])
 
     def stops_at(self, item: np.ndarray, through: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How many of a course's visits up to the slot `through` ended at `item`, and how many were by leavers."""
         keys, leavers = self._stops
-        start = item.astype(np.int64) << 32
-        first = np.searchsorted(keys, start | self.first_slot[self.course[through]])
-        stop = np.searchsorted(keys, start | through, "right")
+        first = np.searchsorted(keys, pair_key(item, self.first_slot[self.course[through]]))
+        stop = np.searchsorted(keys, pair_key(item, through), "right")
         return stop - first, leavers[stop] - leavers[first]
 
     @cached_property
     def _stops(self) -> tuple[np.ndarray, np.ndarray]:
-        """Visits in the order of last item and slot, with a running count of leavers."""
+        """The sorted keys of each visit's last item and slot, and a running count of the leavers among them."""
         item = self.activity.visits.last_item
-        packed = (item.astype(np.int64) << 32 | self.visit_slot).view(np.uint64) << 1 | (self.gap > WEEK)
-        packed = np.sort(packed[item != NO_ITEM])
-        return (packed >> 1).view(np.int64), np.append(0, np.cumsum((packed & 1).view(np.int64)))
+        named = item != NO_ITEM
+        keys, left = sort_with_flags(pair_key(item, self.visit_slot)[named], (self.gap > WEEK)[named])
+        return keys, np.append(0, np.cumsum(left))
 
     @cached_property
     def active(self) -> np.ndarray:
-        """Learners seen in the week that ends with the day."""
-        return self._spanning(0, np.minimum(self.gap, WEEK))
+        """Learners seen in the active window that ends with the day."""
+        return self._spanning(0, np.minimum(self.gap, ACTIVE_WINDOW))
 
     @cached_property
     def peak(self) -> np.ndarray:
@@ -124,6 +127,15 @@ class Timeline:
         """Learners seen both in the week that ends with the day and in the week before it."""
         will_stay = self._spanning(np.maximum(self.gap - WEEK, 0), np.minimum(self.gap, WEEK))
         return np.minimum(lagged(will_stay, WEEK), self.active)
+
+
+def _stretches(visit_keys: np.ndarray, as_of: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The course, first day and last day of each stretch, margins included."""
+    keys = np.sort(visit_keys)
+    opens = np.flatnonzero(np.diff(keys, prepend=-NEVER) > 2 * MARGIN)
+    course, first_visit = split_key(keys[opens])
+    _, last_visit = split_key(keys[np.roll(opens, -1) - 1])
+    return course, first_visit - MARGIN, np.minimum(last_visit + MARGIN, as_of)
 
 
 def running_max(counts: np.ndarray, group: np.ndarray) -> np.ndarray:
