@@ -9,8 +9,6 @@ from pathlib import Path
 from stopout.core.errors import StopoutError
 from stopout.engine.private_folders import private_folder
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
-
 
 @contextmanager
 def replacing(folder: Path, inputs: Iterable[Path] = (), stale: Iterable[Path] = ()) -> Iterator[Path]:

@@ -32,10 +32,7 @@ DECOMPRESSORS: dict[bytes, Callable] = {
     rb"\x28\xb5\x2f\xfd": zstd.open,
 }
 """By the pattern of a file's first bytes, since names cannot be trusted."""
-DAMAGED: tuple[type[Exception], ...] = (
-    *(EOFError, igzip.BadGzipFile, isal_zlib.error, lzma.LZMAError, zlib.error, zstd.ZstdError),
-    *(tarfile.TarError, zipfile.BadZipFile),
-)
+BAD_STREAM: tuple = (EOFError, igzip.BadGzipFile, isal_zlib.error, lzma.LZMAError, zlib.error, zstd.ZstdError)
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 CHUNK_BYTES = 1 << 20
@@ -46,7 +43,7 @@ def refusing_damage(file: File) -> Iterator[None]:
     """Turn a failure to unpack `file` into a `StopoutError`."""
     try:
         yield
-    except DAMAGED as error:
+    except (*BAD_STREAM, tarfile.TarError, zipfile.BadZipFile) as error:
         raise StopoutError(f"{file.label} is damaged or cut short ({error}). Download it again.") from error
 
 

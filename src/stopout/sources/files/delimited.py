@@ -58,9 +58,9 @@ def tables(file: File, start: str, workspace: Workspace) -> Iterator[Preview]:
                 # Strict mode also minds the quotes in the lines that it skips.
                 strict = escape == '"' and '"' not in "".join(start.split("\n", line)[: line - 1])
                 layout = Delimited(unique_names(header), delimiter, line, compression, padded, escape, strict, folded)
-                yield _source(file, layout, rows[position + 1 :], True)
+                yield _preview(file, layout, rows[position + 1 :], True)
         layout = Delimited(unique_names([""] * width), delimiter, 0, compression, padded, escape, escape == '"', folded)
-        yield _source(file, layout, rows, False)
+        yield _preview(file, layout, rows, False)
 
 
 def _escape(start: str) -> str:
@@ -86,7 +86,7 @@ def _usual_width(rows: Rows) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def _source(file: File, layout: Delimited, rows: Rows, headed: bool) -> Preview:
+def _preview(file: File, layout: Delimited, rows: Rows, headed: bool) -> Preview:
     sample = [
         {name: cell.replace(FOLD, "\n") for name, cell in zip(layout.names, row, strict=False) if cell not in NULLS}
         for _, row in rows

@@ -2,8 +2,8 @@
 
 import glob
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
 from stopout.engine.sql import literal
 from stopout.sources.files import limits
@@ -141,7 +141,7 @@ class JsonLines:
 
 @dataclass(frozen=True)
 class Typed:
-    """Parquet files, or the data frame that is registered as `view`."""
+    """Parquet files, whose columns have types."""
 
     names: tuple[str, ...]
     types: tuple[str, ...]
@@ -149,15 +149,12 @@ class Typed:
     """The expression for each name: a column, from c0 on, or a field of a column that is a struct."""
     width: int
     partitioned: bool = False
-    view: str | None = None
-    frame: Any = field(default=None, compare=False, repr=False)
 
     def scan(self, paths: Sequence[str], wanted: Mapping[str, str | None], rejects: str | None) -> str:
         cells = {name: self._cell(position) for position, name in enumerate(self.names)}
         columns = ", ".join(f"c{position}" for position in range(self.width))
-        source = self.view or f"read_parquet({file_list(paths, self.partitioned)})"
-        index = "0 as file_index" if self.view else "file_index"
-        return f"select *, {index}, false as broken {_aliased(cells, wanted)} from {source} as stored({columns})"
+        source = f"read_parquet({file_list(paths, self.partitioned)})"
+        return f"select *, file_index, false as broken {_aliased(cells, wanted)} from {source} as stored({columns})"
 
     def _cell(self, position: int) -> str:
         column = self.places[position]
