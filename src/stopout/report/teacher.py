@@ -12,7 +12,7 @@ from stopout.outreach.learner_kinds import LEARNER_KINDS
 from stopout.outreach.notes import alarms, notes_on_calendar
 from stopout.outreach.reasons import GOOD_SIGN
 from stopout.outreach.run import Run
-from stopout.outreach.shortlist import LARGEST_CAP
+from stopout.outreach.shortlist import HIGH_RISK, LARGEST_CAP, LEAST_RISK
 from stopout.report.packing import pack
 from stopout.report.page import CHART_ASSETS, HERE, write_page
 from stopout.report.summary import SHOWN_FROM_ROSTER, Summary
@@ -58,6 +58,8 @@ def write_report(
         week=_span(run.as_of + timedelta(1), run.as_of + timedelta(WEEK)),
         top=run.top,
         cap=LARGEST_CAP,
+        high_risk=HIGH_RISK,
+        least_risk=LEAST_RISK,
         alarms=alarms(summary.courses),
         notice=notice,
         warnings=[*run.warnings, *notes_on_calendar(summary.courses)],

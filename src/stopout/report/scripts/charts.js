@@ -62,7 +62,7 @@ const showChart = (() => {
     const options = {
       width: element.clientWidth,
       height: HEIGHT,
-      padding: [10, 30, 0, 0],
+      padding: [10, 44, 0, 0], // room on the right for half of a date
       cursor: { y: false, drag: { x: false } },
       scales: {
         x: { time: false, range: x.range ?? [x.values[0] - WEEK / 2, x.values.at(-1) + WEEK / 2] },
