@@ -1,14 +1,17 @@
-"""Candidate thresholds, and each value's place among them."""
+"""Binning features into histograms, whose edges are a tree's candidate thresholds."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-ROWS_PER_BLOCK = 8192
+ROWS_PER_BLOCK, ROWS_TRANSPOSED = 8192, 512
+"""So many rows of one column, and of all columns, stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
 class Bins:
+    """Each feature's thresholds, and the bin of each value."""
+
     thresholds: np.ndarray
     """[feature, bin]: a value is in the first bin whose threshold it does not exceed. Unused ones are infinite."""
     codes: np.ndarray
@@ -16,15 +19,15 @@ class Bins:
 
 
 def sample_rows(n_rows: int, most: int | None, random: np.random.RandomState) -> slice | np.ndarray:
-    """A small tree is settled long before it has seen every row of a large table."""
+    """At most `most` random rows: a small tree is settled long before it has seen all of a large table."""
     return slice(None) if most is None or n_rows <= most else np.sort(random.permutation(n_rows)[:most])
 
 
 def bin_features(X: np.ndarray, max_bins: int) -> Bins:
-    """Thresholds lie midway between neighbouring values: all of them where they are few, else at quantiles."""
+    """Bin each feature midway between neighbouring values: at all where they are few, else at quantiles."""
     columns = np.empty(X.shape[::-1], X.dtype)
-    for start in range(0, len(X), 512):  # transposing in blocks keeps both sides in cache
-        columns[:, start : start + 512] = X[start : start + 512].T
+    for start in range(0, len(X), ROWS_TRANSPOSED):
+        columns[:, start : start + ROWS_TRANSPOSED] = X[start : start + ROWS_TRANSPOSED].T
     found = [_thresholds(column, max_bins) for column in columns]
     thresholds = np.full((len(found), max(map(len, found)) + 1), np.inf)
     codes = np.zeros(columns.shape, np.uint8)

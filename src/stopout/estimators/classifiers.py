@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
@@ -86,9 +87,9 @@ def _checked_weights(sample_weight: ArrayLike, n_rows: int) -> np.ndarray:
     return weights
 
 
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    powers = np.exp(scores - scores.max(1, keepdims=True))
-    return powers / powers.sum(1, keepdims=True)
+def names_seen(model: BaseEstimator) -> Sequence[str]:
+    """The names of the features that a model was fitted on, or x0, x1 and so on."""
+    return getattr(model, "feature_names_in_", [f"x{i}" for i in range(model.n_features_in_)])
 
 
 class _OneTree(_Classifier):
@@ -99,11 +100,10 @@ class _OneTree(_Classifier):
     def export_rules(self, feature_names: Sequence[str] | None = None) -> str:
         """The tree as text, one rule for each leaf."""
         check_is_fitted(self)
-        if feature_names is None:
-            feature_names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
-        return self.tree_.rules(feature_names, [str(label) for label in self.classes_])
+        names = names_seen(self) if feature_names is None else feature_names
+        return self.tree_.rules(names, [*map(str, self.classes_)])
 
-    def _grow(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> None:
+    def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> None:
         self.tree_ = decision_layer(
             bin_features(X, self.max_bins),
             y,
@@ -131,8 +131,8 @@ class _Machine(_Classifier):
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
         # Least-squares outputs stray outside 0 to 1. This keeps their order, and their slope where classes are even.
-        scores = improved_elm.outputs(self.hidden_layer_, X, self._inputs, self.output_weights_)
-        return _softmax(len(self.classes_) * scores)
+        scores = np.vstack([H @ self.output_weights_ for _, H in self.hidden_layer_.blocks(X, self._inputs)])
+        return softmax(len(self.classes_) * scores, axis=1)
 
 
 class GainRatioTreeClassifier(_OneTree):
@@ -178,9 +178,6 @@ class GainRatioTreeClassifier(_OneTree):
         self.pruning = pruning
         self.max_bins = max_bins
         self.random_state = random_state
-
-    def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> None:
-        self._grow(X, y, weights)
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
         counts = self.tree_.counts[self.tree_.apply(X)]
@@ -276,7 +273,7 @@ class DTELMClassifier(_OneTree, _Machine):
 
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> None:
         rows = sample_rows(len(X), self.max_samples, check_random_state(self.random_state))
-        self._grow(X[rows], y[rows], None if weights is None else weights[rows])
+        super()._fit(X[rows], y[rows], None if weights is None else weights[rows])
         layout = mapping_layer(self.tree_)
         self.input_features_ = layout.features
         self.selected_features_ = np.unique(layout.features)
@@ -331,4 +328,4 @@ class DTELMPlusClassifier(_Classifier):
         logits = self.network_.logits(X)
         if len(self.classes_) == 2:
             logits = np.hstack([-logits, logits])
-        return _softmax(-np.logaddexp(0, -logits))
+        return softmax(-np.logaddexp(0, -logits), axis=1)

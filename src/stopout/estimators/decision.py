@@ -9,8 +9,10 @@ import numpy as np
 from stopout.estimators.binning import Bins
 from stopout.estimators.tree import LEAF, Tree
 
-CELLS_PER_BLOCK = 1 << 17
+CELLS_PER_BLOCK = 2**17
+"""So many stay in the processor's cache."""
 TIE = 1e-9
+"""Gains closer than this differ only by rounding."""
 
 
 @dataclass
@@ -42,6 +44,7 @@ def decision_layer(
     """
     n_features, n_bins = bins.thresholds.shape
     shape = (n_classes, n_bins, n_features)
+    # Each value becomes its flat position in the histogram, so that one bincount fills all of it.
     index = np.min_scalar_type(n_classes * n_bins * n_features)
     cells = bins.codes.astype(index, order="C")
     cells += (y * n_bins).astype(index)[:, None]
@@ -68,6 +71,7 @@ def decision_layer(
         goes_left = bins.codes[:, node.feature].take(rows) <= node.bin
         sides = [rows.compress(goes_left), rows.compress(~goes_left)]
         smaller = int(len(sides[1]) < len(sides[0]))
+        # Only the smaller child is counted: the other's histogram is the rest of their parent's.
         pair = np.empty((2, *shape))
         pair[smaller] = _histogram(cells, sides[smaller], weights, shape)
         np.maximum(histogram - pair[smaller], 0, out=pair[1 - smaller])

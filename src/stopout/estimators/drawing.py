@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 from sklearn.utils.validation import check_is_fitted
 
-from stopout.estimators.classifiers import DTELMClassifier
+from stopout.estimators.classifiers import DTELMClassifier, names_seen
 from stopout.estimators.tree import Tree
 
 TEST, LEAF, CLASS, LINE, NO_LINE = "#17626e", "#c77d0a", "#1c2530", "#8a939e", "#c9c8c2"
@@ -29,8 +29,8 @@ def draw_mapping(
     if not isinstance(model, DTELMClassifier):
         raise TypeError(f"draw_mapping draws a DTELMClassifier, but the model is of type {type(model).__name__}.")
     check_is_fitted(model)
-    seen = getattr(model, "feature_names_in_", [f"x{i}" for i in range(model.n_features_in_)])
-    features, classes = _names(feature_names, seen, "feature_names"), _names(class_names, model.classes_, "class_names")
+    features = _names(feature_names, names_seen(model), "feature_names")
+    classes = _names(class_names, model.classes_, "class_names")
     tree = model.tree_
     depth, row = _places(tree)
     nodes = list(zip((depth * TREE_WIDTH / max(depth.max(), 4)).tolist(), row.tolist(), strict=True))
@@ -44,7 +44,7 @@ def draw_mapping(
         for child in (tree.left[node], tree.right[node])
     ]
     questions = [f"{features[tree.feature[node]]} ≤ {tree.threshold[node]:.4g}" for node in tree.internal_nodes]
-    verdicts = [f"{classes[n.argmax()]}, {n.max() / n.sum():.0%} of {n.sum():.0f}" for n in tree.counts[tree.leaves]]
+    outcomes = [f"{classes[n.argmax()]}, {n.max() / n.sum():.0%} of {n.sum():.0f}" for n in tree.counts[tree.leaves]]
     factors = [f"\N{MULTIPLICATION SIGN} {factor}" for factor in model.factors_]
     traces = [
         _lines("branches", branches, LINE),
@@ -52,7 +52,7 @@ def draw_mapping(
         _lines("connections", ((inputs[i], hidden[h]) for i, h in np.argwhere(model.connection_mask_)), TEST),
         _lines("output weights", ((start, end) for start in hidden for end in outputs), LINE),
         _dots("tests", tests, questions, TEST),
-        _dots("leaves", leaves, verdicts, LEAF),
+        _dots("leaves", leaves, outcomes, LEAF),
         _dots("inputs", inputs, factors, TEST, "left"),
         _dots("hidden", hidden, [""] * len(hidden), LEAF),
         _dots("outputs", outputs, classes, CLASS),

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-CELLS_PER_BLOCK = 1 << 17
-# Directions of H this much weaker than its strongest (squared) are rounding noise.
+from stopout.estimators.decision import CELLS_PER_BLOCK
+
 NOISE = 1e-13
+"""Directions of H this much weaker than its strongest (squared) are rounding noise."""
 
 Inputs = Callable[[np.ndarray], np.ndarray]
 """From some rows of X to the input neurons."""
@@ -15,15 +16,18 @@ Inputs = Callable[[np.ndarray], np.ndarray]
 
 @dataclass(frozen=True)
 class HiddenLayer:
+    """The random weights [input, hidden] and biases of an ELM, which are never trained."""
+
     weights: np.ndarray
     biases: np.ndarray
 
     def blocks(self, X: np.ndarray, inputs: Inputs) -> Iterator[tuple[slice, np.ndarray]]:
-        """H = sigmoid(inputs(X) W + b), a few rows at a time so that it stays in cache."""
+        """The neurons' outputs H = sigmoid(inputs(X) W + b), a few rows at a time so that they stay in cache."""
         step = max(CELLS_PER_BLOCK // len(self.biases), 2 * len(self.biases))
         half_weights, half_biases = self.weights / 2, self.biases / 2
         for start in range(0, len(X), step):
             rows = slice(start, start + step)
+            # sigmoid(z) = (tanh(z / 2) + 1) / 2, which cannot overflow.
             H = inputs(X[rows]) @ half_weights
             H += half_biases
             np.tanh(H, out=H)
@@ -35,7 +39,7 @@ class HiddenLayer:
 def random_hidden_layer(
     mask: np.ndarray, factors: np.ndarray, scale: float, random: np.random.RandomState
 ) -> HiddenLayer:
-    """Uniform weights where `mask` connects, zero elsewhere.
+    """A hidden layer with uniform random weights where `mask` connects, and zero elsewhere.
 
     One bound serves all weights, so enhanced inputs keep their lead. It is set so that the sum entering a typical
     neuron has a standard deviation of `scale`, since the factors would otherwise saturate the sigmoid.
@@ -48,7 +52,7 @@ def random_hidden_layer(
 def output_weights(
     hidden: HiddenLayer, X: np.ndarray, inputs: Inputs, targets: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """pinv(H) T, computed as pinv(H'H) H'T so that H is never held whole."""
+    """The least-squares output weights pinv(H) T, computed as pinv(H'H) H'T so that H is never held whole."""
     size = len(hidden.biases)
     gram, moment = np.zeros((size, size)), np.zeros((size, targets.shape[1]))
     for rows, H in hidden.blocks(X, inputs):
@@ -59,7 +63,3 @@ def output_weights(
         gram += H.T @ H
         moment += H.T @ T
     return np.linalg.pinv(gram, NOISE, hermitian=True) @ moment
-
-
-def outputs(hidden: HiddenLayer, X: np.ndarray, inputs: Inputs, beta: np.ndarray) -> np.ndarray:
-    return np.vstack([H @ beta for _, H in hidden.blocks(X, inputs)])

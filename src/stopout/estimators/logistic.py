@@ -3,13 +3,18 @@
 import numpy as np
 
 ROWS_FOR_CURVATURE = 16_000
-MOST_STEPS = 12
+"""The Hessian only steers the steps, so a sample of this size will do. The gradient uses every row."""
+MOST_STEPS, TOLERANCE = 12, 2e-4
+"""Newton's method has settled after so many steps, or once the loss falls by less than this share."""
 PENALTY_RANGE = (0.05, 1e5)
+"""From enough to keep separable classes finite, to enough to switch a group off."""
 CLUSTER_PENALTY = 5.0
-"""One over the variance, in log-odds, of the luck that the rows of a cluster share."""
+"""One over the variance, in log-odds, of the clusters' random intercepts."""
+NEGLIGIBLE_PENALTY, NEGLIGIBLE_STEP = 1e-3, 1e-6
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
+    """Probabilities from log-odds, without overflow."""
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
@@ -23,27 +28,27 @@ def logistic_weights(
     clusters: np.ndarray,
     caution: float,
 ) -> np.ndarray:
-    """The beta for which sigmoid(offset + beta @ H) fits y, by Newton's method. H is [neuron, row].
+    """Ridge logistic regression by Newton's method: sigmoid(offset + beta @ H) fits y. H is [neuron, row].
 
     The neurons of a group share a ridge penalty; group 0 is the intercept and has next to none. Each step also
     moves the penalties to where the data's evidence is greatest (MacKay's update), so no rows are held out to tune
     them. `caution` is a floor under them.
 
-    Each cluster of rows gets a random intercept, which is then thrown away. Without it, a thousand rows that share
-    one week's luck would pass for a thousand proofs of whatever else they share.
+    Each cluster of rows gets a random intercept, which is then thrown away. Without it, the correlated rows of one
+    course and week would count as independent evidence for any feature that they have in common.
     """
     y, weights, logits = y.astype(H.dtype), weights.astype(H.dtype), offset.astype(H.dtype)
     some = np.arange(0, len(y), -(-len(y) // ROWS_FOR_CURVATURE))
     some = some[np.argsort(clusters[some], kind="stable")]
     sampled, starts = np.unique(clusters[some], return_index=True)
     sample, share = H.take(some, axis=1), weights.sum() / weights[some].sum()
-    beta, luck = np.zeros(len(H)), np.zeros(clusters.max() + 1)
+    beta, effects = np.zeros(len(H)), np.zeros(clusters.max() + 1)
     penalties = np.full(groups.max() + 1, max(np.sqrt(weights.sum(dtype=float)), caution))
-    penalties[0] = 1e-3
+    penalties[0] = NEGLIGIBLE_PENALTY
 
-    def loss(logits: np.ndarray, beta: np.ndarray, luck: np.ndarray) -> float:
+    def loss(logits: np.ndarray, beta: np.ndarray, effects: np.ndarray) -> float:
         each = np.maximum(logits, 0) + np.log1p(np.exp(-abs(logits))) - y * logits
-        return (weights * each).sum(dtype=float) + (penalties[groups] @ beta**2 + CLUSTER_PENALTY * luck @ luck) / 2
+        return (weights * each).sum(dtype=float) + (penalties[groups] @ beta**2 + CLUSTER_PENALTY * effects @ effects) / 2
 
     for _ in range(MOST_STEPS):
         p = sigmoid(logits)
@@ -53,24 +58,27 @@ def logistic_weights(
 
         # The clusters' block of the Hessian is diagonal, so their intercepts are eliminated and not solved for.
         scaled *= root
-        cross, stiffness = np.zeros((len(H), len(luck))), np.full(len(luck), CLUSTER_PENALTY, float)
+        cross, diagonal = np.zeros((len(H), len(effects))), np.full(len(effects), CLUSTER_PENALTY, float)
         cross[:, sampled] = np.add.reduceat(scaled, starts, axis=1)
-        stiffness += cross[0]
-        luck_pull = (np.bincount(clusters, errors) - CLUSTER_PENALTY * luck) / stiffness
-        curvature -= cross / stiffness @ cross.T
-        pull = curvature @ beta + H @ errors - cross @ luck_pull
+        diagonal += cross[0]
+        effect_pull = (np.bincount(clusters, errors) - CLUSTER_PENALTY * effects) / diagonal
+        curvature -= cross / diagonal @ cross.T
+        pull = curvature @ beta + H @ errors - cross @ effect_pull
 
+        # MacKay's update: a group's effective number of parameters over its squared weights, both kept above zero.
         covariance = np.linalg.inv(curvature + np.diag(penalties[groups]))
         determined = np.bincount(groups, 1 - penalties[groups] * covariance.diagonal())
         wanted = (determined + 1e-3) / (np.bincount(groups, (covariance @ pull) ** 2) + 1e-6)
         penalties[1:] = wanted.clip(max(PENALTY_RANGE[0], caution), max(PENALTY_RANGE[1], caution))[1:]
 
         step = np.linalg.solve(curvature + np.diag(penalties[groups]), pull) - beta
-        luck_step = luck_pull - step @ cross / stiffness
-        move, before = step.astype(H.dtype) @ H + luck_step.astype(H.dtype)[clusters], loss(logits, beta, luck)
-        while (after := loss(logits + move, beta + step, luck + luck_step)) > before and abs(step).max() > 1e-6:
-            step, luck_step, move = step / 2, luck_step / 2, move / 2
-        beta, luck, logits = beta + step, luck + luck_step, logits + move
-        if before - after < 2e-4 * before:
+        effect_step = effect_pull - step @ cross / diagonal
+        move, before = step.astype(H.dtype) @ H + effect_step.astype(H.dtype)[clusters], loss(logits, beta, effects)
+        while (after := loss(logits + move, beta + step, effects + effect_step)) > before:
+            if abs(step).max() <= NEGLIGIBLE_STEP:
+                break
+            step, effect_step, move = step / 2, effect_step / 2, move / 2
+        beta, effects, logits = beta + step, effects + effect_step, logits + move
+        if before - after < TOLERANCE * before:
             break
     return beta

@@ -24,5 +24,6 @@ class Layout:
 
 
 def mapping_layer(tree: Tree) -> Layout:
+    """The layout of the network that a tree maps to."""
     nodes = tree.internal_nodes
     return Layout(tree.feature[nodes], tree.threshold[nodes], tree.paths())

@@ -7,6 +7,7 @@ input neurons also link straight to the output. And the output layer minimises l
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -18,18 +19,24 @@ from stopout.estimators.mapping import mapping_layer
 from stopout.estimators.scaling import Scaler, fit_scaler
 from stopout.estimators.tree import Tree
 
-ROWS_FOR_TREES = 16_000
+ROWS_FOR_TREES, BINS = 16_000, 32
+"""The trees only place soft steps, for which a sample and coarse thresholds will do."""
 ROWS_PER_BLOCK = 2048
-BINS = 32
+"""The neurons of so many rows stay in the processor's cache."""
 PRUNING = 1.0
+"""A split must save as many bits as it takes to describe."""
 FEATURE_SHARE = 0.6
-STEEPNESS = (1.5, 25.0)
-LEAF_WEIGHT = (1.0, 2.0)
+"""Each tree sees this share of the features, so that the trees lay out different neurons."""
+STEEPNESS, LEAF_WEIGHT = (1.5, 25.0), (1.0, 2.0)
+"""Input and hidden neurons draw their slopes from these ranges, so that the output has both gentle and sharp ones."""
 DOUBLE_PRECISION_ROWS = 1000
+"""More rows are fitted in single precision, which is quicker."""
 
 
 @dataclass(frozen=True)
 class Network:
+    """The scaler and all weights of a DT-ELM Plus network."""
+
     scaler: Scaler
     features: np.ndarray
     """The feature that each input neuron reads."""
@@ -44,6 +51,7 @@ class Network:
 
     @property
     def sizes(self) -> tuple[int, int, int, int]:
+        """How many neurons there are of each kind, in the order of `beta`."""
         return 1, len(self.scaler.low), len(self.features), len(self.biases)
 
     def _layers(self, neurons: np.ndarray) -> list[np.ndarray]:
@@ -72,21 +80,21 @@ class Network:
             yield rows, self._fire(X[rows], self.weights, np.empty((sum(self.sizes), len(X[rows])), dtype))
 
     def neurons(self, X: np.ndarray, dtype: DTypeLike) -> np.ndarray:
-        """[neuron, row], for training."""
+        """The outputs of all neurons, as [neuron, row], for training."""
         H, weights = np.empty((sum(self.sizes), len(X)), dtype), self.weights.astype(dtype)
         for rows in _row_blocks(len(X)):
             self._fire(X[rows], weights, H[:, rows])
         return H
 
     def logits(self, X: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
-        """[row, output]"""
+        """The log-odds, as [row, output]."""
         result = np.empty((len(X), len(self.beta)), dtype)
         for rows, H in self._blocks(X, dtype):
             result[rows] = (self.beta @ H).T
         return result
 
     def attributions(self, X: np.ndarray, references: np.ndarray, which: np.ndarray) -> np.ndarray:
-        """[row, feature]: shares of the first output's difference from that of `references[which]`, adding up to it.
+        """Each feature's share [row, feature] of the first output's difference from that of `references[which]`.
 
         Each neuron's change is passed back along the straight line between its two states (DeepLIFT's rescale rule).
         """
@@ -124,9 +132,9 @@ def fit_plus(
     offset: np.ndarray | None = None,
     clusters: np.ndarray | None = None,
 ) -> tuple[Network, list[Tree]]:
-    """A network with one output for two classes, else one for each class.
+    """Fit a DT-ELM Plus network, with one output for two classes and else one for each class.
 
-    It learns what `offset` leaves over. `clusters` numbers, from 0, the sets of rows that share their luck.
+    `offset` is log-odds that are already known. `clusters` numbers, from 0, the rows that share a random intercept.
     """
     trees = _grow_trees(X, y, n_classes, weights, n_trees, max_leaves, random)
     network = _lay_out(trees, fit_scaler(X, weights), random)
@@ -136,13 +144,8 @@ def fit_plus(
     offset = np.zeros(len(y)) if offset is None else offset
     outputs = [1] if n_classes == 2 else range(n_classes)
     clusters = np.zeros(len(y), int) if clusters is None else clusters
-    beta = np.array(
-        [
-            logistic_weights(H, y == k, weights, groups, offset=offset, clusters=clusters, caution=caution)
-            for k in outputs
-        ]
-    )
-    return replace(network, beta=beta), trees
+    fit = partial(logistic_weights, offset=offset, clusters=clusters, caution=caution)
+    return replace(network, beta=np.array([fit(H, y == k, weights, groups) for k in outputs])), trees
 
 
 def _grow_trees(
@@ -154,7 +157,6 @@ def _grow_trees(
     max_leaves: int,
     random: np.random.RandomState,
 ) -> list[Tree]:
-    """Each tree sees a random part of the features, so that they lay out different neurons."""
     rows = sample_rows(len(X), ROWS_FOR_TREES, random)
     bins, y = bin_features(X[rows], BINS), y[rows]
     weights = np.ones(len(y)) if weights is None else weights[rows]

@@ -7,8 +7,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 ROWS_FOR_MOMENTS = 8192
+"""A sample of this size gives a mean to about a hundredth of the spread."""
 ROWS_END_TO_END = 64
 LONG_TAIL_SKEW = 1.0
+"""The usual limit beyond which a distribution is called highly skewed."""
+LINEAR_SPREADS = 8
+"""The unit of other features, in standard deviations: so wide that asinh is nearly a line."""
+NO_SPREAD = 1e-9
+"""A feature that varies less is constant but for rounding."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class Scaler:
 
 
 def _extreme(of: Callable[..., np.ndarray], X: np.ndarray) -> np.ndarray:
-    """For each column. NumPy is slow along short rows, so many are first laid end to end."""
+    """Each column's minimum or maximum. NumPy is slow along short rows, so many are first laid end to end."""
     whole = len(X) // ROWS_END_TO_END * ROWS_END_TO_END
     if whole and X.flags.c_contiguous:
         folded = of(X[:whole].reshape(-1, ROWS_END_TO_END * X.shape[1]), axis=0)
@@ -52,6 +58,7 @@ def _extreme(of: Callable[..., np.ndarray], X: np.ndarray) -> np.ndarray:
 
 
 def fit_scaler(X: np.ndarray, weights: np.ndarray | None = None) -> Scaler:
+    """Learn each feature's range, tail and moments."""
     low, high = _extreme(np.min, X), _extreme(np.max, X)
     span = np.where(high > low, high - low, 1)
     rows = slice(None, None, -(-len(X) // ROWS_FOR_MOMENTS))
@@ -66,9 +73,9 @@ def fit_scaler(X: np.ndarray, weights: np.ndarray | None = None) -> Scaler:
     positive = above > 0
     typical = np.exp(share @ np.log(above + ~positive) / np.maximum(share @ positive, 1e-12))
     origin = np.where(long_tailed, 0, share @ above)
-    unit = np.where(long_tailed, typical / 2, np.where(spread > 1e-9, 8 * spread, 1))
+    unit = np.where(long_tailed, typical / 2, np.where(spread > NO_SPREAD, LINEAR_SPREADS * spread, 1))
 
     compressed = np.arcsinh((above - origin) / unit)
     mean = share @ compressed
     deviation = np.sqrt(share @ (compressed - mean) ** 2)
-    return Scaler(low, high, low + origin * span, unit * span, mean, np.where(deviation > 1e-9, deviation, 1))
+    return Scaler(low, high, low + origin * span, unit * span, mean, np.where(deviation > NO_SPREAD, deviation, 1))

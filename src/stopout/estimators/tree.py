@@ -10,7 +10,7 @@ LEAF = -1
 
 @dataclass(frozen=True)
 class Tree:
-    """Arrays with an entry for each node, in depth-first order. Values up to a node's threshold go left."""
+    """A decision tree, as arrays over its nodes in depth-first order. Values up to a threshold go left."""
 
     feature: np.ndarray
     threshold: np.ndarray
@@ -24,14 +24,16 @@ class Tree:
 
     @property
     def internal_nodes(self) -> np.ndarray:
+        """The nodes that test a feature."""
         return np.flatnonzero(self.left != LEAF)
 
     @property
     def leaves(self) -> np.ndarray:
+        """The nodes without children."""
         return np.flatnonzero(self.left == LEAF)
 
     def paths(self) -> np.ndarray:
-        """[internal node, leaf]: -1 or 1 where the path to the leaf turns left or right at the node, else 0."""
+        """The turns [internal node, leaf]: -1 or 1 where the path to the leaf goes left or right, else 0."""
         inner = self.internal_nodes
         turns = np.zeros((len(self.left), len(inner)), np.int8)
         for position, node in enumerate(inner):
@@ -58,7 +60,7 @@ class Tree:
         return bits / (bits.sum() or 1)
 
     def rules(self, feature_names: Sequence[str], class_names: Sequence[str]) -> str:
-        """One line for each leaf."""
+        """The tree as text, with a line for each leaf."""
         inner, lines = self.internal_nodes, []
         for leaf, turns in zip(self.leaves, self.paths().T, strict=True):
             tests = [
@@ -66,6 +68,6 @@ class Tree:
                 for node, turn in zip(inner[turns != 0], turns[turns != 0], strict=True)
             ]
             counts = self.counts[leaf]
-            verdict = f"{class_names[counts.argmax()]} ({counts.max() / counts.sum():.0%} of {counts.sum():.6g})"
-            lines.append(f"if {' and '.join(tests)}: {verdict}" if tests else f"always: {verdict}")
+            outcome = f"{class_names[counts.argmax()]} ({counts.max() / counts.sum():.0%} of {counts.sum():.6g})"
+            lines.append(f"if {' and '.join(tests)}: {outcome}" if tests else f"always: {outcome}")
         return "\n".join(lines)

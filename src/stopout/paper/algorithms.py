@@ -1,4 +1,4 @@
-"""Who competes. A new algorithm is one more declaration here."""
+"""The algorithms that are compared. A new algorithm is one more declaration here."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ from stopout.paper.fitted import Fitted
 
 @dataclass(frozen=True)
 class Algorithm:
+    """One algorithm of the comparison, with the settings that it is tuned over."""
+
     name: str
     title: str
     train: Callable[..., Fitted]
@@ -79,7 +81,7 @@ ALGORITHMS = {algorithm.name: algorithm for algorithm in _DECLARED}
 
 
 def choose_algorithms(asked: Sequence[str]) -> list[Algorithm]:
-    """Those named, singly or with commas between, and all where none is."""
+    """The algorithms that are named, singly or with commas between, or all where none is."""
     names = [name for value in asked for name in value.lower().replace(",", " ").split()] or list(ALGORITHMS)
     for name in names:
         if name not in ALGORITHMS:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from stopout.core.days import WEEK
+from stopout.core.days import is_active
 from stopout.feature_groups.learner_days import LearnerDays
 from stopout.feature_groups.matrix import feature_matrix
 from stopout.paper.labelled import Labelled
@@ -18,7 +18,7 @@ Label = Literal["next week", "short", "official"]
 
 @dataclass(frozen=True)
 class Cell:
-    """A row for each learner who had started the course by the end of the week."""
+    """One course and week: the inputs and label of each learner who had started by its end."""
 
     course: str
     group: str
@@ -33,7 +33,7 @@ class Cell:
 
 
 def labels(labelled: Labelled) -> np.ndarray:
-    """The labels of `stopout features`, and those that the paper must have used besides.
+    """Each learner-week's label: that of `stopout features`, or one that the paper must have used besides.
 
     KDD Cup 2015 logs 30 days, so the week after week 4 has two. The paper scores that week all the same, and so do we,
     in just those courses that end with an official label.
@@ -46,7 +46,7 @@ def labels(labelled: Labelled) -> np.ndarray:
 
 
 def cut_cells(labelled: Labelled, groups: Mapping[str, str], last_week: int) -> Iterator[Cell]:
-    """The labelled weeks up to `last_week` of the courses in `groups`."""
+    """A cell for each labelled week, up to `last_week`, of the courses in `groups`."""
     weeks, activity, absent = labelled.weeks, labelled.snapshot.activity, labels(labelled)
     course = activity.learners.course[weeks.learner]
     wanted = np.isin(activity.courses, list(groups))[course] & (weeks.week <= last_week) & ~np.isnan(absent)
@@ -59,18 +59,18 @@ def cut_cells(labelled: Labelled, groups: Mapping[str, str], last_week: int) -> 
     weeks_back = np.arange(weeks.week[chosen].max())[::-1]
     for number, week in np.unique(np.column_stack([course[chosen], weeks.week[chosen]]), axis=0).tolist():
         mine = np.flatnonzero((course[chosen] == number) & (weeks.week[chosen] == week))
-        rows, history = chosen[mine], product.rows(mine)
+        rows, features = chosen[mine], product.rows(mine)
         earlier = rows[:, None] - weeks_back
         begun = (earlier >= 0) & (weeks.learner[earlier.clip(0)] == weeks.learner[rows, None])
         # Class-wide features are the same for a whole cell, and would only crowd out those that tell learners apart.
-        varies = np.ptp(history.values, axis=1) > 0
+        varies = np.ptp(features.values, axis=1) > 0
         inputs: dict[Inputs, np.ndarray] = {
             "paper": paper[rows],
             "sequence": np.where(begun[:, :, None], paper[earlier.clip(0)], np.nan),
-            "product": history.values[varies if varies.any() else slice(1)].T,
-            "days absent": history.select(("days_absent",)),
+            "product": features.values[varies if varies.any() else slice(1)].T,
+            "days absent": features.select(("days_absent",)),
         }
-        name, active = activity.courses[number], history["days_absent"] < WEEK
+        name, active = activity.courses[number], is_active(features["days_absent"])
         yield Cell(name, groups[name], week, _label(labelled, rows), absent[rows].astype(int), active, inputs, names)
 
 

@@ -32,14 +32,16 @@ LEADS: tuple[tuple[str, Names, Names, Figures], ...] = (
     ("ga-elm leads lstm", ("ga-elm",), ("lstm",), UNSTATED),
     ("elm and ga-elm lead the five traditional baselines", ("elm", "ga-elm"), TRADITIONAL, UNSTATED),
 )
-SELECTED = 12
-FOREMOST = ("discussion", "active_days", "effective_seconds")
+SELECTED, FOREMOST = 12, ("discussion", "active_days", "effective_seconds")
+"""How many features the paper's trees select, and those that it ranks highest."""
 
 REPRODUCED, NOT_REPRODUCED, NOT_TESTED = "reproduced", "not reproduced", "not tested"
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One claim's figure in the paper, ours, and whether it is reproduced."""
+
     paper: str
     ours: str
     verdict: str
@@ -48,12 +50,15 @@ class Finding:
 
 @dataclass(frozen=True)
 class Claims:
+    """The findings on all of the paper's claims."""
+
     scores: dict[str, list[Finding]]
     """A finding for each of accuracy, AUC and F1."""
     others: dict[str, Finding]
 
 
 def judge_level(ours: Estimate, paper: float) -> Finding:
+    """Judge a claimed score: reproduced where our mean reaches it."""
     finding = partial(Finding, f"{paper:.2f}", ours.points())
     if np.isnan(ours.mean):
         return finding(NOT_TESTED)
@@ -63,7 +68,7 @@ def judge_level(ours: Estimate, paper: float) -> Finding:
 
 
 def judge_lead(ours: Estimate, paper: float | None) -> Finding:
-    """Reproduced where the interval lies above zero and reaches the paper's figure."""
+    """Judge a claimed lead: reproduced where our interval lies above zero and reaches the paper's figure."""
     finding = partial(Finding, "a lead" if paper is None else f"{paper:+.2f}", ours.points(signed=True))
     if np.isnan(ours.margin):
         return finding(NOT_TESTED, "" if np.isnan(ours.mean) else "no interval")
@@ -74,6 +79,7 @@ def judge_lead(ours: Estimate, paper: float | None) -> Finding:
 
 
 def check_claims(results: Results) -> Claims:
+    """Judge each of the paper's claims by a run's results."""
     def leads(measure: Callable[[str], Estimate], figures: Figures = UNSTATED) -> list[Finding]:
         return [judge_lead(measure(metric), figure) for metric, figure in zip(METRICS, figures, strict=True)]
 
@@ -119,13 +125,9 @@ def _selection(results: Results) -> dict[str, Finding]:
     lacking = " or ".join(name for name in FOREMOST if name not in ranked)
     places += [f"the log has no {lacking}"] if lacking else []
     on_top = set(present) <= set(ranked[: len(FOREMOST)])
+    some_left_out = REPRODUCED if selected < len(ranked) else NOT_REPRODUCED
+    same_top = NOT_REPRODUCED if not on_top else NOT_TESTED if lacking else REPRODUCED
     return {
-        fewer: Finding(
-            stated[fewer], f"{selected:.1f} of {len(ranked)}", REPRODUCED if selected < len(ranked) else NOT_REPRODUCED
-        ),
-        foremost: Finding(
-            stated[foremost],
-            "; ".join(places),
-            NOT_REPRODUCED if not on_top else NOT_TESTED if lacking else REPRODUCED,
-        ),
+        fewer: Finding(stated[fewer], f"{selected:.1f} of {len(ranked)}", some_left_out),
+        foremost: Finding(stated[foremost], "; ".join(places), same_top),
     }

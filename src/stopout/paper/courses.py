@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from stopout.core.errors import StopoutError
+from stopout.core.words import some
 
 PAPER_COURSES = 10
-NAMES_SHOWN = 10
+"""The paper takes the five smallest and the five largest."""
 
 
 def choose_courses(sizes: Mapping[str, int], asked: Sequence[str]) -> dict[str, str]:
@@ -24,7 +25,7 @@ def choose_courses(sizes: Mapping[str, int], asked: Sequence[str]) -> dict[str, 
     else:
         for name in names:
             if name not in sizes:
-                known = ", ".join(by_size[::-1][:NAMES_SHOWN]) + (" and more" if len(sizes) > NAMES_SHOWN else "")
+                known = some(by_size[::-1], PAPER_COURSES)
                 raise StopoutError(f"`courses` {name} is neither a file nor a course of this log, which has {known}.")
         chosen = [name for name in by_size if name in names]
     return {name: "small" if place < len(chosen) // 2 else "large" for place, name in enumerate(chosen)}

@@ -8,6 +8,8 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Fitted:
+    """A trained algorithm."""
+
     score: Callable[[np.ndarray], np.ndarray]
     """Higher means likelier to be absent. Only the order counts, since the protocol sets the threshold."""
     selected: np.ndarray | None = None

@@ -18,20 +18,24 @@ FEWEST_MEANS = 3
 
 @dataclass(frozen=True)
 class Estimate:
+    """A mean with its 95% interval."""
+
     mean: float = np.nan
     margin: float = np.nan
     """Half the interval's width. Missing where there is nothing to judge it by."""
 
     @property
     def low(self) -> float:
+        """The interval's lower end."""
         return self.mean - self.margin
 
     @property
     def high(self) -> float:
+        """The interval's upper end."""
         return self.mean + self.margin
 
     def points(self, signed: bool = False) -> str:
-        """In hundredths, as the paper gives its figures.
+        """The estimate as text, in hundredths, as the paper gives its figures.
 
         >>> Estimate(0.8512, 0.01).points(), Estimate(0.002).points(signed=True)
         ('85.12 ± 1.00', '+0.20')
@@ -43,9 +47,9 @@ class Estimate:
 
 
 def estimate(values: pd.Series) -> Estimate:
-    """`values` has `course_id` and `seed` in its index. For a paired comparison, pass the differences."""
+    """The mean and interval of scores, or of paired differences, that are indexed by `course_id` and `seed`."""
     values = values.dropna()
-    courses = _course_means(values)
+    courses = values.groupby("course_id").mean()
     if len(courses) >= FEWEST_MEANS:
         return Estimate(courses.mean(), _margin(courses.var() / len(courses), len(courses) - 1))
     seeds = values.groupby(["seed", "course_id"]).mean().groupby("seed").mean()
@@ -58,16 +62,12 @@ def estimate(values: pd.Series) -> Estimate:
 
 def contrast(first: pd.Series, second: pd.Series) -> Estimate:
     """The difference between two sets of courses, with Welch's interval."""
-    sides = [_course_means(values.dropna()) for values in (first, second)]
+    sides = [values.dropna().groupby("course_id").mean() for values in (first, second)]
     difference = sides[0].mean() - sides[1].mean()
     variances, sizes = np.array([(side.var() / max(len(side), 1), len(side)) for side in sides]).T
     if not variances.sum() > 0:
         return Estimate(difference)
     return Estimate(difference, _margin(variances.sum(), variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()))
-
-
-def _course_means(values: pd.Series) -> pd.Series:
-    return values.groupby("course_id").mean()
 
 
 def _margin(variance: float, freedom: float) -> float:

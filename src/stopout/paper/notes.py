@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from stopout.core.words import counted, some
 from stopout.paper.cells import Cell
 from stopout.paper.protocol import FEWEST_OF_A_CLASS, can_be_scored
 
-NAMES_SHOWN = 5
-
 
 def notes_on(cells: Sequence[Cell], groups: Mapping[str, str], weeks_left: int) -> Iterator[str]:
+    """The run's notes: unusual labels, and what was left out."""
     scored = [cell for cell in cells if can_be_scored(cell)]
     if short := _weeks_labelled(scored, "short"):
         yield (
@@ -23,10 +23,9 @@ def notes_on(cells: Sequence[Cell], groups: Mapping[str, str], weeks_left: int) 
             f"stayed or fewer than {FEWEST_OF_A_CLASS} were absent."
         )
     if unscored := sorted(set(groups) - {cell.course for cell in scored}):
-        more = f" and {len(unscored) - NAMES_SHOWN} more" if len(unscored) > NAMES_SHOWN else ""
-        yield f"No week could be scored in {', '.join(unscored[:NAMES_SHOWN])}{more}."
+        yield f"No week could be scored in {some(unscored)}."
     if weeks_left > 0:
-        yield f"The courses have labels for up to {weeks_left:,} more week(s). Raise `weeks` to score those too."
+        yield f"The courses have labels for up to {counted(weeks_left, 'more week')}. Raise `weeks` to score those too."
 
 
 def _weeks_labelled(cells: Sequence[Cell], label: str) -> str:

@@ -39,6 +39,7 @@ def _in_points(estimates: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def leads(results: Results, reference: str, column: str, title: str) -> Figure:
+    """Each algorithm's paired difference from `reference`, with its interval."""
     means, margins = _in_points([results.lead([name], [reference], column) for name in results.algorithms])
     dots = {
         "x": means,
@@ -52,6 +53,7 @@ def leads(results: Results, reference: str, column: str, title: str) -> Figure:
 
 
 def by_week(series: Series, column: str, title: str) -> Figure:
+    """A line of weekly means for each of `series`."""
     lines = [
         {
             "name": name,
@@ -67,6 +69,7 @@ def by_week(series: Series, column: str, title: str) -> Figure:
 
 
 def training_time(results: Results) -> Figure:
+    """Each algorithm's time for tuning and for its final fit."""
     dots = [
         {
             "name": name,
@@ -82,13 +85,14 @@ def training_time(results: Results) -> Figure:
 
 
 def importances(results: Results) -> Figure:
+    """The features that gain most information in DT-ELM's trees."""
     shares = (100 * results.importances[:FEATURES_SHOWN]).round(1)
     bars = {"type": "bar", "orientation": "h", "x": shares.tolist(), "y": shares.index.tolist()}
     return {"data": [bars], "layout": _rows(len(shares), {"title": {"text": "Share of the information gained, %"}})}
 
 
 def dropout(cells: Sequence[Cell], active_only: bool) -> Figure:
-    """A faint line for each course, under their mean."""
+    """The weekly dropout rate: a faint line for each course, under their mean."""
     counted = ((cell, cell.absent[cell.active] if active_only else cell.absent) for cell in cells)
     rates = pd.Series({(cell.course, cell.week): 100 * absent.mean() for cell, absent in counted if len(absent)})
     table = rates.unstack(0).sort_index() if len(rates) else pd.DataFrame()
@@ -101,7 +105,7 @@ def dropout(cells: Sequence[Cell], active_only: bool) -> Figure:
 
 
 def mapping(cell: Cell) -> Figure:
-    """DT-ELM fitted to the whole cell, and kept small enough to read."""
+    """The tree and network of a DT-ELM fitted to the whole cell, and kept small enough to read."""
     least = max(2, len(cell.absent) // 50)
     model = DTELMClassifier(max_leaves=LEAVES_DRAWN, min_samples_leaf=least, pruning=0, random_state=0)
     drawing = draw_mapping(model.fit(cell.inputs["paper"], cell.absent), cell.feature_names, ("stays", "absent"))

@@ -10,36 +10,32 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from stopout.paper.algorithms import Algorithm
-from stopout.paper.auc import auc
+from stopout.evaluation.auc import auc
 from stopout.paper.cells import Cell
 
-TEST_SHARE = 0.3
-FOLDS = 3
+TEST_SHARE, FOLDS = 0.3, 3
+"""The usual share to hold out, and as many folds for tuning as a small course can fill."""
 FEWEST_OF_A_CLASS = FOLDS + 1
 """One for each fold, and one to test on."""
 METRICS = ("accuracy", "auc", "f1")
 
 
 @dataclass(frozen=True)
-class Tuned:
-    setting: Mapping[str, Any]
-    threshold: float
-    """Scores above it predict absence."""
-
-
-@dataclass(frozen=True)
 class Trial:
+    """The scores of one algorithm on one cell with one seed."""
+
     row: dict[str, Any]
     """Of results.csv."""
     importances: np.ndarray | None
 
 
 def can_be_scored(cell: Cell) -> bool:
+    """Whether the cell has enough learners of each class to tune and test on."""
     return bool(np.bincount(cell.absent, minlength=2).min() >= FEWEST_OF_A_CLASS)
 
 
 def cell_seed(cell: Cell, seed: int) -> int:
-    """Cells draw independently, and each draws the same however the run is narrowed."""
+    """A seed of the cell's own, so that it draws the same however the run is narrowed."""
     return crc32(f"{seed} {cell.week} {cell.course}".encode())
 
 
@@ -52,7 +48,7 @@ def held_out(absent: np.ndarray, seed: int) -> np.ndarray:
     return test
 
 
-def tune(algorithm: Algorithm, X: np.ndarray, y: np.ndarray, seed: int) -> Tuned:
+def tune(algorithm: Algorithm, X: np.ndarray, y: np.ndarray, seed: int) -> tuple[Mapping[str, Any], float]:
     """The setting with the best cross-validated AUC, and the most accurate threshold on its held-out scores."""
     folds = list(StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(y, y))
     scores = np.empty((len(algorithm.settings), len(y)))
@@ -60,11 +56,11 @@ def tune(algorithm: Algorithm, X: np.ndarray, y: np.ndarray, seed: int) -> Tuned
         for learn, check in folds:
             scores[number, check] = algorithm.train(X[learn], y[learn], seed, **setting).score(X[check])
     best = int(np.argmax([sum(auc(y[check], each[check]) for _, check in folds) for each in scores]))
-    return Tuned(algorithm.settings[best], most_accurate_threshold(y, scores[best]))
+    return algorithm.settings[best], most_accurate_threshold(y, scores[best])
 
 
 def most_accurate_threshold(y: np.ndarray, scores: np.ndarray) -> float:
-    """Of equally good thresholds, the middle one.
+    """The score above which to predict absence for the best accuracy. Of equally good ones, the middle one.
 
     >>> most_accurate_threshold(np.array([0, 0, 1, 0, 1, 1]), np.array([1, 2, 4, 4, 4, 9]))
     3.0
@@ -77,7 +73,7 @@ def most_accurate_threshold(y: np.ndarray, scores: np.ndarray) -> float:
 
 
 def measure(y: np.ndarray, scores: np.ndarray, threshold: float) -> dict[str, float]:
-    """Absence is the positive class. All three are missing unless both classes occur, so that their means agree."""
+    """Accuracy, AUC and F1 of absence. All are missing unless both classes occur, so that their means agree."""
     if y.all() or not y.any():
         return dict.fromkeys(METRICS, np.nan)
     flagged = scores > threshold
@@ -86,23 +82,23 @@ def measure(y: np.ndarray, scores: np.ndarray, threshold: float) -> dict[str, fl
 
 
 def run_trial(algorithm: Algorithm, cell: Cell, seed: int) -> Trial:
-    """Times are the processor's, which other work on the machine hardly moves."""
+    """Tune, fit and score one algorithm on one cell. Times are the processor's, which other work hardly moves."""
     draw = cell_seed(cell, seed)
     test = held_out(cell.absent, draw)
     X, y = cell.inputs[algorithm.inputs][~test], cell.absent[~test]
     began = time.process_time()
-    tuned = tune(algorithm, X, y, draw)
+    setting, threshold = tune(algorithm, X, y, draw)
     tuned_at = time.process_time()
-    fitted = algorithm.train(X, y, draw, **tuned.setting)
+    fitted = algorithm.train(X, y, draw, **setting)
     seconds = time.process_time() - tuned_at
 
     scores, absent, active = fitted.score(cell.inputs[algorithm.inputs][test]), cell.absent[test], cell.active[test]
-    among_active = measure(absent[active], scores[active], tuned.threshold)
+    among_active = measure(absent[active], scores[active], threshold)
     row = {
         "algorithm": algorithm.name,
         "course_id": cell.course,
         "week": cell.week,
-        **measure(absent, scores, tuned.threshold),
+        **measure(absent, scores, threshold),
         "seconds": seconds,
         "tuning_seconds": tuned_at - began,
         "seed": seed,
@@ -115,6 +111,6 @@ def run_trial(algorithm: Algorithm, cell: Cell, seed: int) -> Trial:
         "test_dropout_rate": absent.mean(),
         "features": X.shape[-1],
         "selected_features": np.nan if fitted.selected is None else len(fitted.selected),
-        "setting": " ".join(f"{name}={value}" for name, value in tuned.setting.items()),
+        "setting": " ".join(f"{name}={value}" for name, value in setting.items()),
     }
     return Trial(row, fitted.importances)

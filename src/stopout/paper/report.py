@@ -21,6 +21,7 @@ TITLES = dict(zip(METRICS, ("Accuracy", "AUC", "F1"), strict=True))
 
 
 def write_study(folder: Path, study: Study) -> None:
+    """Write results.csv, report.html and claims.md."""
     write_csv(folder / "results.csv", {name: column.to_numpy() for name, column in study.results.table.items()})
     context = _context(study)
     assets = [*PLOTLY_ASSETS, TEMPLATES / "experiment.css"]

@@ -15,6 +15,8 @@ Names = Sequence[str]
 
 @dataclass(frozen=True)
 class Results:
+    """The scores of all trials, with their means and differences."""
+
     table: pd.DataFrame
     """As results.csv: a row for each algorithm, course, week and seed."""
     importances: pd.Series
@@ -22,10 +24,12 @@ class Results:
 
     @cached_property
     def algorithms(self) -> list[str]:
+        """The algorithms that were run."""
         return self.table["algorithm"].unique().tolist()
 
     @cached_property
     def weeks(self) -> list[int]:
+        """The weeks that were scored."""
         return sorted(self.table["week"].unique().tolist())
 
     @cached_property
@@ -33,29 +37,34 @@ class Results:
         return self.table.set_index(["course_id", "week", "seed", "algorithm"]).select_dtypes("number").unstack()
 
     def has(self, names: Names) -> bool:
+        """Whether all of `names` were run."""
         return set(names) <= set(self.algorithms)
 
     def where(self, **values: object) -> "Results":
+        """The results whose columns have these values."""
         return replace(self, table=self.table[self.table[list(values)].eq(pd.Series(values)).all(axis=1)])
 
     def values(self, names: Names, column: str) -> pd.Series:
-        """For each course, week and seed. Missing throughout unless all of `names` were run."""
+        """The score of each course, week and seed. Missing throughout unless all of `names` were run."""
         if not self.has(names):
             return pd.Series(np.nan, self._by_algorithm.index)
         return self._by_algorithm[column][list(names)].mean(axis=1)
 
     def mean(self, names: Names, column: str) -> Estimate:
+        """The mean of a column for these algorithms."""
         return estimate(self.values(names, column))
 
     def weekly(self, names: Names, column: str) -> list[Estimate]:
+        """The mean for each of `weeks`."""
         by_week = dict(iter(self.values(names, column).groupby("week")))
         return [estimate(by_week[week]) for week in self.weeks]
 
     def lead(self, names: Names, over: Names, column: str) -> Estimate:
-        """Paired: both sides were trained and tested on the same learners."""
+        """The paired difference between two sets of algorithms, trained and tested on the same learners."""
         return estimate(self.values(names, column) - self.values(over, column))
 
     def large_over_small(self, names: Names, column: str) -> Estimate:
+        """The difference between large courses and small ones."""
         return contrast(*(self.where(group=group).values(names, column) for group in ("large", "small")))
 
     def late_over_early(self, names: Names, column: str) -> Estimate:

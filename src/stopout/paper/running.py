@@ -18,6 +18,7 @@ MOST_PROCESSES = 8
 def run_trials(
     algorithms: Sequence[Algorithm], cells: Sequence[Cell], seeds: int, threads: int | None, progress: Progress
 ) -> list[Trial]:
+    """Run each algorithm on each cell, once for each seed."""
     jobs = list(product(range(1, seeds + 1), cells))
     step = f"Tuning and scoring {len(jobs) * len(algorithms):,} models"
     progress(step, 0)

@@ -9,6 +9,7 @@ import numpy as np
 from stopout.activity.daily import Activity
 
 MOST_SPLITS = 64
+"""Only the commonest are kept, so that a column of free text cannot make thousands of features."""
 
 
 def split_counts(

@@ -9,6 +9,8 @@ import pandas as pd
 
 from stopout.core.errors import StopoutError
 from stopout.core.progress import Progress
+from stopout.core.results import Result
+from stopout.core.words import counted
 from stopout.paper.algorithms import Algorithm
 from stopout.paper.cells import Cell, cut_cells, labels
 from stopout.paper.claims import DT_ELM, Claims, check_claims
@@ -20,16 +22,24 @@ from stopout.paper.results import Results
 from stopout.paper.running import run_trials
 
 
-@dataclass(frozen=True)
-class Study:
+@dataclass(frozen=True, repr=False)
+class Study(Result):
+    """The result of `experiment`: every trial's scores, and the paper's claims judged by them."""
+
     results: Results
     cells: list[Cell]
-    """Those too small to score as well."""
+    """All of them, even those too small to score."""
     notes: list[str]
 
     @cached_property
     def claims(self) -> Claims:
+        """The paper's claims, beside what this run measured."""
         return check_claims(self.results)
+
+    def headline(self) -> str:
+        """How many algorithms, courses, weeks and seeds were run."""
+        distinct = self.results.table.rename(columns={"course_id": "course"}).nunique()
+        return ", ".join(counted(distinct[noun], noun) for noun in ("algorithm", "course", "week", "seed"))
 
     def to_pandas(self) -> pd.DataFrame:
         """The rows of results.csv."""
@@ -45,6 +55,7 @@ def run_study(
     threads: int | None,
     progress: Progress,
 ) -> Study:
+    """Choose the courses, cut them into cells, and run every trial."""
     activity = labelled.snapshot.activity
     groups = choose_courses(dict(zip(activity.courses, np.bincount(activity.learners.course), strict=True)), courses)
     cells = list(cut_cells(labelled, groups, weeks))

@@ -17,14 +17,18 @@ from stopout.estimators.tree import Tree
 from stopout.paper.fitted import Fitted
 
 MOST_STEPS = 60
+"""As for the back-propagation network."""
 
 
 @dataclass(frozen=True)
 class EntropyNet:
+    """An entropy net before training, with the loss that trains it."""
+
     start: list[np.ndarray]
     """Weights and biases of the tests, the paths and the output in turn, as the tree sets them."""
 
     def unpack(self, flat: np.ndarray) -> list[np.ndarray]:
+        """The layers' weights and biases, from the optimiser's one vector."""
         parts = np.split(flat, np.cumsum([part.size for part in self.start[:-1]]))
         return [part.reshape(like.shape) for part, like in zip(parts, self.start, strict=True)]
 
@@ -48,17 +52,19 @@ class EntropyNet:
 
 
 def pack(layers: list[np.ndarray]) -> np.ndarray:
+    """The layers' weights and biases as one vector."""
     return np.concatenate(layers, axis=None)
 
 
 def forward(layers: list[np.ndarray], Z: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The outputs of the test neurons and the path neurons, and the log-odds."""
     tests = np.tanh(Z @ layers[0] + layers[1])
     paths = np.tanh(tests @ layers[2] + layers[3])
     return tests, paths, paths @ layers[4] + layers[5]
 
 
 def from_tree(tree: Tree, n_features: int, steepness: float = 1.0) -> EntropyNet:
-    """The steeper its neurons, the nearer the untrained network comes to the log-odds in the tree's leaves."""
+    """The network that a tree maps to. The steeper its neurons, the nearer it is to the leaves' log-odds."""
     layout = mapping_layer(tree)
     tests = np.eye(n_features)[:, layout.features]
     counts = tree.counts[tree.leaves] + 1
@@ -68,6 +74,7 @@ def from_tree(tree: Tree, n_features: int, steepness: float = 1.0) -> EntropyNet
 
 
 def entropy_net(X: np.ndarray, y: np.ndarray, seed: int, *, max_leaves: int, penalty: float) -> Fitted:
+    """Grow a tree, map it to a network, and train that by L-BFGS."""
     scaler = fit_scaler(X)
     Z = scaler(X)
     tree = GainRatioTreeClassifier(max_leaves=max_leaves, pruning=0, max_bins=32).fit(Z, y).tree_

@@ -8,12 +8,11 @@ import numpy as np
 from stopout.estimators import improved_elm
 from stopout.estimators.classifiers import ELMClassifier
 from stopout.estimators.scaling import fit_scaler
-from stopout.paper.auc import auc
+from stopout.evaluation.auc import auc
 from stopout.paper.fitted import Fitted
 
-POPULATION = 12
-GENERATIONS = 6
-ELITE = 2
+POPULATION, GENERATIONS, ELITE = 12, 6, 2
+"""A small search, since it is run again for every fold and setting. The elite pass on unchanged."""
 
 
 def evolve(fitness: Callable[[np.ndarray], float], n_genes: int, random: np.random.Generator) -> np.ndarray:
@@ -45,6 +44,7 @@ def held_out_auc(H: np.ndarray, y: np.ndarray) -> float:
 
 
 def ga_elm(X: np.ndarray, y: np.ndarray, seed: int, *, n_hidden: int, weight_scale: float) -> Fitted:
+    """Train an ELM on the features whose held-out AUC the genetic algorithm finds best."""
     Z = fit_scaler(X)(X)
 
     def fitness(mask: np.ndarray) -> float:

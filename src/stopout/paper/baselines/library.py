@@ -14,7 +14,7 @@ from stopout.paper.fitted import Fitted
 
 
 def classifier(kind: type, X: np.ndarray, y: np.ndarray, seed: int, **settings: Any) -> Fitted:
-    """One that scales its own inputs, or needs no scaling."""
+    """Train a classifier that scales its own inputs, or needs no scaling."""
     model = kind(random_state=seed, **settings).fit(X, y)
     return Fitted(
         lambda rows: model.predict_proba(rows)[:, 1],
@@ -33,16 +33,18 @@ def _on_scaled_inputs(model: Any, X: np.ndarray, y: np.ndarray) -> Fitted:
 
 
 def logistic_regression(X: np.ndarray, y: np.ndarray, seed: int, **settings: Any) -> Fitted:
+    """Train a ridge logistic regression."""
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # newer releases rename C
         return _on_scaled_inputs(LogisticRegression(max_iter=1000, **settings), X, y)
 
 
 def support_vector_machine(X: np.ndarray, y: np.ndarray, seed: int, **settings: Any) -> Fitted:
-    """LIBSVM. Classes are balanced, or hinge loss would give up on the rare one and rank at random."""
+    """Train LIBSVM with balanced classes, or hinge loss would give up on the rare one and rank at random."""
     return _on_scaled_inputs(SVC(class_weight="balanced", **settings), X, y)
 
 
 def back_propagation(X: np.ndarray, y: np.ndarray, seed: int, **settings: Any) -> Fitted:
+    """Train a network with one hidden layer."""
     network = MLPClassifier((16,), "tanh", solver="lbfgs", max_iter=60, random_state=seed, **settings)
     # Stopping early is part of the regularisation.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -50,6 +52,7 @@ def back_propagation(X: np.ndarray, y: np.ndarray, seed: int, **settings: Any) -
 
 
 def boosted_trees(X: np.ndarray, y: np.ndarray, seed: int, **settings: Any) -> Fitted:
+    """Train LightGBM."""
     import lightgbm
 
     fixed = {
@@ -71,5 +74,5 @@ def boosted_trees(X: np.ndarray, y: np.ndarray, seed: int, **settings: Any) -> F
 
 
 def days_absent(X: np.ndarray, y: np.ndarray, seed: int) -> Fitted:
-    """The longer away, the likelier to stay away. All that it learns is the threshold."""
+    """The rule that the longer away, the likelier to stay away. All that it learns is the threshold."""
     return Fitted(lambda rows: rows[:, 0])

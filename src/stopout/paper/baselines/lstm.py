@@ -16,6 +16,7 @@ from stopout.paper.fitted import Fitted
 UNITS = 16
 BATCH = 128
 LONGEST_UNROLLED = 8
+"""Unrolling more weeks costs more to compile than it saves."""
 
 
 @cache
@@ -46,7 +47,7 @@ def _first_weights(n_features: int, base_rate: float, random: np.random.Generato
 
 
 def lstm(X: np.ndarray, y: np.ndarray, seed: int, *, steps: int) -> Fitted:
-    """X is [row, week, feature], with NaN for the weeks before a learner began."""
+    """Train an LSTM. X is [row, week, feature], with NaN for the weeks before a learner began."""
     scaler = fit_scaler(X[~np.isnan(X[:, :, 0])])
 
     def inputs(rows: np.ndarray) -> np.ndarray:
