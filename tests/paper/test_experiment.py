@@ -41,6 +41,12 @@ def test_each_algorithm_learns_who_will_be_absent(everything, name):
     assert (mine["active_test_learners"] <= mine["test_learners"]).all()
 
 
+def test_a_study_has_a_short_repr_and_a_table_whose_text_is_escaped(log):
+    study = experiment(log[log["course_id"] == "large"].assign(course_id="<b>large"), weeks=3, **QUICK)
+    assert repr(study) == "<Study: 1 algorithm, 1 course, 3 weeks, 1 seed>"
+    assert "<td>&lt;b&gt;large</td>" in study._repr_html_()
+
+
 def test_the_files_hold_the_papers_figures_and_claims(everything):
     header = (everything / "results.csv").read_text().splitlines()[0]
     assert header.startswith("algorithm,course_id,week,accuracy,auc,f1,seconds,")
@@ -65,7 +71,7 @@ def test_what_cannot_be_scored_is_named(log):
     study = experiment(log, **QUICK)
     assert set(study.to_pandas()["course_id"]) == {"large", "middle", "small"}
     assert "No week could be scored in tiny." in study.notes
-    assert any("Raise --weeks" in note for note in study.notes)
+    assert any("Raise `weeks`" in note for note in study.notes)
 
 
 def test_courses_takes_ids_and_a_file_of_dates_together(log, tmp_path, capsys):
@@ -92,10 +98,10 @@ def test_a_course_id_stays_text(log, tmp_path):
     [
         ({"algorithms": "lr,forest"}, "forest is not known: choose from lr, svm"),
         ({"courses": "x" * 300}, "neither a file nor a course of this log, which has large, middle"),
-        ({"courses": 0}, "--courses must be at least 1"),
+        ({"courses": 0}, "`courses` must be at least 1"),
         ({"courses": "tiny"}, "nothing to train and test on"),
-        ({"weeks": 0}, "--weeks must be at least 1"),
-        ({"seeds": -1}, "--seeds must be at least 1"),
+        ({"weeks": 0}, "`weeks` must be at least 1"),
+        ({"seeds": -1}, "`seeds` must be at least 1"),
     ],
 )
 def test_a_request_that_cannot_be_met_says_why(log, given, message):
@@ -110,7 +116,7 @@ def test_a_log_of_one_week_has_no_outcome(log):
 
 def test_a_missing_extra_says_what_to_install(log, monkeypatch):
     monkeypatch.setattr(algorithms, "find_spec", lambda name: None)
-    with pytest.raises(StopoutError, match=r'lstm and lightgbm .* pip install "\.\[paper\]" .* --algorithms lr,svm,'):
+    with pytest.raises(StopoutError, match=r'lstm and lightgbm .* pip install "\.\[paper\]" .* `algorithms` lr,svm,'):
         experiment(log)
     assert experiment(log, **QUICK).results.algorithms == ["days-absent"]
 

@@ -62,7 +62,7 @@ def test_scores_that_say_nothing_predict_the_commoner_class(y, flagged):
 
 def test_the_days_absent_rule_learns_its_threshold():
     days = np.tile(np.arange(10.0), 6)
-    assert tune(ALGORITHMS["days-absent"], days[:, None], (days > 3).astype(int), 0).threshold == 3.5
+    assert tune(ALGORITHMS["days-absent"], days[:, None], (days > 3).astype(int), 0) == ({}, 3.5)
 
 
 def test_active_learners_of_one_class_have_no_score():

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import pandas as pd
 
 from stopout.activity.aggregate import IDLE_SECONDS
@@ -51,5 +52,6 @@ def features(
             if path.suffix.lower() == ".csv":
                 write_csv(folder / path.name, table)
             else:
-                frame.to_parquet(folder / path.name, index=False)
+                with duckdb.connect() as db:
+                    db.from_df(frame).write_parquet(str(folder / path.name))
     return frame

@@ -48,7 +48,9 @@ def logistic_weights(
 
     def loss(logits: np.ndarray, beta: np.ndarray, effects: np.ndarray) -> float:
         each = np.maximum(logits, 0) + np.log1p(np.exp(-abs(logits))) - y * logits
-        return (weights * each).sum(dtype=float) + (penalties[groups] @ beta**2 + CLUSTER_PENALTY * effects @ effects) / 2
+        return (weights * each).sum(dtype=float) + (
+            penalties[groups] @ beta**2 + CLUSTER_PENALTY * effects @ effects
+        ) / 2
 
     for _ in range(MOST_STEPS):
         p = sigmoid(logits)

@@ -80,6 +80,7 @@ def judge_lead(ours: Estimate, paper: float | None) -> Finding:
 
 def check_claims(results: Results) -> Claims:
     """Judge each of the paper's claims by a run's results."""
+
     def leads(measure: Callable[[str], Estimate], figures: Figures = UNSTATED) -> list[Finding]:
         return [judge_lead(measure(metric), figure) for metric, figure in zip(METRICS, figures, strict=True)]
 

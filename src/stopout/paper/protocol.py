@@ -9,8 +9,8 @@ from zlib import crc32
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
-from stopout.paper.algorithms import Algorithm
 from stopout.evaluation.auc import auc
+from stopout.paper.algorithms import Algorithm
 from stopout.paper.cells import Cell
 
 TEST_SHARE, FOLDS = 0.3, 3
