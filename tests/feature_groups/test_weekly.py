@@ -40,7 +40,7 @@ def test_rows_start_at_the_first_activity_and_labels_stop_where_the_log_does():
 @pytest.mark.parametrize("name", ["weeks.csv", "weeks.parquet"])
 def test_the_table_is_written(tmp_path, name):
     table = stopout.features(CLICKS, tmp_path / name)
-    written = (pd.read_csv if name.endswith("csv") else pd.read_parquet)(tmp_path / name)
+    written = pd.read_csv(tmp_path / name) if name.endswith("csv") else duckdb.read_parquet(str(tmp_path / name)).df()
     assert written.effective_seconds.tolist() == table.effective_seconds.tolist()
 
 
