@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from stopout.feature_groups.learner_days import LearnerDays as LearnerDays
     from stopout.models.risk_model import RiskModel as RiskModel
     from stopout.outreach.run import Run as Run
+    from stopout.sources.event_source import EventSource as EventSource
     from stopout.targets.target import Target as Target
     from stopout.targets.target import staying_away as staying_away
 
@@ -34,6 +35,7 @@ _HOMES = {
     **{name: f"commands.{name}" for name in _COMMANDS},
     **dict.fromkeys(_CLASSIFIERS, "estimators.classifiers"),
     "StopoutError": "core.errors",
+    "EventSource": "sources.event_source",
     "FeatureGroup": "feature_groups.group",
     "LearnerDays": "feature_groups.learner_days",
     "RiskModel": "models.risk_model",
