@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,6 +13,7 @@ from logs import school
 import stopout
 from stopout import StopoutError
 from stopout.engine.csv_tables import write_csv
+from stopout.engine.formulas import guarded, unguarded
 from stopout.engine.outputs import replacing
 from stopout.engine.private_folders import private_folder
 
@@ -160,3 +162,12 @@ def test_any_text_reads_back_and_none_starts_a_formula(tmp_path_factory, texts):
         assert row["text"] in (text, "'" + text)
         assert not row["text"].lstrip().startswith(tuple("=+-@"))
         assert row["number"] == "-1.5"
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"), [("=1", "'=1"), (" @a", "' @a"), ("'-2", "''-2"), ("\tx", "'\tx"), ("'t", "'t"), ("a-b", "a-b")]
+)
+def test_python_and_sql_guard_alike_and_sql_undoes_it(tmp_path, text, cell):
+    write_csv(tmp_path / "table.csv", {"text": np.array([text], object)})
+    assert list(csv.reader((tmp_path / "table.csv").read_text().splitlines())) == [["text"], [cell]]
+    assert duckdb.execute(f"select {guarded('$1')}, {unguarded('$2')}", [text, cell]).fetchall() == [(cell, text)]

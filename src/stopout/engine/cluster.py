@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +27,7 @@ class OnCluster(Shards[Shard]):
     shards: Sequence["Shard | Future"]
 
     def map(self, function: Callable[..., Result | None], *arguments: Any) -> "OnCluster[Result]":
-        call = _Call(function, arguments)
+        call = partial(_call, function, arguments)  # passed on whole, where Dask would look inside a task's arguments
         return OnCluster(self.client, [self.client.submit(call, shard, pure=False) for shard in self.shards])
 
     def gather(self, function: Callable[..., Result | None], *arguments: Any) -> list[Result]:
@@ -37,14 +38,8 @@ class OnCluster(Shards[Shard]):
         return OnCluster(self.client, shards)
 
 
-class _Call:
-    """A plain object, which Dask passes on whole. It would look inside the arguments of a task."""
-
-    def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-        self.function, self.arguments, self.__name__ = function, arguments, function.__name__
-
-    def __call__(self, shard: Any) -> Any:
-        return None if shard is None else self.function(shard, *self.arguments)
+def _call(function: Callable[..., Any], arguments: tuple[Any, ...], shard: Any) -> Any:
+    return None if shard is None else function(shard, *arguments)
 
 
 def _result(client: "Client", future: Any) -> Any:

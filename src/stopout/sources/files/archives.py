@@ -106,11 +106,8 @@ class _Unpacking:
                 refuse_vast_sheets(archive, file)
                 return sheets_as_csv(file, self.workspace)
             try:
-                return [
-                    self._copy(archive.open(entry), f"{file.label}/{entry.filename}", paid=True)
-                    for entry in entries
-                    if _wanted(entry.filename)
-                ]
+                wanted = (entry for entry in entries if _wanted(entry.filename))
+                return [self._copy(archive.open(each), f"{file.label}/{each.filename}", paid=True) for each in wanted]
             except RuntimeError as error:
                 raise StopoutError(f"{file.label} has a password or an unusual packing. Unpack it first.") from error
 

@@ -49,27 +49,23 @@ def _is_wrapper(record: dict) -> bool:
 
 
 def _parse_lines(file: File, start: str) -> list[dict]:
-    parsed = []
+    parsed: list[dict] = []
     for line in start.replace("\r", "\n").split("\n"):
-        if "{" in line and not line.startswith((" ", "\t", '"', "#")):
+        if len(parsed) < SAMPLE_ROWS and "{" in line and not line.startswith((" ", "\t", '"', "#")):
             try:
                 parsed.append(json.loads(line[line.index("{") :]))
+                if line.count("{") + line.count("[") > limits.JSON_DEPTH and _depth(parsed[-1]) > limits.JSON_DEPTH:
+                    raise _too_deep(file)
             except RecursionError:
                 raise _too_deep(file) from None
             except ValueError:
                 continue
-            if line.count("{") + line.count("[") > limits.JSON_DEPTH and _deeper(parsed[-1], limits.JSON_DEPTH):
-                raise _too_deep(file)
-        if len(parsed) == SAMPLE_ROWS:
-            break
     return parsed
 
 
-def _deeper(value: Any, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
+def _depth(value: Any) -> int:
     inside = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_deeper(item, levels - 1) for item in inside)
+    return 1 + max(map(_depth, inside), default=0) if isinstance(value, dict | list) else 0
 
 
 def _too_deep(file: File) -> StopoutError:

@@ -32,6 +32,7 @@ class Layout(Protocol):
 
     def time_type(self, name: str) -> str | None:
         """The SQL type of a field that is stored as a date or time, and so does not come as text."""
+        return None
 
 
 def file_list(paths: Sequence[str], partitioned: bool = False) -> str:
@@ -63,7 +64,7 @@ def _unescaped(cell: str) -> str:
 
 
 @dataclass(frozen=True)
-class Delimited:
+class Delimited(Layout):
     """CSV and its like, with `skip` lines above the first row."""
 
     names: tuple[str, ...]
@@ -104,12 +105,9 @@ class Delimited:
         cells = ", ".join(f"coalesce(c{position}, '')" for position in range(len(self.names)))
         return f"concat_ws({literal(self.delimiter)}, {cells})"
 
-    def time_type(self, name: str) -> None:
-        return None
-
 
 @dataclass(frozen=True)
-class JsonLines:
+class JsonLines(Layout):
     """One object a line, from the line's first brace. A field that is itself an object comes as JSON."""
 
     compression: str
@@ -134,9 +132,6 @@ class JsonLines:
                 from lines
             )
             select line, file_index, record is null as broken {_aliased(cells, wanted)} from records"""
-
-    def time_type(self, name: str) -> None:
-        return None
 
 
 @dataclass(frozen=True)
