@@ -35,7 +35,8 @@ def test_every_row_is_either_an_event_or_left_out_for_a_reason(tmp_path):
         "other activity of staff": 2,
         "staff role": 2,
     }
-    assert found.rows == 14
+    assert repr(found) == "<Inspection: 14 rows (table), 1 course, 2 learners>"
+    assert found.to_pandas()[["course_id", "events"]].to_numpy().tolist() == [["c", 3]]
 
 
 def test_staff_whose_rows_have_no_time_still_have_a_sign(tmp_path):

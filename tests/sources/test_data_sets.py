@@ -38,7 +38,7 @@ def test_kdd_finds_its_other_files(given, write, tmp_path):
         )
         assert rows == [("c", "1", "navigate")]
         assert [group.reason for group in loaded.tally.left_out] == ["not in the enrolment file"]
-        assert (log.labels, log.categories, log.notes) == ({(None, "1"): 1, (None, "3"): 0}, {"o": "chapter"}, [])
+        assert (log.labels(), log.categories(), log.notes) == ({(None, "1"): 1, (None, "3"): 0}, {"o": "chapter"}, [])
         assert log.schedules == {"c": Schedule(date(2014, 6, 12), date(2014, 7, 11))}
 
 
@@ -62,7 +62,7 @@ def test_oulad_dates_count_from_the_presentations_month(read, write, tmp_path):
     }
     assert result.log.registrations.withdrawn[0] == np.datetime64("2013-02-11")
     with open_events(tmp_path, Options()) as loaded:
-        assert list(loaded.log.demographics.columns) == ["gender"]
+        assert list(loaded.log.demographics().columns) == ["gender"]
 
 
 def test_xuetangx_labels_go_by_course_and_user(write, tmp_path):
@@ -71,5 +71,5 @@ def test_xuetangx_labels_go_by_course_and_user(write, tmp_path):
     write("enroll_id,truth\n7,1\n", "train_truth.csv")
     write("id,course_id,start,end\n1,c,2015-10-01 08:00:00,2015-12-01 23:30:00\n", "course_info.csv")
     with open_events(tmp_path, Options()) as loaded:
-        assert loaded.log.labels == {("c", "5"): 1}
+        assert loaded.log.labels() == {("c", "5"): 1}
         assert loaded.log.schedules == {"c": Schedule(date(2015, 10, 1), date(2015, 12, 1))}

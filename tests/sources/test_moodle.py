@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import random
+from datetime import date
 
 import pytest
 from odf import opendocument, table, text
@@ -332,15 +333,16 @@ def test_recording_ones_own_attendance_is_a_learners_activity(read, write):
 
 
 def test_submissions_that_name_nobody_are_counted_once_in_a_note(read, write):
-    def turnitin(name):
+    def turnitin(name, day=13):
         cells = ["Turnitin Assignment 2: Essay", "Turnitin Assignment 2", "Add Submission", "User added submission 'a'"]
-        return ["13/03/24, 08:05", name, "-", *cells, "web", ""]
+        return [f"{day}/03/24, 08:05", name, "-", *cells, "web", ""]
 
-    text = report([visit(5), turnitin("-"), turnitin("-"), turnitin("User 5")])
-    log = read([write(text), write(text)]).log
-    assert [note for note in log.notes if note.startswith("2 submissions to Turnitin Assignment 2 name nobody")]
-    assert log.courses_with_unnamed_work == {"Pottery"}
-    assert not read(write(report([visit(5), turnitin("User 5")]))).log.courses_with_unnamed_work
+    text = report([turnitin("-", 15), visit(5), turnitin("-"), turnitin("-"), turnitin("User 5")])
+    log, march_13 = read([write(text), write(text)]).log, (date(2024, 3, 13) - date(1970, 1, 1)).days
+    for day, said in ((march_13 - 1, []), (march_13, ["2"]), (march_13 + 2, ["3"])):
+        assert [note[0] for note in log.notes_on(day) if "to Turnitin Assignment 2 name nobody" in note] == said
+        assert log.courses_with_unnamed_work(day) == ({"Pottery"} if said else set())
+    assert not read(write(report([visit(5), turnitin("User 5")]))).log.courses_with_unnamed_work(march_13)
 
 
 @pytest.mark.parametrize(("columns", "notes"), [(6, 1), (9, 0)])

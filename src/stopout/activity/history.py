@@ -86,7 +86,7 @@ class History:
         log, then, in_the_end = self.log, self.people_on(day), self.people_on(self.last_day)
         on_rows = rows_note(full_tally(self.tally, in_the_end), log.files, log.formats)
         on_people = people_notes(then, log.schedules if log.listed_courses else None, courses)
-        return [on_rows, *log.notes, *on_people, *later_staff_notes(then, in_the_end)]
+        return [on_rows, *log.notes_on(day), *on_people, *later_staff_notes(then, in_the_end)]
 
     def in_lanes(self, most: int) -> tuple[int, "History"]:
         """How many jobs may run side by side, and this history with one job's share of the threads."""

@@ -1,3 +1,5 @@
+"""`stopout inspect`."""
+
 from collections.abc import Sequence
 from typing import Annotated
 

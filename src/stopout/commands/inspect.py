@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,12 +15,17 @@ from stopout.core.events import LeftOut, keep_learners
 from stopout.core.keywords import options_from
 from stopout.core.kinds import KINDS
 from stopout.core.progress import Progress, silent
+from stopout.core.results import Result
+from stopout.core.words import counted
 from stopout.people.census import FROM_THE_START
 from stopout.people.checks import check_people
 from stopout.people.notes import full_tally
 from stopout.people.register import LAST_DAY, Roll
-from stopout.people.weighing import GROUNDS
+from stopout.people.roles import STAFF_REASONS
 from stopout.sources.loading import open_events
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -49,8 +54,8 @@ class Staff:
     sign: str
 
 
-@dataclass(frozen=True)
-class Inspection:
+@dataclass(frozen=True, repr=False)
+class Inspection(Result):
     """What was read from a log, and what was left out."""
 
     formats: tuple[str, ...]
@@ -65,6 +70,18 @@ class Inspection:
     notes: tuple[str, ...]
     problem: str | None
     """Why the other commands would refuse this log, if they would."""
+
+    def headline(self) -> str:
+        """The rows, courses and learners that the log has."""
+        learners = counted(sum(course.learners for course in self.courses), "learner")
+        rows = f"{counted(self.rows, 'row')} ({', '.join(self.formats)})"
+        return f"{rows}, {counted(len(self.courses), 'course')}, {learners}"
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each course."""
+        import pandas as pd
+
+        return pd.DataFrame(self.courses)
 
 
 def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspection:
@@ -90,8 +107,7 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
         files=opened.files,
         rows=loaded.tally.rows,
         courses=tuple(
-            Course(name, first, last, learners, events, terms.get(name))
-            for name, first, last, learners, events in courses
+            Course(id, first, last, size, events, terms.get(id)) for id, first, last, size, events in courses
         ),
         staff=tuple(_staff(roll, person) for person in np.flatnonzero(roll.staff).tolist()),
         kinds={kind: kinds[kind] for kind in KINDS if kind in kinds},
@@ -102,13 +118,13 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
 
 
 def _staff(roll: Roll, person: int) -> Staff:
-    census, since = roll.census, roll.weighed.since[person]
+    census, since = roll.census, roll.roles.since[person]
     return Staff(
         course_id=census.course_ids[person],
         learner_id=census.people["learner_id"][person],
         name=roll.names[person] or None,
         since=None if since == FROM_THE_START else day_date(since),
-        sign=GROUNDS[roll.weighed.ground[person]],
+        sign=STAFF_REASONS[roll.roles.staff_reason[person]],
     )
 
 

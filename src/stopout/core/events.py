@@ -12,7 +12,6 @@ from datetime import date, datetime
 import duckdb
 
 from stopout.core.kinds import KINDS
-from stopout.core.signs import Sign
 
 KIND = f"enum {KINDS}"
 REQUIRED = {"course_id": "varchar", "learner_id": "varchar", "time": "timestamp", "event": KIND}
@@ -21,7 +20,6 @@ OPTIONAL = {
     "object": ("varchar", "null"),
     "source": ("varchar", "null"),
     "name": ("varchar", "null"),
-    "staff": ("boolean", "false"),
     "sign": ("utinyint", "null"),
     "voided": ("timestamp", "null"),
     "left_out": ("varchar", "null"),
@@ -29,7 +27,11 @@ OPTIONAL = {
     "file": ("integer", "0"),
     "detail": ("ubigint", "0"),
 }
-"""The columns that a reader may add, each with its type and its value where the reader has none."""
+"""The columns that a reader may add, each with its type and its value where the reader has none.
+
+`left_out` is why a row is no learner's activity, and `example` shows such a row. `sign` is a `Sign`. `voided` is when a
+later row withdrew it. `detail` tells apart events that are otherwise alike, where files overlap.
+"""
 VOIDED = "voided"
 _TYPES = REQUIRED | {name: kind for name, (kind, _) in OPTIONAL.items()}
 
@@ -49,13 +51,22 @@ class Tally:
 
     rows: int
     left_out: tuple[LeftOut, ...]
-    latest: tuple[datetime, ...] | None
+    latest: tuple[datetime, ...]
     """The times of the last two rows that were left out, the later first."""
 
     @property
+    def rows_left_out(self) -> int:
+        """How many rows were left out, for all reasons."""
+        return sum(group.rows for group in self.left_out)
+
+    def reasons(self, most: int) -> str:
+        """The commonest reasons, each with its count."""
+        return ", ".join(f"{group.reason} ({group.rows:,})" for group in self.left_out[:most])
+
+    @property
     def newest(self) -> datetime | None:
-        """How far the export reaches, by rows that are not learners'. One stray row cannot move it."""
-        return self.latest[1] if self.latest and len(self.latest) > 1 else None
+        """The time up to which left-out rows show the export to reach. One stray row cannot move it."""
+        return self.latest[1] if len(self.latest) > 1 else None
 
 
 def typed(rows: duckdb.DuckDBPyRelation, item_text: bool) -> duckdb.DuckDBPyRelation:
@@ -98,7 +109,7 @@ def _defaults(present: Sequence[str]) -> str:
 
 
 def tally(db: duckdb.DuckDBPyConnection) -> Tally:
-    """What the readers kept and what they left out."""
+    """Count the rows that the readers gave, and those that they left out."""
     rows = db.execute("select count(*) from rows_read").fetchall()[0][0]
     groups = db.execute(f"""
         select if(voided is null, left_out, '{VOIDED}'), count(*),
@@ -118,7 +129,7 @@ def combined(tallies: Sequence[Tally]) -> Tally:
         LeftOut(reason, sum(group.rows for group in groups), min(group.example for group in groups))
         for reason, groups in sorted(by_reason.items())
     ]
-    latest = tuple(sorted((time for part in tallies for time in part.latest or ()), reverse=True)[:2])
+    latest = tuple(sorted((time for part in tallies for time in part.latest), reverse=True)[:2])
     return Tally(sum(part.rows for part in tallies), tuple(sorted(left_out, key=lambda group: -group.rows)), latest)
 
 
@@ -157,11 +168,7 @@ def keep_learners(db: duckdb.DuckDBPyConnection, set_apart: Mapping[str, set[str
 
 _ROWS_KNOWN = f"""
     create or replace view rows_known as
-    select * exclude (staff) replace (
-        if({{void}}, '{VOIDED}', left_out) as left_out,
-        case when {{void}} then null when sign is not null then sign
-            when staff then if(left_out = 'staff role', {Sign.STAFF_ROLE}, {Sign.STAFF_ACTION}) end as sign
-    )
+    select * replace (if({{void}}, '{VOIDED}', left_out) as left_out, if({{void}}, null, sign) as sign)
     from rows_read {{known}}
 """
 

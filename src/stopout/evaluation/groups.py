@@ -17,7 +17,7 @@ NOT_STATED = "not stated"
 
 def find_column(log: Log, wanted: str) -> tuple[Roster, str]:
     """The table that has the column which `fairness` names, and its own spelling of it."""
-    tables = [table for table in (log.roster, log.demographics) if table]
+    tables = [table for table in (log.roster, log.demographics()) if table]
     known = [(table, name) for table in tables for name in table.columns]
     for table, name in known:
         if plain(name) == plain(wanted):

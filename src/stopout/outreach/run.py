@@ -76,7 +76,9 @@ def make_run(
     learners, course_ids = today.learners, today.courses["course_id"]
     progress("Comparing with earlier weeks", None)
     earlier = earlier_lists(history, as_of, recipe, today)
-    kind = kinds_of(learners, learners["course"], np.isin(course_ids, list(history.log.courses_with_unnamed_work)))
+    kind = kinds_of(
+        learners, learners["course"], np.isin(course_ids, list(history.log.courses_with_unnamed_work(as_of)))
+    )
     learners |= {
         "last_seen": np.datetime64(as_of, "D") - learners["days_absent"].astype("timedelta64[D]"),
         "band": bands(learners["risk"]),

@@ -43,8 +43,8 @@ def labelled_weeks(
         (activity,) = history.activity.gather(lambda whole: whole)
         snapshot = snapshot_on(activity, int(activity.visits.day.max()), schedules)
         assert snapshot is not None
-        weeks = weekly_table(snapshot, split_counts(db, activity, loaded.log.categories))
-        truth = loaded.log.labels
+        weeks = weekly_table(snapshot, split_counts(db, activity, loaded.log.categories()))
+        truth = loaded.log.labels()
     # The log's last day counts towards features even if it is partial, but no label may rest on it.
     label = np.where(weeks.outcome_known & (weeks.last_day + WEEK <= complete), weeks.absent_next_week, np.nan)
     official = np.zeros(len(label), bool)

@@ -11,12 +11,32 @@ import numpy as np
 from stopout.core.days import NEVER
 from stopout.core.events import LeftOut
 from stopout.core.signs import Sign
-from stopout.core.tables import Table, stack
+from stopout.core.tables import Schema, Table, conform, stack
 
 ACTIVE = 0
 """Stands among the signs for activity that a visitor could not have. It is gathered only where a sign hangs on it."""
 FROM_THE_START = 0
 """The day of evidence that has no date."""
+
+PEOPLE: Schema = {
+    "course": np.int64,  # a position in `Census.courses`
+    "learner_id": object,
+    "name": object,  # the first that they had, or ""
+    "events": np.int64,
+    "rows": np.int64,
+    "known": np.int32,  # the day of their first event or sign; like the days below, NEVER if there is none
+    "named": np.int32,  # the day of their first row with a name
+    "seen": np.int32,  # their first active day
+    "returned": np.int32,  # their second
+}
+SIGNS: Schema = {
+    "person": np.int32,  # a position in `Census.people`
+    "sign": np.uint8,
+    "role": np.int32,  # a hash of a site's own role, or 0
+    "day": np.int32,
+    "rows": np.int32,  # with that sign on that day
+    "second": np.int64,  # of the last of them
+}
 
 
 @dataclass(frozen=True)
@@ -25,11 +45,9 @@ class Census:
 
     courses: np.ndarray
     people: Table
-    """`course` (a position in `courses`), `learner_id`, `name` (the first that they had, or ""), `events` and `rows`,
-    and the days on which the log first knew of them (`known`), named them (`named`), saw them active (`seen`) and saw
-    them again on another day (`returned`)."""
+    """As in `PEOPLE`."""
     signs: Table
-    """`person`, `sign`, `role`, `day`, the `rows` with that sign on that day, and the `second` of the last."""
+    """As in `SIGNS`."""
     left_out: tuple[LeftOut, ...]
     """Rows that the readers kept, and that settling left out."""
     rewritten: tuple[tuple[int, int], ...]
@@ -60,8 +78,9 @@ class Census:
         return np.fromiter((self._positions.get(key, -1) for key in keys), np.int64, len(course_ids))
 
 
-def _day(time: str) -> str:
-    return f"coalesce({time}::date - date '1970-01-01', {NEVER})::integer"
+def sql_day(time: str) -> str:
+    """SQL for the number of a time's day, or NEVER where there is no time."""
+    return f"coalesce(({time})::date - date '1970-01-01', {NEVER})::integer"
 
 
 _UNDER_EACH_NAME = """
@@ -88,13 +107,13 @@ _BY_ID_ALONE = """
 _PEOPLE = f"""
     create or replace temp table people as
     select course_id, learner_id, events, rows, first, last, renamed, coalesce(first_name[2], '') as name,
-        {_day("totals.known")} as known, {_day("first_name[1]")} as named, {_day("first")} as seen,
+        {sql_day("totals.known")} as known, {sql_day("first_name[1]")} as named, {sql_day("first")} as seen,
         (row_number() over (order by course_id, learner_id) - 1)::integer as person
     from ({{totals}}) as totals
 """
 
 _RETURNS = f"""
-    select person, {_day("min(time)")} as day from events join people using (course_id, learner_id)
+    select person, {sql_day("min(time)")} as day from events join people using (course_id, learner_id)
     where time::date > first::date group by person
 """
 
@@ -107,7 +126,7 @@ _SIGNS = f"""
         select course_id, learner_id, time, {ACTIVE}, 0 from identified semi join in_doubt using (course_id, learner_id)
         where left_out is null and sign is distinct from {Sign.VISITOR}
     ), daily as (
-        select person, sign::utinyint as sign, role::integer as role, {_day("time")} as day,
+        select person, sign::utinyint as sign, role::integer as role, {sql_day("time")} as day,
             epoch(max(time))::bigint as second, count(*)::integer as rows
         from evidence join people using (course_id, learner_id) group by all
     )
@@ -126,7 +145,7 @@ _NAMES_BY_FILE = """
 
 
 def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
-    """Count the views that `events.settle` made. This also makes the table `people`, in the census's order."""
+    """The census of the views that `events.settle` made. It also makes the table `people`, in the same order."""
     any_signs = db.execute("from signs limit 1").fetchall()
     is_plain = not (any_signs or db.execute("from events where name is not null limit 1").fetchall())
     db.execute(_PEOPLE.format(totals=_BY_ID_ALONE if is_plain else _UNDER_EACH_NAME))
@@ -140,14 +159,14 @@ def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
         returns = db.execute(_RETURNS).fetchnumpy()
         people["returned"][returns["person"]] = returns["day"]
     left_out = tuple(LeftOut(*group) for group in db.execute("from left_out_later").fetchall() if group[1])
-    rewritten = db.execute(f"select distinct {_day('since')}, {_day('until')} from rewritten").fetchall()
+    rewritten = db.execute(f"select distinct {sql_day('since')}, {sql_day('until')} from rewritten").fetchall()
     # Of the rows that two files share only one is kept, which can hide that they gave different names.
     in_doubt = left_out or db.execute("from people where renamed limit 1").fetchall()
     shared = db.execute(_NAMES_BY_FILE).fetchall() if in_doubt else []
     return Census(
         courses=courses["course_id"],
-        people=people,
-        signs=dict(db.execute(_SIGNS if any_signs else f"{_SIGNS} limit 0").fetchnumpy()),
+        people=conform(people, PEOPLE),
+        signs=conform(dict(db.execute(_SIGNS if any_signs else f"{_SIGNS} limit 0").fetchnumpy()), SIGNS),
         left_out=left_out,
         rewritten=tuple(rewritten),
         names_by_file=tuple(person for person in shared if len(person[2]) > 1),

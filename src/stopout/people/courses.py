@@ -20,7 +20,7 @@ def find_courses(names: Iterable[str], courses: Iterable[str]) -> dict[str, str]
 def respelled(
     schedules: Mapping[str, Schedule], listed: Collection[str], courses: Iterable[str]
 ) -> dict[str, Schedule]:
-    """The schedules, with those of the `listed` courses under the log's spelling of their ids."""
+    """The schedules, with those of the `listed` courses also under the log's spelling of their ids."""
     result = dict(schedules)
     for name, course in find_courses(listed, courses).items():
         if name != course and name in schedules:

@@ -8,6 +8,7 @@ import re
 import unicodedata
 
 # Canvas's global id is its shard's number times 10^13 plus the local id, or the two joined by a tilde.
+_CANVAS_DIGITS = 13
 _CANVAS_GLOBAL = r"^(?:[1-9]\d{0,5}(\d{13})|\d+~(\d{1,13}))$"
 _EDX_OLD_COURSE = r"^(?:slashes:)?([^/+:\s]+)[/+]([^/+:\s]+)[/+]([^/+:\s]+)$"
 _EDX_BLOCK = r"^(ccx-)?block-v1:([^+]+\+[^+]+\+[^+]+(?:\+ccx@\d+)?).*$"
@@ -16,7 +17,7 @@ _EDX_BLOCK = r"^(ccx-)?block-v1:([^+]+\+[^+]+\+[^+]+(?:\+ccx@\d+)?).*$"
 def sql_canvas_id(text: str) -> str:
     """SQL for Canvas's local id of a user or course: 101 for 21070000000000101, 2107~101 or 101."""
     local = rf"ltrim(regexp_replace({text}, '{_CANVAS_GLOBAL}', '\1\2'), '0')"
-    may_be_global = f"(strlen({text}) > 13 or contains({text}, '~'))"
+    may_be_global = f"(strlen({text}) > {_CANVAS_DIGITS} or contains({text}, '~'))"
     return f"case when {may_be_global} and regexp_matches({text}, '{_CANVAS_GLOBAL}') then {local} else {text} end"
 
 
@@ -41,7 +42,7 @@ def id_key(text: str) -> str:
     """
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
-    if text.isalnum() and len(text) <= 13:
+    if text.isalnum() and len(text) <= _CANVAS_DIGITS:
         return text.casefold()
     if text[-1:].isdigit() and (canvas := re.match(_CANVAS_GLOBAL, text)):
         return str(int(canvas[1] or canvas[2]))

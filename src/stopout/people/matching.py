@@ -24,6 +24,10 @@ OTHER_COURSE = -2
 """A course that the log does not have."""
 NUMBER, ADDRESS, TEXT, BLANK = range(4)
 """The sorts of id. Numbers coincide by chance, and e-mail addresses do not."""
+ID_WEIGHT = 2
+"""An id is surer than a name, so it goes first unless names match so many times more people."""
+CHANCE_SHARE = 0.5
+"""Numbers that match less of a class than this may be two numberings that overlap."""
 
 
 def _has_words(text: str) -> bool:
@@ -176,8 +180,7 @@ class Matcher:
                 rejected.append((self.table.key_headings[pairing.key], doubt, int(entry[doubt])))
             elif (entry != ABSENT).any():
                 believed.append((pairing, entry))
-        # An id goes before a name, unless names match more than twice as many people.
-        believed.sort(key=lambda each: -(each[1] != ABSENT).sum() * (1 if each[0].by_name else 2))
+        believed.sort(key=lambda each: -(each[1] != ABSENT).sum() * (1 if each[0].by_name else ID_WEIGHT))
 
         matched, (in_doubt, renamed) = np.full(len(known), ABSENT), np.zeros((2, len(known)), bool)
         taken = np.zeros(0, np.int64)
@@ -208,7 +211,7 @@ class Matcher:
         if differ.sum() > agree.sum():
             return int(differ.argmax())
         is_own_id = self.table.own_ids and pairing.key == 0
-        few = 0 < 2 * hits.sum() < min(known.sum(), (self.home != OTHER_COURSE).sum())
+        few = 0 < hits.sum() < CHANCE_SHARE * min(known.sum(), (self.home != OTHER_COURSE).sum())
         by_chance = few and not is_own_id and not agree.any() and (self._ids.sort[hits] == NUMBER).all()
         return int(hits.argmax()) if by_chance else None
 

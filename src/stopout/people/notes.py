@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from stopout.core.events import LeftOut, Tally, combined
-from stopout.people.checks import quoted, renamed_between_files
+from stopout.core.words import counted
+from stopout.people.checks import LETTERS_QUOTED, quoted, renamed_between_files
 from stopout.people.register import Roll
-from stopout.people.weighing import GROUNDS
+from stopout.people.roles import STAFF_REASONS
 
 REASONS_SHOWN = 3
 
@@ -25,12 +26,11 @@ def full_tally(tally: Tally, roll: Roll) -> Tally:
 
 def rows_note(tally: Tally, files: int, formats: Collection[str]) -> str:
     """One line on the rows that were read and left out."""
-    line = f"Read {tally.rows:,} rows from {files:,} file{'s' * (files != 1)} ({', '.join(formats)})."
+    line = f"Read {tally.rows:,} rows from {counted(files, 'file')} ({', '.join(formats)})."
     if not tally.left_out:
         return line
-    reasons = ", ".join(f"{group.reason} ({group.rows:,})" for group in tally.left_out[:REASONS_SHOWN])
     more = ", and more" * (len(tally.left_out) > REASONS_SHOWN)
-    return f"{line} Left out {sum(group.rows for group in tally.left_out):,}: {reasons}{more}. See stopout inspect."
+    return f"{line} Left out {tally.rows_left_out:,}: {tally.reasons(REASONS_SHOWN)}{more}. See stopout inspect."
 
 
 def people_notes(roll: Roll, dated: Collection[str] | None, courses: Collection[str] | None = None) -> list[str]:
@@ -71,15 +71,17 @@ def _example(roll: Roll, marked: np.ndarray) -> str:
 
 def _on_roles(roll: Roll) -> Iterator[str]:
     if roll.staff.any():
-        counts = np.bincount(roll.weighed.ground)
-        grounds = ", ".join(f"{GROUNDS[ground]} ({count:,})" for ground, count in enumerate(counts) if ground and count)
-        yield f"Left out {_people(roll.staff.sum())} as staff: {grounds}. A role on a `roster` overrules the log."
+        counts = np.bincount(roll.roles.staff_reason)
+        reasons = ", ".join(
+            f"{STAFF_REASONS[reason]} ({count:,})" for reason, count in enumerate(counts) if reason and count
+        )
+        yield f"Left out {_people(roll.staff.sum())} as staff: {reasons}. A role on a `roster` overrules the log."
     if (visitors := roll.visitor).any():
         yield (
             f"Left out {_people(visitors.sum())} who only visited and never enrolled, such as "
             f"{_example(roll, visitors)}."
         )
-    if (gone := roll.withdrawn & roll.weighed.withdrawn & (roll.seen | roll.listed)).any():
+    if (gone := roll.withdrawn & roll.roles.withdrawn & (roll.seen | roll.listed)).any():
         yield f"The log records the unenrolment of {_people(gone.sum())}. They count as withdrawn."
 
 
@@ -127,5 +129,5 @@ def _on_roster(roll: Roll, learners: np.ndarray) -> Iterator[str]:
             "not started. A column learner_id would settle it."
         )
     if (unlisted := learners & ~roll.listed).any():
-        example = min(roll.census.people["learner_id"][unlisted])[:80]
+        example = min(roll.census.people["learner_id"][unlisted])[:LETTERS_QUOTED]
         yield f"Not on the roster: {unlisted.sum():,} of the log's {learners.sum():,} learners, such as {example}."

@@ -1,4 +1,4 @@
-"""The register of a log's people, and their standing on any day: learner, staff, visitor, withdrawn or never come."""
+"""A log's people, and their roll on any day: who is a learner, staff, a visitor, withdrawn or yet to come."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,11 +8,11 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from stopout.core.days import NEVER
-from stopout.core.tables import Table, stack
-from stopout.people.census import FROM_THE_START, Census
+from stopout.core.tables import Table, conform, stack
+from stopout.people.census import FROM_THE_START, PEOPLE, Census
 from stopout.people.matching import ABSENT, ANY_COURSE, Matcher
+from stopout.people.roles import judge_roles
 from stopout.people.roster import Roster
-from stopout.people.weighing import weigh
 
 LAST_DAY = NEVER - 1
 """Stands for the end of whatever was read."""
@@ -43,7 +43,7 @@ class Register:
         added = {name: np.full(count, NEVER) for name in ("known", "named", "seen", "returned")}
         added |= {"events": np.zeros(count, int), "rows": np.zeros(count, int), "name": np.full(count, "", object)}
         added |= {"course": np.array([number[course] for course in course_ids[new]], int), "learner_id": ids[new]}
-        people = stack([census.people, added])
+        people = stack([census.people, conform(added, PEOPLE)])
         people["known"][person] = FROM_THE_START
         self.enrolled, self.withdrawn = np.full((2, len(census) + count), np.datetime64("NaT", "D"))
         self.enrolled[person], self.withdrawn[person] = registrations.enrolled[rows], registrations.withdrawn[rows]
@@ -51,12 +51,12 @@ class Register:
         return replace(census, people=people)
 
     def on(self, day: int = LAST_DAY) -> "Roll":
-        """Everyone's standing at the end of `day`."""
+        """The roll at the end of `day`."""
         return self._roll(day)
 
 
 class Roll:
-    """What was known of everyone at the end of one day. Its arrays have an element for each person of the census."""
+    """Everyone's place in their course at the end of one day. Its arrays have an element for each of the census."""
 
     def __init__(self, register: Register, day: int) -> None:
         self.register, self.census, self.day = register, register.census, day
@@ -75,10 +75,10 @@ class Roll:
             as_staff, as_learner = self._of_rows(roster.staff), self._of_rows(roster.learner)
             self._gone |= self._of_rows(roster.withdrawn <= today)
             self._not_yet |= self._of_rows(roster.enrolled > today)
-        self.weighed = weigh(self.census, day, self.listed | register.registered, as_staff, as_learner)
-        self.staff, self.visitor = self.weighed.ground > 0, self.weighed.visitor
+        self.roles = judge_roles(self.census, day, self.listed | register.registered, as_staff, as_learner)
+        self.staff, self.visitor = self.roles.staff_reason > 0, self.roles.visitor
         self.learner = ~(self.staff | self.visitor)
-        self.withdrawn = self.learner & (self._gone | self.weighed.withdrawn)
+        self.withdrawn = self.learner & (self._gone | self.roles.withdrawn)
 
     def _of_rows(self, marks: np.ndarray) -> np.ndarray:
         return np.append(marks, False)[self.rows]
@@ -86,10 +86,8 @@ class Roll:
     @cached_property
     def set_apart(self) -> dict[str, set[str]]:
         """By course, the ids of those whose activity is no learner's. Every command leaves out these and no others."""
-        found, people = defaultdict(set), np.flatnonzero(self.seen & ~self.learner)
-        for course, person in zip(
-            self.census.course_ids[people], self.census.people["learner_id"][people], strict=True
-        ):
+        found, others, ids = defaultdict(set), self.seen & ~self.learner, self.census.people["learner_id"]
+        for course, person in zip(self.census.course_ids[others], ids[others], strict=True):
             found[course].add(person)
         return dict(found)
 

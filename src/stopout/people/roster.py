@@ -18,6 +18,7 @@ class Roster:
     columns: Table
     """What to show beside a learner. `name`, `email`, `tutor` and `group` have those names where they are present."""
     staff: np.ndarray
+    """Whether the row gives a staff role."""
     enrolled: np.ndarray
     """The day of enrolment, or NaT."""
     withdrawn: np.ndarray

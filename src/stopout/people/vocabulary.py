@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 
 from stopout.core.signs import Sign
+from stopout.core.words import some
+from stopout.engine.sql import literal
 
 # Words are written without case, accents, spaces or punctuation, as `_bare` leaves them.
 TEACHING_ROLES = """teacher editingteacher noneditingteacher instructor coinstructor leadinstructor courseinstructor
@@ -89,12 +91,8 @@ def role_sign(cell: str | None) -> Sign | None:
 
 def sql_role_sign(text: str, sample: Iterable[str] = ()) -> str:
     """SQL for `role_sign` of the column `text`. The values in `sample` are looked up, which is quicker."""
-
-    def quoted(value: str) -> str:
-        return "'" + value.replace("'", "''").replace("\0", "") + "'"
-
-    bare = f"regexp_replace(lower(strip_accents({text})), {quoted(_IGNORED)}, '', 'g')"
-    seen = (f"when {text} = {quoted(value)} then {role_sign(value) or 'null'}" for value in sorted(set(sample)))
+    bare = f"regexp_replace(lower(strip_accents({text})), {literal(_IGNORED)}, '', 'g')"
+    seen = (f"when {text} = {literal(value)} then {role_sign(value) or 'null'}" for value in sorted(set(sample)))
     others = (f"when regexp_matches({bare}, '{pattern}') then {sign}" for pattern, sign in _ROLE_PATTERNS)
     return f"case when {text} is null then null {' '.join((*seen, *others))} end"
 
@@ -121,12 +119,10 @@ def unknown_roles(cells: Iterable[str | None], where: str) -> list[str]:
 def unknown_statuses(cells: Iterable[str | None], where: str) -> list[str]:
     """A note, if any is needed, on the states of enrolment among `cells` that were not understood."""
     unknown = {cell for cell in set(cells) if cell and word(cell) and not status_sign(cell)}
-    return _not_understood(
-        unknown, f"Statuses in {where}", "They count as enrolled: write Withdrawn for those who left"
-    )
+    effect = "They count as enrolled: write Withdrawn for those who left"
+    return _not_understood(unknown, f"Statuses in {where}", effect)
 
 
 def _not_understood(values: set[str], what: str, effect: str) -> list[str]:
-    shown = ", ".join(f'"{value[:40]}"' for value in sorted(values)[:MOST_VALUES_SHOWN])
-    more = f" and {len(values) - MOST_VALUES_SHOWN:,} more" if len(values) > MOST_VALUES_SHOWN else ""
-    return [f"{what} that were not understood: {shown}{more}. {effect}."] if values else []
+    shown = some([f'"{value[:40]}"' for value in sorted(values)], MOST_VALUES_SHOWN)
+    return [f"{what} that were not understood: {shown}. {effect}."] if values else []

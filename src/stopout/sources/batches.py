@@ -110,6 +110,10 @@ class Batch:
                 {bad_count if "count" in given else ""}
                 else row_type end as final
         """)
+        if self.query.staff:
+            signs = " ".join(f"when {row_type} then {sign}" for row_type, sign in STAFF_SIGNS.items())
+            own = "sign" if "sign" in given else "null"
+            given = [*(name for name in given if name != "sign"), f"coalesce({own}, case final {signs} end) as sign"]
         blank = rf"time is null and learner_id is null and regexp_full_match({line}, '[\s,;|`]*')"
         reasons = [REASONS.get(row_type) for row_type in RowType]
         columns = [
@@ -119,8 +123,6 @@ class Batch:
             f"case when final > {RowType.OTHER} then {literal(reasons)}[final] end as left_out",
             f"case when final > {RowType.OTHER} then left({line}, {EXAMPLE_LETTERS}) end as example",
         ]
-        if self.query.staff:
-            columns.append(f"final in ({', '.join(map(literal, STAFF_SIGNS))}) as staff")
         return checked.filter(f"case when final > {RowType.OTHER} then not ({blank}) else true end").project(
             ", ".join(columns)
         )

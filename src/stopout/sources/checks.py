@@ -14,6 +14,7 @@ from stopout.sources.log import Log
 from stopout.sources.row_types import FAULTS, REASONS, RowType
 
 MOST_DAMAGED_SHARE = 0.1
+"""With more of its rows lost than this, a log would make active learners look absent."""
 
 _FIXES = {REASONS[row_type]: fix for row_type, fix in FAULTS.items()}
 
@@ -21,7 +22,7 @@ _FIXES = {REASONS[row_type]: fix for row_type, fix in FAULTS.items()}
 def check(tally: Tally, log: Log) -> None:
     """Raise if the log has no learner activity, or so many damaged rows that the list would be wrong."""
     faults = [group for group in tally.left_out if group.reason in _FIXES]
-    kept = tally.rows - sum(group.rows for group in tally.left_out)
+    kept = tally.rows - tally.rows_left_out
     # Visitors who are not logged in leave the learner blank too, so that is damage only where it is the rule.
     faults = [group for group in faults if group.reason != REASONS[RowType.BLANK_LEARNER] or group.rows > kept]
     damaged = sum(group.rows for group in faults)
@@ -34,19 +35,18 @@ def check(tally: Tally, log: Log) -> None:
     if not tally.rows:
         raise StopoutError("The log has a header but no rows. Check the filters of the export.")
     if not kept:
-        causes = ", ".join(f"{group.reason} ({group.rows:,})" for group in tally.left_out[:4])
         fix = "Pass a log of learners at work in a course"
         if tally.left_out[0].reason == REASONS[RowType.NO_COURSE] and {"xapi", "caliper"} & set(log.formats):
             fix = "Pass `column` course_id= to read it as one course"
         raise StopoutError(
-            f"The log ({', '.join(log.formats)}) holds no learner activity. Every row was left out: {causes}. "
-            f"{fix}; stopout inspect shows examples of these rows."
+            f"The log ({', '.join(log.formats)}) holds no learner activity. Every row was left out: "
+            f"{tally.reasons(4)}. {fix}; stopout inspect shows examples of these rows."
         )
 
 
 @contextmanager
 def explaining_failures() -> Iterator[None]:
-    """Surrounds whatever reads users' files, whose damage may lie far past the start that was looked at."""
+    """Turn a failure to read users' files into a StopoutError. Damage may lie far past a file's preview."""
     try:
         yield
     except (OSError, duckdb.IOException, duckdb.InvalidInputException, duckdb.ConversionException) as error:

@@ -1,4 +1,4 @@
-"""What a platform's reader is, and what it is given to work with."""
+"""The interface of a platform's reader: what it is given (`Preview`, `Export`), and what it returns (`Query`)."""
 
 import re
 from collections import defaultdict
@@ -8,20 +8,25 @@ from typing import Protocol
 
 from stopout.core.errors import StopoutError
 from stopout.core.options import Options
+from stopout.core.schedule import Schedule
 from stopout.engine.sql import literal, tidy, without_point
 from stopout.engine.workspace import Workspace
 from stopout.sources.batches import Query, Scan
 from stopout.sources.files.preview import Preview
 from stopout.sources.log import Log
-from stopout.sources.tables.companions import Companions
+from stopout.sources.tables.companions import Companions, records
 from stopout.sources.times import dates
+from stopout.sources.times.cells import read_days
 from stopout.sources.times.clock import Clock
 from stopout.sources.times.date_order import few
+
+__all__ = ["Export", "Options", "Platform", "Preview", "Query", "Wanted"]
 
 Wanted = Mapping[str, str | None]
 """The field behind each name that a reader's query uses, or None where the file lacks it."""
 
 FILES_SAMPLED = 10
+"""Of many files of one shape, so many show how ids and times are spelled."""
 ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
 LONG_ID = re.compile(r"[1-9]\d{14}(\d+)(?:\.0)?")
 """A spreadsheet keeps 15 digits of a number, and turns the rest into zeros."""
@@ -29,7 +34,7 @@ LONG_ID = re.compile(r"[1-9]\d{14}(\d+)(?:\.0)?")
 
 @dataclass(frozen=True)
 class Export:
-    """Sources of one shape, with all else that their reader may need."""
+    """A platform's tables of one shape, from which its reader makes one query."""
 
     previews: Sequence[Preview]
     scan: Scan
@@ -37,6 +42,11 @@ class Export:
     workspace: Workspace
     companions: Companions
     log: Log
+
+    @property
+    def label(self) -> str:
+        """Its first file, for messages."""
+        return self.previews[0].file.label
 
     def has(self, alias: str) -> bool:
         """Whether the files have the field."""
@@ -46,12 +56,14 @@ class Export:
         """What the first records of the first files hold in a field."""
         return [value for preview in self.previews[:FILES_SAMPLED] for value in preview.values(self.scan.wanted[alias])]
 
-    def id(self, alias: str) -> str:
-        """SQL for an id. One that has been through a spreadsheet may have gained a point or lost its digits."""
+    def id(self, alias: str, otherwise: str | None = None) -> str:
+        """SQL for an id, or `otherwise` if there is no such field. Ids that a spreadsheet has rounded are refused."""
+        if otherwise and not self.has(alias):
+            return otherwise
         sample = self.sample(alias)
         if rounded := next(filter(ROUNDED_ID.fullmatch, sample), None) or self._zeroed(alias):
             raise StopoutError(
-                f"A spreadsheet has rounded the ids in {self.previews[0].file.label}, as in {rounded}. "
+                f"A spreadsheet has rounded the ids in {self.label}, as in {rounded}. "
                 "Use the file as it was exported, or import that column as text."
             )
         if any(re.fullmatch(r"\d+\.0", text) for text in sample):
@@ -64,6 +76,17 @@ class Export:
         cells = {text for name in self.scan.wanted for text in self.sample(name)} if ids else ()
         tails = [int(match[1]) for match in map(LONG_ID.fullmatch, cells) if match]
         return ids[0] if len(tails) > 1 and not any(tails) else None
+
+    def companion_rows(self, name: str, *columns: str) -> list[tuple]:
+        """Those columns, as text, of the data set's other tables whose name matches the pattern `name`."""
+        tables = self.companions.tables(self.previews[0], name, *columns)
+        return [row for table in tables for row in records(table, map(table.field, columns), self.workspace)]
+
+    def add_course_dates(self, name: str, start: str, end: str) -> None:
+        """Give the log the schedules in a data set's table of courses."""
+        spans = self.companion_rows(name, "course_id", start, end)
+        day = read_days((cell for span in spans for cell in span[1:]), f"{name}.csv", self.options, self.workspace.db)
+        self.log.schedules |= {course: Schedule(day.get(first), day.get(last)) for course, first, last in spans}
 
     def time(self, alias: str, clock_alias: str | None = None, utc: bool = False, newest_first: bool = False) -> str:
         """SQL for the local time that a field holds, or that a field of dates and one of clock times hold together."""
@@ -80,7 +103,7 @@ class Export:
         else:
             text = alias
         sample = self.sample(alias)
-        dates.check_zone(sample, self.options.timezone, self.previews[0].file.label)
+        dates.check_zone(sample, self.options.timezone, self.label)
         firsts = [value for preview in self.previews[FILES_SAMPLED:] for value in preview.values(field)[:2]]
         sample = list(dict.fromkeys(sample))
         # A stray row in another spelling is no reason to ask for the order or the year of the rest.
@@ -88,8 +111,8 @@ class Export:
         if not dates.open_dates(firsts) and all(dates.open_dates(head).total() <= few(len(head)) for head in heads):
             return clock.read(text, sample)
         files = defaultdict(list)
-        for part, decided in zip(self.scan.files, self._clocks(alias, field, newest_first), strict=True):
-            files[replace(decided, utc=utc)].append(part.number)
+        for file, decided in zip(self.scan.files, self._clocks(alias, field, newest_first), strict=True):
+            files[replace(decided, utc=utc)].append(file.number)
         branches = (
             f"when file in {literal(numbers)} then {each.read(text, sample)}" for each, numbers in files.items()
         )
@@ -112,7 +135,7 @@ class Platform(Protocol):
     NAME: str
 
     def match(self, preview: Preview, options: Options) -> Wanted | None:
-        """The fields to read, if the source is of this format."""
+        """The fields to read, if the table is of this format."""
 
     def plan(self, export: Export) -> Query:
-        """The query for all the sources of one shape. It may also add to the log what other files say."""
+        """The query for the export. It may also add to the log what other files say."""

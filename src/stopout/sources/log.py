@@ -1,20 +1,32 @@
 """An opened log: its batches of rows, and what its other files say of the courses and learners."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from stopout.core.schedule import Schedule
 from stopout.people.roster import Roster
 from stopout.sources.batches import Batch
 
 Labels = dict[tuple[str | None, str], int]
+"""A data set's own labels, 1 for dropout, by course (None where ids span courses) and learner."""
+
+
+class UnnamedWork(NamedTuple):
+    """One day's submissions in one file that name nobody, and so may be anyone's."""
+
+    component: str
+    course: str
+    file: int
+    day: int
+    rows: int
 
 
 @dataclass
 class Log:
-    """Readers fill this in. What is loaded on first use needs the workspace to be still open."""
+    """A recognised log, which its readers fill in."""
 
     formats: tuple[str, ...] = ()
     files: int = 0
@@ -36,11 +48,14 @@ class Log:
     """The id given to the course of a table that names none."""
     courses_named_by_file: set[str] = field(default_factory=set)
     """Course ids that were taken from a file's name, which may hold anything."""
-    courses_with_unnamed_work: set[str] = field(default_factory=set)
-    """Courses in which work was handed in by rows that name nobody."""
-    load_demographics: Callable[[], Roster | None] = lambda: None
-    load_categories: Callable[[], dict[str, str]] = dict
-    load_labels: Callable[[], Labels] = dict
+    unnamed_work: list[UnnamedWork] = field(default_factory=list)
+
+    # Few commands need these, so each is a function that reads its table. The workspace must still be open.
+    demographics: Callable[[], Roster | None] = lambda: None
+    """Who the learners are, for checking fairness and nothing else."""
+    categories: Callable[[], dict[str, str]] = dict
+    """The category of each content item."""
+    labels: Callable[[], Labels] = dict
 
     def course_ids(self, names: Sequence[str | None]) -> list[str | None]:
         """The courses that another table's names mean. If it has just one, that is the course the log left unnamed."""
@@ -54,17 +69,21 @@ class Log:
         """Whether any of its formats can show that someone is staff."""
         return any(batch.query.staff for batch in self.batches)
 
-    @cached_property
-    def demographics(self) -> Roster | None:
-        """Who the learners are, for checking fairness and nothing else."""
-        return self.load_demographics()
+    def courses_with_unnamed_work(self, day: int) -> set[str]:
+        """The courses in which, by the end of `day`, work was handed in by rows that name nobody."""
+        return {work.course for work in self.unnamed_work if work.day <= day}
 
-    @cached_property
-    def categories(self) -> dict[str, str]:
-        """The category of each content item."""
-        return self.load_categories()
-
-    @cached_property
-    def labels(self) -> Labels:
-        """A data set's own labels, 1 for dropout, by course (None where ids span courses) and learner."""
-        return self.load_labels()
+    def notes_on(self, day: int) -> list[str]:
+        """The `notes`, and one for each component whose submissions up to `day` name nobody."""
+        in_file: Counter[tuple[str, str, int]] = Counter()
+        for work in self.unnamed_work:
+            in_file[work.component, work.course, work.file] += work.rows * (work.day <= day)
+        # Downloads of one course mostly overlap, so the fullest stands for all.
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for (component, course, _), rows in (+in_file).items():
+            counts[component][course] = max(counts[component][course], rows)
+        return self.notes + [
+            f"{by_course.total():,} submissions to {component or 'a plugin'} name nobody, so they count for no "
+            "learner. A report that keeps the column User full name says whose they are."
+            for component, by_course in sorted(counts.items())
+        ]

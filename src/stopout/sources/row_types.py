@@ -1,16 +1,15 @@
-"""What a reader decides about a row: the kind of activity that it is, or why it is left out.
-
-In SQL a row_type is its number, which is what it gives in an f-string.
-"""
+"""The type of each row of a log: the kind of activity that it is, or the reason why it is left out."""
 
 from collections.abc import Mapping
 from enum import IntEnum, auto
 
 from stopout.core.kinds import KINDS
+from stopout.core.signs import Sign
+from stopout.engine.sql import lookup
 
 
 class RowType(IntEnum):
-    """The kinds come first, in the order of `KINDS`."""
+    """A kind of activity, in the order of `KINDS`, or a reason to leave a row out. In SQL it is its number."""
 
     VIDEO = auto()
     PROBLEM = auto()
@@ -80,7 +79,7 @@ REASONS = {
     RowType.IGNORED: "ignored by `kinds`",
 }
 
-STAFF_SIGNS = (RowType.STAFF_ACTION, RowType.STAFF_ROLE)
+STAFF_SIGNS = {RowType.STAFF_ACTION: Sign.STAFF_ACTION, RowType.STAFF_ROLE: Sign.STAFF_ROLE}
 
 FAULTS = {
     RowType.BROKEN_LINE: "Export the log again, and do not edit it.",
@@ -91,11 +90,16 @@ FAULTS = {
     RowType.BLANK_COURSE: "Fill in the course, or pass `column` course_id= to read the log as one course.",
     RowType.NOT_ENROLLED: "Put the log's own enrolment file beside it.",
 }
-"""The row_types that mean damage, since the row may have been activity, each with what to do about many of them."""
+"""The types that mean damage, since the row may have been activity, each with what to do about many of them."""
+
+
+def sql_row_type(name: str, types: Mapping[str, RowType]) -> str:
+    """SQL for the type of the event whose name is in the column `name`. A name that is spelled exactly is quickest."""
+    return f"coalesce({lookup(name, types)}, {lookup(f'lower(trim({name}))', types)}, {RowType.OTHER})"
 
 
 def declare(names: Mapping[RowType, str]) -> dict[str, RowType]:
-    """A platform's names, each with its row_type, from a list of them for each row_type.
+    """The row type of each of a platform's event names, from a list of names for each type.
 
     >>> declare({RowType.VIDEO: "play pause"})["pause"].name
     'VIDEO'

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from stopout.sources.files.finding import File
-from stopout.sources.files.layouts import Layout
+from stopout.sources.files.layouts import PATH_STEP, Layout
 
 SAMPLE_ROWS = 200
 """Enough to show how a table spells its ids and times."""
@@ -55,6 +55,11 @@ class Preview:
         """What the first records hold in a field, blanks aside."""
         cells = (record.get(field) for record in self.sample) if field else ()
         return [text for cell in cells if cell is not None and (text := str(cell).strip())]
+
+    @property
+    def columns_shown(self) -> str:
+        """The first fields, short enough for a message."""
+        return ", ".join(name.replace(PATH_STEP, ".")[:40] for name in self.fields[:20])
 
     def scan(self, wanted: Mapping[str, str | None], rejects: str | None = None) -> str:
         """SQL for the whole file's `wanted` fields."""

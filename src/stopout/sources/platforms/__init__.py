@@ -1,4 +1,4 @@
-"""One module for each format. To add one, write its `NAME`, `match` and `plan` (`reading.Platform`), and list it."""
+"""One module for each format. To add one, write its `NAME`, `match` and `plan` (`export.Platform`), and list it."""
 
 from stopout.sources.export import Platform
 from stopout.sources.platforms import (

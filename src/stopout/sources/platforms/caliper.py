@@ -2,15 +2,12 @@
 
 import json
 
-from stopout.core.options import Options
 from stopout.core.signs import Sign
 from stopout.engine.sql import let, literal, lookup
 from stopout.people.ids import sql_canvas_id, sql_email
 from stopout.people.vocabulary import sql_role_sign
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.files.layouts import WHOLE_RECORD, JsonLines
-from stopout.sources.files.preview import Preview
 from stopout.sources.platforms.xapi import course_key
 from stopout.sources.row_types import RowType, declare
 from stopout.sources.tables.columns import fallback_course
@@ -55,7 +52,7 @@ ENDED_ENROLMENTS = ("deleted", "inactive", "rejected")
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
-    """The whole record, if the source has Caliper events or envelopes."""
+    """The whole record, if the table has Caliper events or envelopes."""
     is_caliper = preview.has("eventTime", "action", "actor") or preview.has("sensor", "data")
     return {"document": WHOLE_RECORD} if is_caliper and isinstance(preview.layout, JsonLines) else None
 

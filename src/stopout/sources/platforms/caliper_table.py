@@ -1,11 +1,9 @@
 """Canvas's Caliper events after a data warehouse has flattened them into a table."""
 
-from stopout.core.options import Options
 from stopout.engine.sql import let, lookup
 from stopout.people.ids import sql_canvas_id
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
-from stopout.sources.files.preview import Preview, plain
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
+from stopout.sources.files.preview import plain
 from stopout.sources.platforms import caliper, table
 
 NAME = "caliper-table"

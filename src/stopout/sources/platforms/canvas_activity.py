@@ -1,12 +1,9 @@
 """Canvas's Course Activity report: views of each item, by student and day."""
 
-from stopout.core.options import Options
 from stopout.core.signs import Sign
 from stopout.engine.sql import any_of, tidy, whole_number
 from stopout.people.ids import sql_canvas_id
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
-from stopout.sources.files.preview import Preview
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.row_types import RowType
 
 NAME = "canvas-activity"
@@ -31,7 +28,7 @@ CONTENT_WORDS = {
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
-    """The fields to read, if the source is a Course Activity report."""
+    """The fields to read, if the table is a Course Activity report."""
     fields = {alias: preview.field(*names) for alias, names in FIELDS.items()}
     return fields if all(fields[alias] for alias in ("learner", "course", "content", "views", "day")) else None
 

@@ -1,12 +1,9 @@
 """Canvas Data 2's table web_logs, whose rows are HTTP requests."""
 
-from stopout.core.options import Options
 from stopout.core.signs import Sign
 from stopout.engine.sql import any_of, lookup
 from stopout.people.ids import sql_canvas_id
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
-from stopout.sources.files.preview import Preview
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.row_types import RowType, declare
 
 NAME = "canvas-logs"
@@ -33,39 +30,30 @@ PAGES = declare(
 )
 """By the step of the path after the course."""
 
-POLLING = (
-    "/ping",
-    "/unread_count",
-    "/activity_stream",
-    "/activity_stream/summary",
-    "/backup",
-    "/events",
-    "/todo",
-    "/time",
-)
+POLLING = "ping unread_count activity_stream activity_stream/summary backup events todo time"
+"""How the paths end that an open page asks for by itself."""
 TITLED = ("pages", "wiki")
 """Content pages, which Canvas also calls wiki pages. They end in their title, which may be one of `POLLING`."""
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
-    """The fields to read, if the source is the table web_logs."""
+    """The fields to read, if the table is the table web_logs."""
 
     def field(name: str) -> str | None:
         return preview.field(f"value.{name}", name)
 
-    if not (field("web_application_controller") or preview.has("value.url", "value.timestamp")) or not field(
-        "timestamp"
-    ):
+    time = field("timestamp")
+    if not (time and (field("web_application_controller") or preview.has("value.url", "value.timestamp"))):
         return None
     # JSON leaves out what is null, so a field can be missing from the first records and still come later.
-    stem = (field("timestamp") or "").removesuffix("timestamp")
+    stem = time.removesuffix("timestamp")
     fields = {alias: field(name) or stem + name for alias, name in FIELDS.items()}
     return fields | {"request": preview.field("key.id", "id"), "change": preview.field("meta.action")}
 
 
 def plan(export: Export) -> Query:
     """The query that turns requests into events."""
-    repeated = "false"
+    polling, repeated = [f"/{end}" for end in POLLING.split()], "false"
     if export.has("request"):
         repeated = "request is not null and row_number() over (partition by file, request order by time) > 1"
     sql = f"""
@@ -77,7 +65,7 @@ def plan(export: Export) -> Query:
         ), kinds as (
             select *, {sql_canvas_id("course_key")} as course_id, {sql_canvas_id("user_key")} as learner_id, case
                 when steps[2] in {TITLED} then {RowType.ACCESS}
-                when {any_of("suffix", "path", POLLING)} or contains(path, '/page_views') then {RowType.BACKGROUND}
+                when {any_of("suffix", "path", polling)} or contains(path, '/page_views') then {RowType.BACKGROUND}
                 when steps[2] = 'gradebook' then if(status = '200', {RowType.STAFF_ACTION}, {RowType.STAFF_PAGE})
                 when steps[3] = 'syllabus' then {RowType.NAVIGATE}
                 when steps[2] = 'modules' and steps[3] = 'items' then {RowType.ACCESS}

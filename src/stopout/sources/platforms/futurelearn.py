@@ -4,13 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from stopout.core.options import Options
 from stopout.core.signs import Sign
 from stopout.engine.sql import literal, lookup, whole_number
 from stopout.people.vocabulary import sql_role_sign, unknown_roles
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
-from stopout.sources.files.preview import Preview
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.row_types import RowType
 from stopout.sources.tables.columns import ONE_COURSE, named_columns
 
@@ -52,7 +49,7 @@ def _dataset(preview: Preview) -> Dataset | None:
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
-    """The fields to read, if the source is one of the datasets and the user has not described it as a table."""
+    """The fields to read, if the table is one of the datasets and the user has not described it as a table."""
     dataset = _dataset(preview)
     if dataset is None or options.kinds is not None or any(named_columns(options).values()):
         return None
@@ -77,16 +74,14 @@ def plan(export: Export) -> Query:
     """The query for one dataset. A row with two times can give two events."""
     dataset = _dataset(export.previews[0])
     assert dataset is not None
-    runs = {
-        part.number: _run(preview, export) for part, preview in zip(export.scan.files, export.previews, strict=True)
-    }
-    course = export.id("course") if export.has("course") else lookup("file", runs)
+    runs = {file.number: _run(each, export) for file, each in zip(export.scan.files, export.previews, strict=True)}
+    course = export.id("course", lookup("file", runs))
     first, second = (
         export.time(alias, utc=True) if export.has(alias) else "null::timestamp"
         for alias in ("moment", "second_moment")
     )
     if dataset.row_type is RowType.ENROLMENT:
-        export.log.notes += unknown_roles(export.sample("role"), export.previews[0].file.label)
+        export.log.notes += unknown_roles(export.sample("role"), export.label)
         twice = "second is not null"
         sign = f"""case when is_second then {Sign.WITHDRAWN}
             when {sql_role_sign("role", export.sample("role"))} = {Sign.STAFF_ROLE} then {Sign.STAFF_ROLE}

@@ -8,8 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from stopout.core.errors import StopoutError
-from stopout.sources.export import Export
-from stopout.sources.files.preview import Preview
+from stopout.sources.export import Export, Preview
 from stopout.sources.platforms.moodle_table import FRONT_PAGE_ID
 
 DOWNLOAD_NAME = re.compile(r"logs_(?!\d{8}-\d{4})(.+?)(_\d{8}-\d{4})?(?: ?\(\d+\))?(?:\.\w{2,4})+")
@@ -36,7 +35,7 @@ class Download:
 def course_names(export: Export, views: Mapping[int, Views]) -> dict[int, str]:
     """The course of each file, by the file's number. Renamed and overlapping downloads of a course get one name."""
     files = zip(export.previews, export.scan.files, strict=True)
-    downloads = [_download(preview, part.number, views[part.number]) for preview, part in files]
+    downloads = [_download(preview, file.number, views[file.number]) for preview, file in files]
     overlapping = cache(lambda: _overlapping(export))
     aliases = export.log.course_aliases
     names: dict[int, str] = {}

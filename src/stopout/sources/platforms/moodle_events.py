@@ -51,7 +51,7 @@ COMPONENTS = declare(
 
 
 def row_type(class_name: str, teaching: str = "false") -> str:
-    r"""SQL for the row_type on a class such as \mod_quiz\event\attempt_viewed, however many its backslashes."""
+    r"""SQL for the row type of a class such as \mod_quiz\event\attempt_viewed, however many its backslashes."""
     families = " ".join(f"when {any_of('prefix', 'e[-1]', starts)} then {each}" for each, starts in FAMILIES.items())
     qualified = {name: each for name, each in EVENTS.items() if "/" in name}
     judged = f"""coalesce(

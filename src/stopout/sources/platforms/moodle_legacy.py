@@ -2,12 +2,9 @@
 
 import re
 
-from stopout.core.options import Options
 from stopout.core.signs import Sign
 from stopout.engine.sql import literal, lookup
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
-from stopout.sources.files.preview import Preview
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.platforms.moodle_events import COMPONENTS
 from stopout.sources.platforms.moodle_table import FRONT_PAGE_ID, GUEST_ID
 from stopout.sources.platforms.moodle_wording import GUESTS
@@ -42,7 +39,7 @@ LINKED_ACTION = re.compile(r"[a-z0-9]+ [a-z -]+ \(https?://\S*(\.php|/)\S*\)")
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
-    """The table has a column for the module. The report writes "module action", and later added a link."""
+    """The fields to read, if this is the table, which has a column for the module, or its report."""
     chosen = chosen_fields(preview, options)
     if chosen is None or options.kinds is not None:
         return None
@@ -69,6 +66,7 @@ def match(preview: Preview, options: Options) -> Wanted | None:
 
 
 def plan(export: Export) -> Query:
+    """The query that turns each module and action into an event."""
     is_table = export.has("module")
     if not export.has("course") and len(export.previews) == export.log.files:
         export.log.unnamed_course = ONE_COURSE
@@ -79,7 +77,7 @@ def plan(export: Export) -> Query:
     sql = f"""
         with deeds as (
             select *, lower(concat_ws(' ', module, split_part(action, ' (', 1))) as deed,
-                {export.id("course") if export.has("course") else literal(ONE_COURSE)} as course_id,
+                {export.id("course", literal(ONE_COURSE))} as course_id,
                 {export.id("learner")} as learner_id
             from fields
         )

@@ -4,12 +4,11 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from stopout.core.options import Options
 from stopout.core.signs import Sign
 from stopout.engine.sql import literal, lookup, tidy
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
-from stopout.sources.files.preview import Preview
+from stopout.people.census import sql_day
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
+from stopout.sources.log import UnnamedWork
 from stopout.sources.platforms import moodle_courses, moodle_roles, moodle_wording
 from stopout.sources.row_types import RowType
 from stopout.sources.tables import headings
@@ -29,6 +28,7 @@ DESCRIPTION_AT = list(HEADINGS).index("description")
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
+    """The fields to read, if the table is a Logs report."""
     fields = {alias: preview.field(*names) for alias, names in HEADINGS.items()}
     if not all(fields.values()):
         fields = _by_position(preview) or fields
@@ -64,23 +64,27 @@ class Survey:
     impersonations: list[str] = field(default_factory=list)
     views: dict[int, moodle_courses.Views] = field(default_factory=lambda: defaultdict(Counter))
     """By file."""
-    unnamed_work: Counter[tuple[int, str, str | None]] = field(default_factory=Counter)
-    """Submissions that name nobody, by file, component and the course that the row gives."""
+    unnamed_work: set[str] = field(default_factory=set)
+    """The sorts of submission of which some name nobody."""
 
 
 def plan(export: Export) -> Query:
+    """The query that takes each row's learner, item and sign out of its sentence."""
     # Without both labels, only the sentence tells one kind of row from another.
     labelled = export.has("action") and (export.has("component") or export.has("context"))
     template = "null" if labelled else "regexp_replace(description, '[0-9]+', '', 'g')"
     words = f"""
         select *, nullif({tidy("person")}, '-') as user_name,
             coalesce(component, split_part(context, ':', 1), '') as module,
-            concat_ws('|', module, action, {template}) as sort
+            concat_ws('|', module, action, {template}) as sort,
+            user_name is null and learner is null and contains(description, ' id ') is not true as unnamed
         from fields
     """
     survey = _survey(export, words)
     courses = {} if export.has("course") else moodle_courses.course_names(export, survey.views)
-    _note_unnamed_work(export, survey, courses)
+    course, time = export.id("course", lookup("file", courses)), export.time("moment", newest_first=True)
+    if survey.unnamed_work:
+        export.log.unnamed_work += _unnamed_work(export, words, survey.unnamed_work, course, time)
     # Publishers of logs blank the ids with a letter or two, and then the name is all that is left.
     learner = "case when try_cast(actor as bigint) is not null or name is null and strlen(actor) > 3 then actor end"
     item = "nullif(split_part(split_part(description, 'course module id ''', 2), '''', 1), '')"
@@ -90,8 +94,7 @@ def plan(export: Export) -> Query:
     change = "null::int" if export.has("learner") else _change(survey)
     sql = rf"""
         with sorted as (
-            select *, {export.id("course") if export.has("course") else lookup("file", courses)} as course_id,
-                {export.time("moment", newest_first=True)} as time, {lookup("sort", survey.row_types)} as kind,
+            select *, {course} as course_id, {time} as time, {lookup("sort", survey.row_types)} as kind,
                 case when kind = {RowType.ENROLMENT} then {change} end as change
             from ({words})
         ), actors as (
@@ -100,7 +103,7 @@ def plan(export: Export) -> Query:
                     when prefix(description, 'The user with id ''') then split_part(description, '''', 2)
                     else regexp_extract(description, {literal(ACTOR)}, 1) end as actor
             from sorted
-        ), ids as (select *, {export.id("learner") if export.has("learner") else learner} as learner_id from actors)
+        ), ids as (select *, {export.id("learner", learner)} as learner_id from actors)
         select *, {_DETAIL if export.log.files > 1 else ""}
             case
                 when change = {Sign.STAFF_ROLE} then {RowType.STAFF_ROLE}
@@ -174,19 +177,17 @@ def _survey(export: Export, words: str) -> Survey:
         with fields as ({export.scan.sql()}), words as ({words}), courses as (
             select *, case when contains(description, 'viewed the course with id ''')
                 then split_part(split_part(description, 'course with id ''', 2), '''', 1) end as moodle_id,
-                case when moodle_id is not null or description is null then context end as place,
-                user_name is null and learner is null and contains(description, ' id ') is not true as unnamed,
-                case when unnamed then {export.id("course") if export.has("course") else "null"} end as course_id
+                case when moodle_id is not null or description is null then context end as place
             from words
         )
-        select grouping(sort), user_name, file, sort, module, action, moodle_id, place, unnamed, course_id,
+        select grouping(sort), user_name, file, sort, module, action, moodle_id, place, unnamed,
             count(*), min(description)
         from courses
-        group by grouping sets ((file, sort, module, action, moodle_id, place, unnamed, course_id), (user_name))
+        group by grouping sets ((file, sort, module, action, moodle_id, place, unnamed), (user_name))
         order by count(*) desc, file, sort, moodle_id, place, user_name
     """).fetchall()
     survey = Survey()
-    for by_name, _, file, sort, module, action, moodle_id, place, unnamed, course, count, description in rows:
+    for by_name, _, file, sort, module, action, moodle_id, place, unnamed, count, description in rows:
         if by_name:
             continue
         wording = action or "", description or ""
@@ -197,7 +198,7 @@ def _survey(export: Export, words: str) -> Survey:
         if moodle_id or (place and moodle_wording.is_course_view(action or "")):
             survey.views[file][moodle_id or "", place or ""] += count
         if unnamed and moodle_wording.is_submission(*wording):
-            survey.unnamed_work[file, module, course] += count
+            survey.unnamed_work.add(sort)
     names = {row[1] for row in rows if row[0] and row[1]}
     pairs = filter(None, map(moodle_wording.LOGGED_IN_AS.fullmatch, names))
     # "as" can be part of a real name, so one side must also appear alone.
@@ -205,16 +206,11 @@ def _survey(export: Export, words: str) -> Survey:
     return survey
 
 
-def _note_unnamed_work(export: Export, survey: Survey, courses: dict[int, str]) -> None:
+def _unnamed_work(export: Export, words: str, sorts: set[str], course: str, time: str) -> list[UnnamedWork]:
     """Some plugins write no id in their sentences, so a report without names cannot say whose work it was."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for (file, module, named), count in survey.unnamed_work.items():
-        if course := courses.get(file, named):
-            # Downloads of one course mostly overlap, so the fullest stands for all.
-            counts[module][course] = max(counts[module][course], count)
-            export.log.courses_with_unnamed_work.add(course)
-    export.log.notes += [
-        f"{by_course.total():,} submissions to {module or 'a plugin'} name nobody, so they count for no learner. "
-        "A report that keeps the column User full name says whose they are."
-        for module, by_course in sorted(counts.items())
-    ]
+    days = export.workspace.db.execute(f"""
+        with fields as ({export.scan.sql()})
+        select module, {course} as course_id, file, {sql_day(time)}, count(*) from ({words})
+        where unnamed and sort in {literal(sorted(sorts))} and course_id is not null group by all
+    """)
+    return [UnnamedWork(*row) for row in days.fetchall()]

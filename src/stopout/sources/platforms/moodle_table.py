@@ -1,10 +1,7 @@
 """A dump of Moodle's table logstore_standard_log."""
 
-from stopout.core.options import Options
 from stopout.core.signs import Sign
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
-from stopout.sources.files.preview import Preview
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.platforms import moodle_events, moodle_roles
 from stopout.sources.row_types import RowType
 
@@ -22,6 +19,7 @@ ACTIVITY_CONTEXT = 70
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
+    """The fields to read, if the table is a dump of the log."""
     if preview.headed:
         fields = {name: preview.field(name) for name in USED}
     elif len(preview.fields) == len(COLUMNS):
@@ -34,6 +32,7 @@ def match(preview: Preview, options: Options) -> Wanted | None:
 
 
 def plan(export: Export) -> Query:
+    """The query that turns the log's rows into events."""
     sql = f"""
         with levels as (
             select *, try_cast(contextlevel as int) as level,

@@ -174,7 +174,7 @@ def is_course_view(event: str) -> bool:
 
 
 def row_type(component: str, event: str, description: str) -> RowType:
-    """The row_type on a kind of row, by its description if that is known, then its event, then its component.
+    """The type of a row, by its description if that is known, then its event, then its component.
 
     >>> row_type("Foro", "Tema visto", "").name, row_type("", "", "The user viewed the 'quiz' activity").name
     ('DISCUSSION', 'PROBLEM')

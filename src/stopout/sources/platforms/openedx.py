@@ -1,13 +1,10 @@
 """Open edX tracking logs: named events, and the requests that the server logs under their path."""
 
-from stopout.core.options import Options
 from stopout.core.signs import Sign
 from stopout.engine.sql import any_of, literal, lookup, tidy
 from stopout.people.ids import sql_edx_course
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.files.layouts import PATH_STEP, JsonLines
-from stopout.sources.files.preview import Preview
 from stopout.sources.row_types import RowType, declare
 from stopout.sources.times.clock import Clock
 
@@ -116,7 +113,7 @@ OTHER_MESSAGE = r"^.{0,60}\d\d:\d\d:\d\d\S* (DEBUG|INFO|WARNING|ERROR) "
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
-    """The fields to read, if the source is a tracking log."""
+    """The fields to read, if the table is a tracking log."""
     if not isinstance(preview.layout, JsonLines):
         return None
     if preview.has("name", "timestamp", "context", "data"):
@@ -174,7 +171,7 @@ def plan(export: Export) -> Query:
         when kind = {RowType.DISCUSSION} then case when regexp_matches(payload, {literal(STAFF_IN_FORUM)})
             then {Sign.STAFF_ROLE} end
         end"""
-    learner = export.id("user_id") if export.has("user_id") else tidy("user_id")
+    learner = export.id("user_id", tidy("user_id"))
     either = "".join(f", coalesce({alias}_here, {alias}_there) as {alias}" for alias in ON_DISK)
     # The context is that of the request: a teacher's who enrols someone, or nobody's when the app sends its token.
     sql = f"""

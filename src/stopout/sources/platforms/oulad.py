@@ -3,17 +3,16 @@
 import re
 from collections import defaultdict
 from datetime import date, timedelta
+from functools import cache, partial
 
 import numpy as np
 
 from stopout.core.errors import StopoutError
-from stopout.core.options import Options
 from stopout.core.schedule import Schedule
 from stopout.engine.sql import lookup, tidy, whole_number, without_point
 from stopout.people.roster import Roster
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
-from stopout.sources.files.preview import Preview, plain
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
+from stopout.sources.files.preview import plain
 from stopout.sources.row_types import RowType, declare
 from stopout.sources.tables.companions import records
 
@@ -40,17 +39,18 @@ NOT_DEMOGRAPHICS = {"codemodule", "codepresentation", "idstudent", "finalresult"
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
+    """The fields to read, if the table is studentVle."""
     return preview.all_fields(FIELDS)
 
 
 def plan(export: Export) -> Query:
-    preview = export.previews[0]
-    sites = export.companions.tables(preview, "vle", "id_site", "activity_type")
+    """The query that turns daily clicks into counted events."""
+    sites = export.companions.tables(export.previews[0], "vle", "id_site", "activity_type")
     if not sites:
-        raise StopoutError(f"{preview.file.label} is OULAD's table of clicks, which needs vle.csv beside it.")
+        raise StopoutError(f"{export.label} is OULAD's table of clicks, which needs vle.csv beside it.")
     export.log.schedules |= _schedules(export)
     export.log.registrations = _registrations(export)
-    export.log.load_demographics = lambda: _demographics(export)
+    export.log.demographics = cache(partial(_demographics, export))
     types = sites[0].scan({"id": sites[0].field("id_site"), "activity": sites[0].field("activity_type")})
     # A presentation's letter is its month: B is February and J is October.
     return Query(f"""
@@ -79,15 +79,15 @@ def _day(presentation: str | None, offset: str | None) -> date | None:
 
 
 def _schedules(export: Export) -> dict[str, Schedule]:
-    preview, deadlines = export.previews[0], defaultdict(set)
-    for module, run, offset in export.companions.rows(preview, "assessments", *RUN, "date"):
+    deadlines = defaultdict(set)
+    for module, run, offset in export.companion_rows("assessments", *RUN, "date"):
         if day := _day(run, offset):
             deadlines[module, run].add(day)
     return {
         f"{module}-{run}": Schedule(
             _day(run, "0"), _day(run, days), tuple(sorted(deadlines[module, run])), series=module
         )
-        for module, run, days in export.companions.rows(preview, "courses", *RUN, "module_presentation_length")
+        for module, run, days in export.companion_rows("courses", *RUN, "module_presentation_length")
     }
 
 
@@ -108,7 +108,7 @@ def _roster(rows: list[tuple], columns: dict[str, list], enrolled: list, withdra
 
 def _registrations(export: Export) -> Roster | None:
     columns = (*RUN, "id_student", "date_registration", "date_unregistration")
-    rows = export.companions.rows(export.previews[0], "studentRegistration", *columns)
+    rows = export.companion_rows("studentRegistration", *columns)
     enrolled, withdrawn = ([_day(row[1], row[place]) for row in rows] for place in (3, 4))
     return _roster(rows, {}, enrolled, withdrawn) if rows else None
 

@@ -5,15 +5,13 @@ from collections.abc import Callable, Mapping
 
 from stopout.core.errors import StopoutError
 from stopout.core.kinds import KINDS
-from stopout.core.options import Options
 from stopout.core.signs import Sign
+from stopout.core.words import some
 from stopout.engine.sql import let, literal, lookup, tidy, tidy_label, whole_number
 from stopout.people.ids import sql_email
 from stopout.people.vocabulary import sql_role_sign, unknown_roles
-from stopout.sources.batches import Query
-from stopout.sources.export import FILES_SAMPLED, Export, Wanted
-from stopout.sources.files.layouts import PATH_STEP
-from stopout.sources.files.preview import Preview, plain
+from stopout.sources.export import FILES_SAMPLED, Export, Options, Preview, Query, Wanted
+from stopout.sources.files.preview import plain
 from stopout.sources.platforms import kdd
 from stopout.sources.row_types import OF_KIND, RowType
 from stopout.sources.tables import headings
@@ -54,6 +52,8 @@ WORDS = {
 
 LOG_IN = "(?i)log.?(ged.?)?(in|on|out)|sign.?(ed.?)?(in|out)|session"
 FILES_NAMED = 5
+VALUES_TRIED = 20
+"""A column of dates shows one among its first few values."""
 MOST_ROLES = 200
 """A column with more different values than this holds something other than roles, and is not searched further."""
 LEAVE_OUT = ("ignore", "drop", "skip", "none")
@@ -74,11 +74,11 @@ def _fields(preview: Preview, options: Options) -> dict[str, str | None]:
 
 def _holds_dates(preview: Preview, field: str) -> bool:
     """A column called Time may hold clock times or durations, with the dates in another."""
-    return any(spellings.parts(text) or re.match(r"\d{5}", text) for text in preview.values(field)[:20])
+    return any(spellings.parts(text) or re.match(r"\d{5}", text) for text in preview.values(field)[:VALUES_TRIED])
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
-    """The fields to read, if the source has a learner and a time."""
+    """The fields to read, if the table has a learner and a time."""
     fields = _fields(preview, options)
     if not (fields["learner_id"] and fields["time"]) or chosen_fields(preview, options) is None:
         return None
@@ -90,13 +90,13 @@ def match(preview: Preview, options: Options) -> Wanted | None:
 
 
 def known_columns(preview: Preview) -> int:
-    """How like a log's header the source's is, for choosing which reading to complain of."""
+    """How many of a log's columns the table has, for choosing which preview to complain of."""
     return sum(bool(preview.field(*names)) for _, names in COLUMNS.values())
 
 
 def why_not(preview: Preview, options: Options) -> str:
-    """What keeps a source from being read as a log."""
-    shown = ", ".join(name.replace(PATH_STEP, ".")[:40] for name in preview.fields[:20])
+    """The message that says what keeps a table from being read as a log."""
+    shown = preview.columns_shown
     for name in named_columns(options).values():
         if name and not preview.field(name):
             return f"{preview.file.label} has no column {name}, which `column` names. Its columns are {shown}."
@@ -155,9 +155,8 @@ def _one_course(export: Export) -> str:
     if len(labels) == log.files:
         log.unnamed_course = ONE_COURSE
     if log.files > 1 and "course_id" not in named_columns(export.options):
-        more = f" and {len(labels) - FILES_NAMED:,} more" if len(labels) > FILES_NAMED else ""
         log.notes.append(
-            f"No course is named in {', '.join(labels[:FILES_NAMED])}{more}. All tables that name no course are read "
+            f"No course is named in {some(labels, FILES_NAMED)}. All tables that name no course are read "
             f'as one, called "{ONE_COURSE}". If that is wrong, add a column course_id, or run each course by itself.'
         )
     return literal(ONE_COURSE)
@@ -169,7 +168,7 @@ def _roles(export: Export) -> list[str]:
         f"select distinct role from ({export.scan.sql()}) where role is not null limit {MOST_ROLES}"
     )
     roles = [role for (role,) in found.fetchall()]
-    export.log.notes += unknown_roles(roles, export.previews[0].file.label)
+    export.log.notes += unknown_roles(roles, export.label)
     return roles
 
 

@@ -2,14 +2,11 @@
 
 import json
 
-from stopout.core.options import Options
 from stopout.core.signs import Sign
 from stopout.engine.sql import literal, lookup
 from stopout.people.ids import sql_email
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.files.layouts import WHOLE_RECORD, JsonLines
-from stopout.sources.files.preview import Preview
 from stopout.sources.platforms import moodle_events
 from stopout.sources.row_types import RowType, declare
 from stopout.sources.tables.columns import fallback_course
@@ -83,7 +80,7 @@ VERBS = declare(
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
-    """The field that holds each statement, if the source has statements."""
+    """The field that holds each statement, if the table has statements."""
     if isinstance(preview.layout, JsonLines) and preview.has("actor", "verb.id"):
         return {"statement": WHOLE_RECORD}
     for field in filter(None, map(preview.field, WRAPPERS)):

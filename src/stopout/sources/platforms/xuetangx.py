@@ -1,15 +1,12 @@
 """The XuetangX logs of Feng, Tang and Liu, "Understanding Dropouts in MOOCs" (2019)."""
 
-from stopout.core.options import Options
-from stopout.core.schedule import Schedule
-from stopout.engine.sql import lookup, tidy
-from stopout.sources.batches import Query
-from stopout.sources.export import Export, Wanted
-from stopout.sources.files.preview import Preview
+from functools import partial
+
+from stopout.engine.sql import tidy
+from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.log import Labels
-from stopout.sources.row_types import RowType, declare
+from stopout.sources.row_types import RowType, declare, sql_row_type
 from stopout.sources.tables.companions import records
-from stopout.sources.times.cells import read_days
 
 NAME = "xuetangx"
 FIELDS = {
@@ -34,21 +31,18 @@ ACTIONS = declare(
 
 
 def match(preview: Preview, options: Options) -> Wanted | None:
+    """The fields to read, if the table is a XuetangX log."""
     return preview.all_fields(FIELDS)
 
 
 def plan(export: Export) -> Query:
-    spans = export.companions.rows(export.previews[0], "course_info", "course_id", "start", "end")
-    day = read_days(
-        (cell for span in spans for cell in span[1:]), "course_info.csv", export.options, export.workspace.db
-    )
-    export.log.schedules |= {course: Schedule(day.get(start), day.get(end)) for course, start, end in spans}
-    export.log.load_labels = lambda: _labels(export)
+    """The query that turns actions into events."""
+    export.add_course_dates("course_info", "start", "end")
+    export.log.labels = partial(_labels, export)
     return Query(f"""
         select *, {tidy("course")} as course_id, {export.id("learner")} as learner_id,
             {export.time("moment")} as time, item as object, hash(action) as detail,
-            coalesce({lookup("action", ACTIONS)}, {lookup("lower(trim(action))", ACTIONS)}, {RowType.OTHER})
-                as row_type
+            {sql_row_type("action", ACTIONS)} as row_type
         from fields
     """)
 
@@ -59,7 +53,5 @@ def _labels(export: Export) -> Labels:
     truth = dict(row for table in tables for row in records(table, table.fields[:2], export.workspace))
     if not truth:
         return {}
-    enrolments = export.workspace.db.execute(
-        f"select distinct enrolment, course, learner from ({export.scan.sql()})"
-    ).fetchall()
+    enrolments = export.workspace.db.sql(export.scan.sql()).select("enrolment, course, learner").distinct().fetchall()
     return {(course, learner): int(truth[id]) for id, course, learner in enrolments if truth.get(id) in ("0", "1")}

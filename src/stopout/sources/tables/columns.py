@@ -26,12 +26,12 @@ def named_columns(options: Options) -> dict[str, str]:
 
 
 def chosen_fields(preview: Preview, options: Options) -> dict[str, str | None] | None:
-    """The field behind each named column, or None if the source lacks one of them."""
+    """The field behind each named column, or None if the table lacks one of them."""
     named = named_columns(options)
     fields = {key: name if name in preview.fields else name and preview.field(name) for key, name in named.items()}
     return None if None in fields.values() else {key: field or None for key, field in fields.items()}
 
 
 def fallback_course(options: Options) -> str:
-    """SQL for the course of a record that names none: `column` course_id=` gathers those into one."""
+    """SQL for the course of a record that names none: `column` course_id= gathers those into one."""
     return literal(ONE_COURSE if named_columns(options).get("course_id") == "" else None)

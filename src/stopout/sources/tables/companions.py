@@ -58,11 +58,6 @@ class Companions:
         except opening.NotATable:
             return None
 
-    def rows(self, preview: Preview, name: str, *columns: str) -> list[tuple]:
-        """Those columns of every such table, as text."""
-        tables = self.tables(preview, name, *columns)
-        return [row for table in tables for row in records(table, [*map(table.field, columns)], self.workspace)]
-
 
 def _companions_in(folder: Path) -> list[File]:
     paths = sorted(folder.glob("*")) if folder.is_dir() else []
@@ -85,12 +80,11 @@ def open_table(
         first = first or preview
     if first is None:
         raise StopoutError(f"{given} is empty.")
-    shown = ", ".join(name[:40] for name in first.fields[:20])
-    raise StopoutError(f"{first.file.label} needs {needs}. Its columns are {shown}.")
+    raise StopoutError(f"{first.file.label} needs {needs}. Its columns are {first.columns_shown}.")
 
 
 def records(preview: Preview, fields: Iterable[str | None], workspace: Workspace) -> list[tuple]:
-    """Every row that is not blank, in the file's order. In a small table, one broken line is an error."""
+    """A small table's rows as text, in order and without the blank ones. One broken line is an error."""
     wanted: Mapping[str, str | None] = {f"field_{position}": name for position, name in enumerate(fields)}
     db, rejects = workspace.db, f"rejects_{uuid4().hex}"
     texts = (f"replace(left({alias}::varchar, {limits.CELL_LETTERS}), chr(0), '')" for alias in wanted)

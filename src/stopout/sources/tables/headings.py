@@ -17,6 +17,16 @@ EMAIL = _names("""email, email address, mail, student email, user email, learner
     direccion de correo, e-mail-adresse, courriel, adresse de courriel, endereco de email, indirizzo email""")
 NAME = _names("""name, full name, user full name, student name, learner name, display name, nombre completo,
     vollstandiger name, nom complet, nome completo""")
+FIRST_NAME = _names("first name, given name, forename, nombre, vorname, prenom, nome")
+LAST_NAME = _names("last name, surname, family name, apellidos, apellido(s), nachname, nom, cognome, sobrenome")
+TUTOR = _names("tutor, tutor name, personal tutor, advisor, adviser, mentor, coach")
+GROUP = _names("group, groups, group name, section, cohort, class, grupo, grupos, gruppe, groupe")
+ENROLLED = _names("""enrolled, enrolled on, enrolled at, enrolment date, enrollment date, date enrolled, registered,
+    registration date, date registration""")
+WITHDRAWN = _names("""withdrawn, withdrawn on, withdrawn at, withdrawn date, withdrawal date, withdrawal, withdrawals,
+    date withdrawn, withdrew, withdrew on, date unregistration, unenrolled, unenrolled on, left, left on, unenrolled at,
+    unenrolment date, unenrollment date, dropped on, dropped, drop date""")
+STATUS = _names("status, enrolment status, enrollment status, enrollment state")
 ROLE = _names("role, roles, user role, role name, enrollment type, enrolment type, rol, rolle, rollen, ruolo, papel")
 TIME = _names("""time, timestamp, date time, event time, event timestamp, time created, created at, occurred at,
     event date, activity date, activity time, access time, accessed at, log time, log date, ts, date, day,

@@ -19,34 +19,7 @@ from stopout.sources.tables.companions import open_table, records
 from stopout.sources.times.cells import read_days
 
 IDS = (*headings.LEARNER_ID, "canvas user id", "id", "id number", "sis user id", *headings.LEARNER)
-FIRST_NAME = ("first name", "given name", "forename", "nombre", "vorname", "prenom", "nome")
-LAST_NAME = (
-    "last name",
-    "surname",
-    "family name",
-    "apellidos",
-    "apellido(s)",
-    "nachname",
-    "nom",
-    "cognome",
-    "sobrenome",
-)
-SHOWN = {
-    "name": headings.NAME,
-    "email": headings.EMAIL,
-    "tutor": ("tutor", "tutor name", "personal tutor", "advisor", "adviser", "mentor", "coach"),
-    "group": ("group", "groups", "group name", "section", "cohort", "class", "grupo", "grupos", "gruppe", "groupe"),
-}
-ENROLLED = (
-    *("enrolled", "enrolled on", "enrolled at", "enrolment date", "enrollment date", "date enrolled"),
-    *("registered", "registration date", "date registration"),
-)
-WITHDRAWN = (
-    *("withdrawn", "withdrawn on", "withdrawn at", "withdrawn date", "withdrawal date", "withdrawal", "withdrawals"),
-    *("date withdrawn", "withdrew", "withdrew on", "date unregistration", "unenrolled", "unenrolled on", "left"),
-    *("left on", "unenrolled at", "unenrolment date", "unenrollment date", "dropped on", "dropped", "drop date"),
-)
-STATUS = ("status", "enrolment status", "enrollment status", "enrollment state")
+SHOWN = {"name": headings.NAME, "email": headings.EMAIL, "tutor": headings.TUTOR, "group": headings.GROUP}
 OWN_IDS = ("learner id", "user id", "id user", "id student", "actor id", "canvas user id")
 """Headings of the platform's own id. A student number or an "ID number" may equal someone else's id by chance."""
 NO_VALUE = frozenset(("-", "--", "?", "n/a", "#n/a", "null", "\\n"))
@@ -72,8 +45,8 @@ def read_roster(given: object, log: Log, options: Options, workspace: Workspace)
     keys = {field: table[field] for field in key_fields if field in table}
     take(IDS)
     shown = {name: take(names) for name, names in SHOWN.items()}
-    if shown["name"] is blank and preview.field(*FIRST_NAME, *LAST_NAME):
-        pairs = zip(take(FIRST_NAME), take(LAST_NAME), strict=True)
+    if shown["name"] is blank and preview.field(*headings.FIRST_NAME, *headings.LAST_NAME):
+        pairs = zip(take(headings.FIRST_NAME), take(headings.LAST_NAME), strict=True)
         shown["name"] = [" ".join(filter(None, pair)) or None for pair in pairs]
     elif shown["name"] is blank and _has_unheaded_names(preview):
         shown["name"] = table.pop(preview.fields[0])
@@ -81,8 +54,8 @@ def read_roster(given: object, log: Log, options: Options, workspace: Workspace)
         keys["name"] = shown["name"]
 
     # A dated withdrawal may lie in the future, so neither it nor the status that goes with it is shown.
-    withdrawals, enrolments = take(WITHDRAWN), read(ENROLLED)
-    statuses = read(STATUS) if withdrawals is blank else take(STATUS)
+    withdrawals, enrolments = take(headings.WITHDRAWN), read(headings.ENROLLED)
+    statuses = read(headings.STATUS) if withdrawals is blank else take(headings.STATUS)
     answers = {cell: _says_withdrawn(cell) for cell in {*withdrawals, *enrolments}}
     day = read_days([cell for cell, answer in answers.items() if answer is None], label, options, workspace.db)
     gone = {cell for cell in set(statuses) if vocabulary.status_sign(cell) == Sign.WITHDRAWN}
@@ -116,7 +89,7 @@ def read_roster(given: object, log: Log, options: Options, workspace: Workspace)
 
 
 def _names_learners(preview: Preview) -> bool:
-    return bool(preview.field(*IDS, *headings.USERNAME, *headings.EMAIL, *headings.NAME, *LAST_NAME))
+    return bool(preview.field(*IDS, *headings.USERNAME, *headings.EMAIL, *headings.NAME, *headings.LAST_NAME))
 
 
 def _has_unheaded_names(preview: Preview) -> bool:

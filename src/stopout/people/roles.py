@@ -1,4 +1,4 @@
-"""Weighing the signs of who is staff, who only visited and who has left, as they stood on one day.
+"""Judging from the signs who is staff, who only visited and who has left, as they stood on one day.
 
 A given role counts first, the roster's before the log's. Then comes work that only learners do, then signs of staff.
 """
@@ -12,7 +12,14 @@ from stopout.core.signs import Sign
 from stopout.core.tables import take
 from stopout.people.census import ACTIVE, FROM_THE_START, Census
 
-GROUNDS = ("", "role on the roster", "staff role", "staff action", "role that few hold", "staff in another course")
+STAFF_REASONS = (
+    "",
+    "role on the roster",
+    "staff role",
+    "staff action",
+    "role that few hold",
+    "staff in another course",
+)
 """Why someone is taken for staff, the surest first. A learner has the first."""
 CLASS_SIZE = 10
 """With fewer holders than this, no role can be told to be the class's."""
@@ -27,11 +34,11 @@ _NO_SIGN = -1
 
 
 @dataclass(frozen=True)
-class Weighed:
+class Roles:
     """What the evidence says of each person of a census."""
 
-    ground: np.ndarray
-    """A position in `GROUNDS`."""
+    staff_reason: np.ndarray
+    """A position in `STAFF_REASONS`."""
     since: np.ndarray
     """For staff, the day of the first sign of that sort."""
     visitor: np.ndarray
@@ -68,8 +75,11 @@ class _Evidence:
         return self.last(*signs) != _NO_SIGN
 
 
-def weigh(census: Census, day: int, listed: np.ndarray, as_staff: np.ndarray, as_learner: np.ndarray) -> Weighed:
-    """`listed` marks those who are on a roster, and `as_staff` and `as_learner` those to whom it gives a role."""
+def judge_roles(census: Census, day: int, listed: np.ndarray, as_staff: np.ndarray, as_learner: np.ndarray) -> Roles:
+    """Who was staff, a visitor or withdrawn at the end of `day`.
+
+    `listed` marks those who are on a roster, and `as_staff` and `as_learner` those to whom it gives a role.
+    """
     evidence, course = _Evidence(census, day), census.people["course"]
     learner_role = evidence.has(Sign.LEARNER_ROLE)
     staff_role = evidence.first_day(evidence.rows(Sign.STAFF_ROLE))
@@ -81,6 +91,7 @@ def weigh(census: Census, day: int, listed: np.ndarray, as_staff: np.ndarray, as
     teaches = (days >= TEACHING_DAYS) & (actions >= TEACHING_TO_WORK * evidence.count(Sign.HANDED_IN)[1])
     # A rare role whose holder acts as staff is a staff role, and so outranks work handed in.
     teaches = (teaches & ~(as_learner | learner_role)) | ((rare_role < NEVER) & (acted < NEVER))
+    # The first day of each of `STAFF_REASONS`.
     firsts = [
         np.where(as_staff, FROM_THE_START, NEVER),
         np.where(as_learner, NEVER, staff_role),
@@ -93,20 +104,21 @@ def weigh(census: Census, day: int, listed: np.ndarray, as_staff: np.ndarray, as
     looked_in = ~belongs & (census.people["seen"] <= day) & (census.people["returned"] > day)
     firsts.append(_staff_elsewhere(census, day, np.min(firsts, axis=0), looked_in))
     shown = [first < NEVER for first in firsts]
-    ground = np.select(shown, list(range(1, len(GROUNDS))), 0)
+    staff_reason = np.select(shown, list(range(1, len(STAFF_REASONS))), 0)
 
+    # A visitor saw only public pages, or is not among the enrolments of a course whose log has them all.
     only_outside = evidence.has(Sign.VISITOR) & ~evidence.has(ACTIVE)
-    active = (census.people["seen"] <= day) & (ground == 0)
+    active = (census.people["seen"] <= day) & (staff_reason == 0)
     count = len(census.courses)
     complete = np.bincount(course, evidence.has(Sign.CREATED_COURSE), count) > 0
     enrolled = np.bincount(course, active & (joined != _NO_SIGN), count)
     complete &= enrolled >= SHARE_ENROLLED * np.bincount(course, active, count)
     # A page that was open when its reader unenrolled still sends events, so only a later day undoes a withdrawal.
     came_back = (joined >= left) | (evidence.last(ACTIVE) // SECONDS_A_DAY > left // SECONDS_A_DAY)
-    return Weighed(
-        ground=ground,
+    return Roles(
+        staff_reason=staff_reason,
         since=np.select(shown, firsts, NEVER),
-        visitor=(ground == 0) & ~belongs & (only_outside | (active & complete[course])),
+        visitor=(staff_reason == 0) & ~belongs & (only_outside | (active & complete[course])),
         withdrawn=(left != _NO_SIGN) & ~came_back,
     )
 
@@ -114,12 +126,14 @@ def weigh(census: Census, day: int, listed: np.ndarray, as_staff: np.ndarray, as
 def _given_a_rare_role(evidence: _Evidence, course: np.ndarray) -> np.ndarray:
     """The day on which each person got a numbered role that few hold, unless they also hold one that many do."""
     rows = np.flatnonzero(evidence.rows(Sign.OTHER_ROLE, Sign.LEARNER_ROLE))
-    person, role = evidence.signs["person"][rows].astype(np.int64), evidence.signs["role"][rows]
-    roles, which = np.unique(course[person] << 32 | role, return_inverse=True)
-    holders = np.bincount(np.unique(which << 32 | person) >> 32, minlength=len(roles))
+    person, role = evidence.signs["person"][rows], evidence.signs["role"][rows]
+    roles = np.unique(role, return_inverse=True)[1]
+    _, role_in_course = np.unique(course[person] * len(rows) + roles, return_inverse=True)
+    _, once_each = np.unique(role_in_course * len(course) + person, return_index=True)
+    holders = np.bincount(role_in_course[once_each])[role_in_course]
     most = np.zeros(course.max(initial=0) + 1, np.int64)
-    np.maximum.at(most, roles >> 32, holders)
-    rare = (most[roles >> 32] >= np.maximum(CLASS_SIZE, CLASS_TO_STAFF * holders))[which]
+    np.maximum.at(most, course[person], holders)
+    rare = most[course[person]] >= np.maximum(CLASS_SIZE, CLASS_TO_STAFF * holders)
     return np.where(evidence.first_day(rows[~rare]) < NEVER, NEVER, evidence.first_day(rows[rare]))
 
 
