@@ -236,7 +236,7 @@ def hands_in(user, **cells):
 SHOWN = {
     *(("2", Sign.CREATED_COURSE), ("3", Sign.STAFF_ROLE), ("4", Sign.STAFF_ROLE_ENDED), ("5", Sign.LEARNER_ROLE)),
     *(("6", Sign.OTHER_ROLE), ("7", Sign.WITHDRAWN), ("8", Sign.WITHDRAWN), ("9", Sign.ENROLLED)),
-    *(("10", Sign.HANDED_IN), ("11", Sign.HANDED_IN)),
+    *(("10", Sign.HANDED_IN), ("11", Sign.HANDED_IN), ("2", Sign.STAFF_ACTION)),
 }
 
 
