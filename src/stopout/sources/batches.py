@@ -11,7 +11,7 @@ from stopout.core.kinds import KINDS
 from stopout.engine.sql import literal
 from stopout.sources.files import limits
 from stopout.sources.files.layouts import Layout, Typed
-from stopout.sources.row_types import REASONS, STAFF_SIGNS, RowType
+from stopout.sources.row_types import STAFF_SIGNS, RowType
 from stopout.sources.times.clock import POSSIBLE
 
 EXAMPLE_LETTERS = 300
@@ -115,7 +115,7 @@ class Batch:
             own = "sign" if "sign" in given else "null"
             given = [*(name for name in given if name != "sign"), f"coalesce({own}, case final {signs} end) as sign"]
         blank = rf"time is null and learner_id is null and regexp_full_match({line}, '[\s,;|`]*')"
-        reasons = [REASONS.get(row_type) for row_type in RowType]
+        reasons = [row_type.words for row_type in RowType]
         columns = [
             "course_id, learner_id, time",
             f"({literal(KINDS)}::{KIND}[])[least(final, {RowType.OTHER})] as event",
@@ -136,7 +136,7 @@ _REJECTED = rf"""
         from {{table}} as faults group by file_id, faults.line
     )
     select null as course_id, null as learner_id, null as time, 'other' as event,
-        if(foreign_bytes, '{REASONS[RowType.BAD_ENCODING]}', '{REASONS[RowType.BROKEN_LINE]}') as left_out,
+        if(foreign_bytes, '{RowType.BAD_ENCODING.words}', '{RowType.BROKEN_LINE.words}') as left_out,
         left(line, {EXAMPLE_LETTERS}) as example
     from rejected where not regexp_full_match(line, '[\s,;|`\x1a]*')
 """

@@ -11,12 +11,12 @@ from stopout.core.events import Tally
 from stopout.engine.workspace import is_disk_full
 from stopout.sources.files import limits
 from stopout.sources.log import Log
-from stopout.sources.row_types import FAULTS, REASONS, RowType
+from stopout.sources.row_types import FAULTS, RowType
 
 MOST_DAMAGED_SHARE = 0.1
 """With more of its rows lost than this, a log would make active learners look absent."""
 
-_FIXES = {REASONS[row_type]: fix for row_type, fix in FAULTS.items()}
+_FIXES = {row_type.words: fix for row_type, fix in FAULTS.items()}
 
 
 def check(tally: Tally, log: Log) -> None:
@@ -24,7 +24,7 @@ def check(tally: Tally, log: Log) -> None:
     faults = [group for group in tally.left_out if group.reason in _FIXES]
     kept = tally.rows - tally.rows_left_out
     # Visitors who are not logged in leave the learner blank too, so that is damage only where it is the rule.
-    faults = [group for group in faults if group.reason != REASONS[RowType.BLANK_LEARNER] or group.rows > kept]
+    faults = [group for group in faults if group.reason != RowType.BLANK_LEARNER.words or group.rows > kept]
     damaged = sum(group.rows for group in faults)
     if damaged > max(min(limits.FEW_DAMAGED_ROWS, tally.rows // 2), MOST_DAMAGED_SHARE * tally.rows):
         worst = max(faults, key=lambda group: group.rows)
@@ -36,7 +36,7 @@ def check(tally: Tally, log: Log) -> None:
         raise StopoutError("The log has a header but no rows. Check the filters of the export.")
     if not kept:
         fix = "Pass a log of learners at work in a course"
-        if tally.left_out[0].reason == REASONS[RowType.NO_COURSE] and {"xapi", "caliper"} & set(log.formats):
+        if tally.left_out[0].reason == RowType.NO_COURSE.words and {"xapi", "caliper"} & set(log.formats):
             fix = "Pass `column` course_id= to read it as one course"
         raise StopoutError(
             f"The log ({', '.join(log.formats)}) holds no learner activity. Every row was left out: "

@@ -1,84 +1,63 @@
 """The type of each row of a log: the kind of activity that it is, or the reason why it is left out."""
 
 from collections.abc import Mapping
-from enum import IntEnum, auto
+from enum import ReprEnum
 
 from stopout.core.kinds import KINDS
 from stopout.core.signs import Sign
 from stopout.engine.sql import lookup
 
 
-class RowType(IntEnum):
+class RowType(int, ReprEnum):
     """A kind of activity, in the order of `KINDS`, or a reason to leave a row out. In SQL it is its number."""
 
-    VIDEO = auto()
-    PROBLEM = auto()
-    DISCUSSION = auto()
-    WIKI = auto()
-    ACCESS = auto()
-    NAVIGATE = auto()
-    PAGE_CLOSE = auto()
-    OTHER = auto()
+    words: str
+    """What users are shown."""
 
-    BROKEN_LINE = auto()
-    BAD_ENCODING = auto()
-    BAD_TIME = auto()
-    BAD_COUNT = auto()
-    BLANK_LEARNER = auto()
-    BLANK_COURSE = auto()
-    NOT_ENROLLED = auto()
-    STAFF_ACTION = auto()
-    STAFF_ROLE = auto()
-    STAFF_PAGE = auto()
-    MARKING = auto()
-    IMPERSONATION = auto()
-    GUEST = auto()
-    NO_LEARNER = auto()
-    NO_COURSE = auto()
-    SYSTEM = auto()
-    ENROLMENT = auto()
-    BACKGROUND = auto()
-    ECHO = auto()
-    FAILED = auto()
-    ANONYMOUS = auto()
-    VOIDED = auto()
-    DUPLICATE = auto()
-    NOT_AN_EVENT = auto()
-    ZERO_COUNT = auto()
-    IGNORED = auto()
+    def __new__(cls, words: str) -> "RowType":
+        number = len(cls.__members__) + 1
+        member = int.__new__(cls, number)
+        member._value_, member.words = number, words
+        return member
+
+    VIDEO = "video"
+    PROBLEM = "problem"
+    DISCUSSION = "discussion"
+    WIKI = "wiki"
+    ACCESS = "access"
+    NAVIGATE = "navigate"
+    PAGE_CLOSE = "page_close"
+    OTHER = "other"
+
+    BROKEN_LINE = "broken line"
+    BAD_ENCODING = "line in another encoding"
+    BAD_TIME = "missing or impossible time"
+    BAD_COUNT = "unreadable count"
+    BLANK_LEARNER = "blank learner"
+    BLANK_COURSE = "blank course"
+    NOT_ENROLLED = "not in the enrolment file"
+    STAFF_ACTION = "staff action"
+    STAFF_ROLE = "staff role"
+    STAFF_PAGE = "request for a staff page"
+    MARKING = "marking"
+    IMPERSONATION = "logged in as someone else"
+    GUEST = "guest or not logged in"
+    NO_LEARNER = "names no learner"
+    NO_COURSE = "outside any course"
+    SYSTEM = "system or administration"
+    ENROLMENT = "enrolment, role or group change"
+    BACKGROUND = "background request"
+    ECHO = "side effect of another row"
+    FAILED = "failed request"
+    ANONYMOUS = "anonymous activity"
+    VOIDED = "voided"
+    DUPLICATE = "repeated event id"
+    NOT_AN_EVENT = "not an event"
+    ZERO_COUNT = "count of zero"
+    IGNORED = "ignored by `kinds`"
 
 
 OF_KIND = {kind: RowType[kind.upper()] for kind in KINDS}
-
-REASONS = {
-    RowType.BROKEN_LINE: "broken line",
-    RowType.BAD_ENCODING: "line in another encoding",
-    RowType.BAD_TIME: "missing or impossible time",
-    RowType.BAD_COUNT: "unreadable count",
-    RowType.BLANK_LEARNER: "blank learner",
-    RowType.BLANK_COURSE: "blank course",
-    RowType.NOT_ENROLLED: "not in the enrolment file",
-    RowType.STAFF_ACTION: "staff action",
-    RowType.STAFF_ROLE: "staff role",
-    RowType.STAFF_PAGE: "request for a staff page",
-    RowType.MARKING: "marking",
-    RowType.IMPERSONATION: "logged in as someone else",
-    RowType.GUEST: "guest or not logged in",
-    RowType.NO_LEARNER: "names no learner",
-    RowType.NO_COURSE: "outside any course",
-    RowType.SYSTEM: "system or administration",
-    RowType.ENROLMENT: "enrolment, role or group change",
-    RowType.BACKGROUND: "background request",
-    RowType.ECHO: "side effect of another row",
-    RowType.FAILED: "failed request",
-    RowType.ANONYMOUS: "anonymous activity",
-    RowType.VOIDED: "voided",
-    RowType.DUPLICATE: "repeated event id",
-    RowType.NOT_AN_EVENT: "not an event",
-    RowType.ZERO_COUNT: "count of zero",
-    RowType.IGNORED: "ignored by `kinds`",
-}
-
 STAFF_SIGNS = {RowType.STAFF_ACTION: Sign.STAFF_ACTION, RowType.STAFF_ROLE: Sign.STAFF_ROLE}
 
 FAULTS = {
@@ -98,10 +77,10 @@ def sql_row_type(name: str, types: Mapping[str, RowType]) -> str:
     return f"coalesce({lookup(name, types)}, {lookup(f'lower(trim({name}))', types)}, {RowType.OTHER})"
 
 
-def declare(names: Mapping[RowType, str]) -> dict[str, RowType]:
+def declare(**names: str) -> dict[str, RowType]:
     """The row type of each of a platform's event names, from a list of names for each type.
 
-    >>> declare({RowType.VIDEO: "play pause"})["pause"].name
+    >>> declare(VIDEO="play pause")["pause"].name
     'VIDEO'
     """
-    return {name: row_type for row_type, listed in names.items() for name in listed.split()}
+    return {name: RowType[row_type] for row_type, listed in names.items() for name in listed.split()}

@@ -26,21 +26,17 @@ COURSE_PLACES = (
 )
 CANVAS = '$.extensions."com.instructure.canvas"'
 TYPES = declare(
-    {
-        RowType.VIDEO: "MediaEvent",
-        RowType.PROBLEM: "AssessmentEvent AssessmentItemEvent AssignableEvent",
-        RowType.DISCUSSION: "ForumEvent ThreadEvent MessageEvent",
-        RowType.ACCESS: "ViewEvent ReadingEvent ToolUseEvent ToolLaunchEvent",
-        RowType.NAVIGATE: "NavigationEvent SessionEvent",
-        RowType.MARKING: "GradeEvent OutcomeEvent",
-    }
+    VIDEO="MediaEvent",
+    PROBLEM="AssessmentEvent AssessmentItemEvent AssignableEvent",
+    DISCUSSION="ForumEvent ThreadEvent MessageEvent",
+    ACCESS="ViewEvent ReadingEvent ToolUseEvent ToolLaunchEvent",
+    NAVIGATE="NavigationEvent SessionEvent",
+    MARKING="GradeEvent OutcomeEvent",
 )
 CANVAS_ASSETS = declare(
-    {
-        RowType.PROBLEM: "assignment quiz quizzes:quiz quizzes/quiz",
-        RowType.DISCUSSION: "discussion_topic",
-        RowType.ACCESS: "wiki_page attachment context_external_tool content_tag",
-    }
+    PROBLEM="assignment quiz quizzes:quiz quizzes/quiz",
+    DISCUSSION="discussion_topic",
+    ACCESS="wiki_page attachment context_external_tool content_tag",
 )
 """Canvas reports every view as navigation, and says apart what was viewed."""
 

@@ -20,13 +20,11 @@ FIELDS = {
     "method": "http_method",
 }
 PAGES = declare(
-    {
-        RowType.PROBLEM: "quizzes assignments submissions",
-        RowType.DISCUSSION: "discussion_topics",
-        RowType.ACCESS: "front_page files external_tools",
-        RowType.NAVIGATE: "modules grades announcements users",
-        RowType.VIDEO: "media_objects media_attachments media_download",
-    }
+    PROBLEM="quizzes assignments submissions",
+    DISCUSSION="discussion_topics",
+    ACCESS="front_page files external_tools",
+    NAVIGATE="modules grades announcements users",
+    VIDEO="media_objects media_attachments media_download",
 )
 """By the step of the path after the course."""
 

@@ -31,35 +31,30 @@ IN_PROCESS = {
 
 # One answer makes five rows, of which only the server's problem_check counts.
 EVENTS = declare(
-    {
-        RowType.VIDEO: """play_video pause_video seek_video stop_video complete_video speed_change_video
-            show_transcript hide_transcript video_show_cc_menu video_hide_cc_menu""",
-        RowType.PAGE_CLOSE: "page_close",
-        RowType.NAVIGATE: "seq_goto seq_next seq_prev edx.course.tool.accessed",
-        RowType.PROBLEM: """problem_check problem_check_fail save_problem_success save_problem_fail reset_problem
-            reset_problem_fail showanswer""",
-        RowType.ACCESS: "load_video edx.video.loaded book",
-        RowType.ECHO: "problem_graded problem_save problem_reset problem_show edx.problem.completed",
-        RowType.STAFF_ACTION: """openassessmentblock.staff_assess openassessmentblock.get_submission_for_staff_grading
-            list-students dump-grades add-instructor remove-instructor""",
-    }
+    VIDEO="""play_video pause_video seek_video stop_video complete_video speed_change_video
+        show_transcript hide_transcript video_show_cc_menu video_hide_cc_menu""",
+    PAGE_CLOSE="page_close",
+    NAVIGATE="seq_goto seq_next seq_prev edx.course.tool.accessed",
+    PROBLEM="""problem_check problem_check_fail save_problem_success save_problem_fail reset_problem
+        reset_problem_fail showanswer""",
+    ACCESS="load_video edx.video.loaded book",
+    ECHO="problem_graded problem_save problem_reset problem_show edx.problem.completed",
+    STAFF_ACTION="""openassessmentblock.staff_assess openassessmentblock.get_submission_for_staff_grading
+        list-students dump-grades add-instructor remove-instructor""",
 )
-FAMILIES = (
-    (RowType.DISCUSSION, "edx.forum."),
-    (RowType.VIDEO, "edx.video."),
-    (RowType.NAVIGATE, "edx.ui.lms."),
-    (RowType.ACCESS, "textbook.pdf. edx.googlecomponent."),
-    (RowType.PROBLEM, "edx.problem.hint. openassessment edx.drag_and_drop_v2."),
-    (RowType.ENROLMENT, "edx.course.enrollment. edx.cohort. edx.course_access_role."),
-    (RowType.MARKING, "edx.grades. edx.course.grade. problem_rescore"),
-    (RowType.ECHO, "edx.completion. completion_aggregator. openedx.completion_aggregator."),
-    (RowType.STAFF_ACTION, "edx.instructor."),
-    (
-        RowType.SYSTEM,
-        """edx.certificate.created edx.certificate.revoked edx.certificate.generation edx.librarycontentblock.
+FAMILIES = declare(
+    DISCUSSION="edx.forum.",
+    VIDEO="edx.video.",
+    NAVIGATE="edx.ui.lms.",
+    ACCESS="textbook.pdf. edx.googlecomponent.",
+    PROBLEM="edx.problem.hint. openassessment edx.drag_and_drop_v2.",
+    ENROLMENT="edx.course.enrollment. edx.cohort. edx.course_access_role.",
+    MARKING="edx.grades. edx.course.grade. problem_rescore",
+    ECHO="edx.completion. completion_aggregator. openedx.completion_aggregator.",
+    STAFF_ACTION="edx.instructor.",
+    SYSTEM="""edx.certificate.created edx.certificate.revoked edx.certificate.generation edx.librarycontentblock.
         xmodule.partitions. xblock.split_test. edx.special_exam. edx.course.index. edx.bi. edx.ace.
         edx.notifications.generated edx.user.settings.changed edx.badge.assertion.created""",
-    ),
 )
 EXAM_STEPS = (".attempt.started", ".attempt.submitted", ".attempt.ready_to_submit")
 COMPLETION = "edx.completion.block_completion.changed"
@@ -79,31 +74,26 @@ STAFF_IN_FORUM = r'"user_course_roles": ?\[[^\]]*"(instructor|staff|limited_staf
 # A request is logged before permissions are checked, so anyone can ask for the instructor's page. Only the calls
 # that staff's pages make once they have loaded are a sign of staff.
 PAGES = declare(
-    {
-        RowType.ACCESS: "courseware book pdfbook htmlbook",
-        RowType.WIKI: "wiki course_wiki",
-        RowType.DISCUSSION: "discussion",
-        RowType.NAVIGATE: "info progress about jump_to jump_to_id course dates syllabus",
-        RowType.OTHER: "tab",
-        RowType.BACKGROUND: "xblock modx",
-        RowType.STAFF_PAGE: "instructor legacy_instructor_dash submission_history cohorts",
-        RowType.STAFF_ACTION: "masquerade",
-    }
+    ACCESS="courseware book pdfbook htmlbook",
+    WIKI="wiki course_wiki",
+    DISCUSSION="discussion",
+    NAVIGATE="info progress about jump_to jump_to_id course dates syllabus",
+    OTHER="tab",
+    BACKGROUND="xblock modx",
+    STAFF_PAGE="instructor legacy_instructor_dash submission_history cohorts",
+    STAFF_ACTION="masquerade",
 )
 """By the step of the path after the course. Any other is a custom tab if it is the last, and else a page's own call."""
 
 FORUM_WRITES = ("create", "reply", "update", "delete", "upvote", "downvote", "unvote", "endorse", "upload")
 """Requests that also have a named event."""
 
-FRONTEND_REQUESTS = (
-    (RowType.ACCESS, "/xblock/block-v1: /xblock/ccx-block-v1: /api/courseware/sequence/"),
-    (
-        RowType.NAVIGATE,
-        """/api/course_home/outline/ /api/course_home/progress/ /api/course_home/dates/
+FRONTEND_REQUESTS = declare(
+    ACCESS="/xblock/block-v1: /xblock/ccx-block-v1: /api/courseware/sequence/",
+    NAVIGATE="""/api/course_home/outline/ /api/course_home/progress/ /api/course_home/dates/
         /api/course_home/v1/outline/ /api/course_home/v1/progress/ /api/course_home/v1/dates/""",
-    ),
-    (RowType.WIKI, "/wiki/"),
-    (RowType.STAFF_ACTION, "/api/instructor/"),
+    WIKI="/wiki/",
+    STAFF_ACTION="/api/instructor/",
 )
 MOBILE_PAGES = ("/course_info/", "/course_status_info/")
 COURSE_IN_URL = (
@@ -126,8 +116,8 @@ def match(preview: Preview, options: Options) -> Wanted | None:
     return {alias: path.replace(".", PATH_STEP) for alias, path in shape.items()}
 
 
-def _by_prefix(rules: tuple[tuple[RowType, str], ...]) -> str:
-    return " ".join(f"when {any_of('prefix', 'action', starts.split())} then {row_type}" for row_type, starts in rules)
+def _by_prefix(starts: dict[str, RowType]) -> str:
+    return " ".join(f"when prefix(action, {literal(start)}) then {row_type}" for start, row_type in starts.items())
 
 
 def _from_payload(key: str) -> str:

@@ -27,13 +27,11 @@ FIELDS = {
     "clicks": "sum_click",
 }
 ACTIVITY_TYPES = declare(
-    {
-        RowType.PROBLEM: "quiz externalquiz",
-        RowType.DISCUSSION: "forumng",
-        RowType.WIKI: "ouwiki",
-        RowType.NAVIGATE: "homepage subpage sharedsubpage",
-        RowType.ACCESS: "oucontent resource url page folder glossary dataplus dualpane htmlactivity repeatactivity",
-    }
+    PROBLEM="quiz externalquiz",
+    DISCUSSION="forumng",
+    WIKI="ouwiki",
+    NAVIGATE="homepage subpage sharedsubpage",
+    ACCESS="oucontent resource url page folder glossary dataplus dualpane htmlactivity repeatactivity",
 )
 NOT_DEMOGRAPHICS = {"codemodule", "codepresentation", "idstudent", "finalresult"}
 

@@ -51,31 +51,25 @@ ENROLMENTS = {
 
 # Verbs and types go by the last step of their address. These verbs name the learner though someone else acts.
 NOT_ACTIVITY = declare(
-    {
-        RowType.ENROLMENT: "registered unregistered enrolled unenrolled",
-        RowType.MARKING: "scored assessed earned",
-        RowType.SYSTEM: "exceeded achieved forfeited locked unlocked abandoned waived satisfied",
-        RowType.ECHO: "uncompleted",
-        RowType.NO_COURSE: LOG_INS,
-    }
+    ENROLMENT="registered unregistered enrolled unenrolled",
+    MARKING="scored assessed earned",
+    SYSTEM="exceeded achieved forfeited locked unlocked abandoned waived satisfied",
+    ECHO="uncompleted",
+    NO_COURSE=LOG_INS,
 )
 TYPES = declare(
-    {
-        RowType.VIDEO: "video",
-        RowType.DISCUSSION: "discussion forum forum-topic forum-reply chat-channel",
-        RowType.WIKI: "wiki wiki-page",
-        RowType.PROBLEM: """cmi.interaction question assessment timed-assessment practice-assessment
-            proctored-assessment attempt assignment submission solution""",
-    }
+    VIDEO="video",
+    DISCUSSION="discussion forum forum-topic forum-reply chat-channel",
+    WIKI="wiki wiki-page",
+    PROBLEM="""cmi.interaction question assessment timed-assessment practice-assessment
+        proctored-assessment attempt assignment submission solution""",
 )
 VERBS = declare(
-    {
-        RowType.VIDEO: "played paused seeked watched",
-        RowType.DISCUSSION: "posted replied",
-        RowType.PROBLEM: "answered attempted evaluated asked submit submitted",
-        RowType.NAVIGATE: "navigated",
-        RowType.ACCESS: "viewed experienced launched accessed downloaded progressed",
-    }
+    VIDEO="played paused seeked watched",
+    DISCUSSION="posted replied",
+    PROBLEM="answered attempted evaluated asked submit submitted",
+    NAVIGATE="navigated",
+    ACCESS="viewed experienced launched accessed downloaded progressed",
 )
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from stopout.engine.sql import tidy
 from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.log import Labels
-from stopout.sources.row_types import RowType, declare, sql_row_type
+from stopout.sources.row_types import declare, sql_row_type
 from stopout.sources.tables.companions import records
 
 NAME = "xuetangx"
@@ -18,15 +18,13 @@ FIELDS = {
     "moment": "time",
 }
 ACTIONS = declare(
-    {
-        RowType.VIDEO: "load_video play_video pause_video seek_video stop_video",
-        RowType.ACCESS: "click_courseware",
-        RowType.PAGE_CLOSE: "close_courseware",
-        RowType.NAVIGATE: "click_info click_about click_progress",
-        RowType.PROBLEM: """problem_get problem_check problem_save reset_problem problem_check_correct
-            problem_check_incorrect""",
-        RowType.DISCUSSION: "click_forum create_thread create_comment delete_thread delete_comment",
-    }
+    VIDEO="load_video play_video pause_video seek_video stop_video",
+    ACCESS="click_courseware",
+    PAGE_CLOSE="close_courseware",
+    NAVIGATE="click_info click_about click_progress",
+    PROBLEM="""problem_get problem_check problem_save reset_problem problem_check_correct
+        problem_check_incorrect""",
+    DISCUSSION="click_forum create_thread create_comment delete_thread delete_comment",
 )
 
 
