@@ -64,7 +64,9 @@ def test_one_terms_list_has_its_students_and_no_teacher(data):
 
 def test_a_tutor_with_the_sites_own_role_and_work_that_names_nobody(data):
     path = data / "moodle/logs_PROG-F20.csv"
-    submissions = sum(row["Event name"] == "Add Submission" for row in rows_of(path, "cp1252"))
+    times = [row["Time"] for row in rows_of(path, "cp1252") if row["Event name"] == "Add Submission"]
+    submissions = sum(datetime.strptime(time, "%d/%m/%y, %H:%M") < datetime(2020, 10, 26) for time in times)
+    assert 0 < submissions < len(times)
     prediction = stopout.predict(path, as_of="2020-10-25")
     assert "145" not in prediction.table["learner_id"]
     assert any(note.startswith(f"{submissions} submissions to Turnitin") for note in prediction.notes)
@@ -95,7 +97,7 @@ def test_later_rows_change_nobodys_activity_or_standing(day, data, read, tmp_pat
 
 def test_a_report_with_no_year_and_no_ids(data, read):
     path = data / "moodle/reordered_no_year.csv"
-    with pytest.raises(stopout.StopoutError, match="--year"):
+    with pytest.raises(stopout.StopoutError, match="`year`"):
         read(path)
     expected = Counter(
         (row["User full name"], str(datetime.strptime(f"2018 {row['Time']}", "%Y %d %b, %H:%M")))
