@@ -1,7 +1,7 @@
 """Everything that was known at the end of one day."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,8 @@ from stopout.activity.daily import Activity
 from stopout.activity.timeline import Timeline, lagged
 from stopout.core.days import WEEK
 from stopout.core.schedule import Schedule
+from stopout.core.tables import Table
+from stopout.core.work import Coursework
 
 BREAK_DAYS_THAT_SPOIL_A_WEEK = 3
 """With this many days of a break in it, a week away says little of a learner."""
@@ -24,6 +26,9 @@ class Snapshot:
     as_of: int
     activity: Activity
     schedules: Mapping[str, Schedule]
+    work: Mapping[str, Coursework] = field(default_factory=dict)
+    results: Mapping[str, Table] = field(default_factory=dict)
+    """For each course, the table `RESULTS`. Only a course that has ended has outcomes."""
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -55,7 +60,7 @@ class Snapshot:
         """The same snapshot with its breaks cut out, or None where it has none."""
         if (self.teaching_day == self.timeline.day).all():
             return None
-        return Snapshot(self.as_of, on_teaching_days(self.timeline, self.teaching_day), self.schedules)
+        return replace(self, activity=on_teaching_days(self.timeline, self.teaching_day))
 
     @cached_property
     def ordinary_week_follows(self) -> np.ndarray:
