@@ -27,10 +27,22 @@ def find_column(log: Log, wanted: str) -> tuple[Roster, str]:
 
 
 def groups_of(learners: Table, roster: Roster, column: str, day: date) -> np.ndarray:
-    """Each learner's cell in a column of the roster."""
+    """Each learner's cell in a column of the roster, with one spelling for each group."""
     courses, course = coded(learners["course_id"])
     matcher = Matcher(roster, np.array(courses, object), course, learners["learner_id"], learners["name"])
     everyone = np.ones(len(course), bool)
     cells = np.append(roster.columns[column][matcher.rows_on(day_number(day))], np.array([None]))
     cells = cells[matcher.match(everyone, everyone).entry]
-    return np.where(cells.astype(bool), cells, NOT_STATED)
+    return one_spelling(np.where(cells.astype(bool), cells, NOT_STATED))
+
+
+def one_spelling(cells: np.ndarray) -> np.ndarray:
+    """Cells that differ only in case or spacing, all in their commonest spelling. Signs count, as in A+ and A-.
+
+    >>> one_spelling(np.array(["female", "Female", " FEMALE", "Female", "A+", "A-"], object)).tolist()
+    ['Female', 'Female', 'Female', 'Female', 'A+', 'A-']
+    """
+    spellings, codes = coded(cells)
+    folded = [" ".join(spelling.casefold().split()) for spelling in spellings]
+    commonest = {key: spelling for _, spelling, key in sorted(zip(np.bincount(codes), spellings, folded, strict=True))}
+    return np.array([commonest[key] for key in folded], object)[codes]

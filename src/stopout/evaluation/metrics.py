@@ -9,7 +9,8 @@ from stopout.core.tables import Table, coded, stack, take
 from stopout.evaluation.auc import mean_auc
 from stopout.evaluation.intervals import Ratio, Scopes, compare, comparison_table
 from stopout.evaluation.replay import Replay
-from stopout.outreach.shortlist import open_to_contact, put_forward_by_rule, quotas, share_in_top
+from stopout.evaluation.rule import days_unseen, put_forward_by_rule
+from stopout.outreach.shortlist import open_to_contact, quotas, share_in_top
 
 POPULATIONS = ("active", "all")
 LONGEST_TOLD_APART = 4 * WEEK
@@ -81,7 +82,7 @@ def _model(rows: Table, population: str, top: int | None) -> Ranker:
 
 def rule_ranker(rows: Table, model: Ranker) -> Ranker:
     """The days-absent rule. For a risk it is lent the true rate for each number of days absent, which flatters it."""
-    days, judged = rows["days_absent"].astype(np.int64), ~np.isnan(model.risk)
+    days, judged = days_unseen(rows), ~np.isnan(model.risk)
     alike = days.clip(max=LONGEST_TOLD_APART)
     rate = np.bincount(alike, rows["absent"] * judged) / np.bincount(alike, judged).clip(1)
     in_top = put_forward_by_rule(rows["list"], rows, model.in_top)

@@ -9,8 +9,8 @@ from stopout.core.days import WEEK
 from stopout.core.tables import Table, take
 from stopout.evaluation.auc import mean_auc
 from stopout.evaluation.intervals import Scopes, comparison_table
+from stopout.evaluation.rule import days_unseen, put_forward_by_rule
 from stopout.evaluation.verdict import judge
-from stopout.outreach.shortlist import put_forward_by_rule
 
 FEWEST_NAMES_FOR_A_SHARE = 10
 """With fewer put forward, one learner moves a share by over ten points."""
@@ -43,7 +43,7 @@ def track_record(earlier: Table, as_of: date) -> Record:
     lists |= {name: np.bincount(in_list, mark) for name, mark in marks.items()}
     if not len(absent):
         return Record(lists, {})
-    ours, rule = (mean_auc(in_list, scores, absent) for scores in (rows["score"], rows["days_absent"]))
+    ours, rule = (mean_auc(in_list, scores, absent) for scores in (rows["score"], days_unseen(rows)))
     overall, by_course = (comparison_table(ours, rule, Scopes.of(scope, rows["row"])) for scope in (course * 0, course))
     results: dict[int | str, dict] = {"all": _result(lists, overall, 0)}
     for number in np.unique(lists["course"]).tolist():

@@ -10,7 +10,6 @@ from stopout.evaluation.record import Record
 from stopout.outreach.columns import AT_RISK, STATUSES
 from stopout.outreach.learner_kinds import LEARNER_KINDS
 from stopout.outreach.notes import alarms, notes_on_calendar
-from stopout.outreach.reasons import GOOD_SIGN
 from stopout.outreach.run import Run
 from stopout.outreach.shortlist import HIGH_RISK, LARGEST_CAP, LEAST_RISK
 from stopout.report.packing import pack
@@ -41,7 +40,6 @@ def write_report(
         "columns": {name: learners[name].dtype.kind for name in EXPORTED if name in learners},
         "statuses": STATUSES,
         "kinds": {name: {"label": kind.label, "step": run.next_steps[name]} for name, kind in LEARNER_KINDS.items()},
-        "goodSign": GOOD_SIGN,
         "formulaStart": FORMULA_START,
         "results": record.results,
         "tables": {"learners": pack(learners), "weeks": pack(summary.weeks), "record": pack(record.lists)},

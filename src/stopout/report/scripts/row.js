@@ -41,8 +41,7 @@ function learnerRow(data, learners, row, { showCourse, markFlagged }) {
 
   function reason(text) {
     const [, claim, comparison] = text.match(/^(.*?)( \(.*\))?$/);
-    const className = claim.startsWith(data.goodSign) ? "good" : "";
-    return styled("li", className, claim, comparison && " ", comparison && styled("span", "quiet", comparison.trim()));
+    return make("li", {}, claim, comparison && " ", comparison && styled("span", "quiet", comparison.trim()));
   }
 
   const kind = data.kinds[table.kind[row]];
