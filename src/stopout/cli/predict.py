@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -18,6 +18,7 @@ def predict(
     as_of: str | None = None,
     out: Path = Path("stopout-results"),
     top: int | None = None,
+    target: Literal["dropout", "absence"] = "dropout",
     next_steps: Path | None = None,
     split_by: str | None = None,
     anonymize: Annotated[bool, Parameter(negative=())] = False,
@@ -25,7 +26,7 @@ def predict(
     starter: bool = True,
     options: Shared = DEFAULTS,
 ) -> None:
-    """List who will be absent next week, and why.
+    """List whom to contact this week, and why.
 
     Parameters
     ----------
@@ -34,7 +35,9 @@ def predict(
     out
         The folder for at_risk.csv, report.html and model.json.
     top
-        How many to put forward for contact in each course (default: about as many as will be absent, up to 50).
+        How many to put forward for contact in each course (default: about as many as are at risk, up to 50).
+    target
+        Put forward those likeliest to drop out, or to be absent next week.
     next_steps
         A table of kind and next_step, to suggest in your own words.
     split_by
@@ -54,6 +57,7 @@ def predict(
             as_of=as_of,
             out=out,
             top=top,
+            target=target,
             next_steps=next_steps,
             split_by=split_by,
             anonymize=anonymize,
@@ -73,13 +77,14 @@ def print_run(run: "Run", out: Path) -> None:
     for note in run.notes:
         print(with_flags(note))
     flagged = np.flatnonzero(table["flagged"])
-    order = np.lexsort((table["rank"][flagged], -np.nan_to_num(table["risk"][flagged])))
+    rank, risk = (table["dropout_" * (run.target == "dropout") + name] for name in ("rank", "risk"))
+    order = np.lexsort((rank[flagged], -np.nan_to_num(risk[flagged])))
     names = table.get("alias", table.get("name", table["learner_id"]))
     rows = [
         (
             table["course_id"][row],
             names[row] or table["learner_id"][row],
-            "" if np.isnan(table["risk"][row]) else f"{min(max(table['risk'][row] + 1e-6, 0.01), 0.99):.0%}",
+            "" if np.isnan(risk[row]) else f"{min(max(risk[row] + 1e-6, 0.01), 0.99):.0%}",
             table["reasons"][row],
         )
         for row in flagged[order[:ROWS_SHOWN]]
@@ -87,7 +92,7 @@ def print_run(run: "Run", out: Path) -> None:
     if rows:
         title = f"To contact in the week after {run.as_of}"
         title += f": the first {len(rows)} of {len(flagged):,}" * (len(flagged) > len(rows))
-        print_table(title, ("Course", "Learner", "Risk", "Why"), rows)
+        print_table(title, ("Course", "Learner", f"Risk of {run.target}", "Why"), rows)
     elif not any(run.courses["alarm"]):
         print(f"Nobody stands out in the week after {run.as_of}. --top N puts the first N forward anyway.")
     print(f"Listed {len(names):,} learners in {printable(out / 'at_risk.csv')}")

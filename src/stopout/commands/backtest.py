@@ -26,7 +26,8 @@ from stopout.models.risk_model import ClassifierModel
 from stopout.outreach.recipe import Recipe
 from stopout.report.backtest import write_backtest_report
 from stopout.sources.inputs import input_files
-from stopout.targets.target import Target, find_target
+from stopout.targets.dropout import find_target
+from stopout.targets.target import Target
 
 if TYPE_CHECKING:
     import pandas as pd

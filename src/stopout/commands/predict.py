@@ -18,6 +18,8 @@ from stopout.outreach.run import Run, make_run
 from stopout.report.reports import plan_reports
 from stopout.report.splitting import earlier_reports
 from stopout.sources.inputs import input_files
+from stopout.targets.dropout import find_target
+from stopout.targets.target import Target
 
 
 def predict(
@@ -26,6 +28,7 @@ def predict(
     as_of: date | str | None = None,
     out: Path | str | None = None,
     top: int | None = None,
+    target: Target | str = "dropout",
     next_steps: Any = None,
     split_by: str | None = None,
     anonymize: bool = False,
@@ -35,16 +38,17 @@ def predict(
     progress: Progress = silent,
     **options: Any,
 ) -> Run:
-    """Say who will be absent in the seven days after `as_of`, which is by default the log's last complete day.
+    """List who is likely to drop out, or to be absent in the week after `as_of` (default: the last whole day).
 
     `log` is a file, folder, archive, glob or data frame, or a list of them. With `out`, the results are also
-    written to that folder. `top` is how many to put forward for contact in each course, and `next_steps` a table or
+    written to that folder. `top` is how many to put forward in each course, by `target`, "dropout" or "absence", and
+    `next_steps` a table or
     mapping of what to suggest for each kind of learner. `split_by` adds a report for each value of a column.
     `anonymize` keeps identities out of the reports, and `notice` is a sentence to show at their top. `model` reuses
     an earlier model.json. Other keywords are the fields of `Options`.
     """
     settings = options_from(options, predict)
-    recipe = Recipe(top, starter, None if model is None else read_model(Path(model)))
+    recipe = Recipe(top, starter, None if model is None else read_model(Path(model)), find_target(target))
     day, steps = None if as_of is None else parse_day(as_of, "`as_of`"), read_next_steps(next_steps)
     with open_history(log, settings, day, progress) as history:
         run = make_run(history, day, recipe, steps, progress)
@@ -56,6 +60,6 @@ def predict(
         with replacing(Path(out), inputs, stale=earlier_reports(Path(out))) as folder:
             write_csv(folder / "at_risk.csv", run.table)
             if not same_file(model, Path(out, "model.json")):
-                (folder / "model.json").write_text(model_json(run.model))
+                (folder / "model.json").write_text(model_json(run.models))
             reports.write(folder, notice, progress)
     return run

@@ -13,8 +13,9 @@ from stopout.core.keywords import options_from
 from stopout.core.progress import Progress, silent
 from stopout.feature_groups.group import FeatureGroup
 from stopout.feature_groups.matrix import GROUPS
+from stopout.targets.dropout import find_target, settled
 from stopout.targets.examples import MOST_EXAMPLES, gather_examples
-from stopout.targets.target import Target, find_target
+from stopout.targets.target import Target
 
 
 def training_data(
@@ -37,7 +38,7 @@ def training_data(
         snapshots = history.snapshots(history.last_complete_day() if day is None else day_number(day))
         if not snapshots.gather(bool):
             raise StopoutError(f"The log has no learner activity on or before {day}: pass a later `as_of`.")
-        examples = gather_examples(snapshots, question, (*GROUPS, *feature_groups), most)
+        examples = gather_examples(snapshots, settled(question, snapshots), (*GROUPS, *feature_groups), most)
     keys = (examples["course_id"], examples["learner_id"], examples["day"].astype("datetime64[D]"))
     index = pd.MultiIndex.from_arrays(keys, names=("course_id", "learner_id", "day"))
     X = pd.DataFrame(examples.features.values.T, index, list(examples.features.names))

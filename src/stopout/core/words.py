@@ -32,3 +32,12 @@ def as_flag(option: re.Match[str]) -> str:
     'Pass --as-of, or --no-starter.'
     """
     return "--" + "no-" * bool(option[2]) + option[1].replace("_", "-")
+
+
+def days_ago(days: int) -> str:
+    """How long before the list's day something was. That day has no fixed name, since lists are read later.
+
+    >>> days_ago(9), days_ago(0)
+    ('9 days ago', 'less than a day ago')
+    """
+    return f"{counted(days, 'day')} ago" if days else "less than a day ago"

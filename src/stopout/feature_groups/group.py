@@ -1,7 +1,8 @@
-"""A feature group: some features, with the words in which a reason speaks of them."""
+"""A feature group: some features, with the reasons that a teacher would give from them."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import IntEnum, auto
 
 import numpy as np
 
@@ -12,28 +13,39 @@ Features = Iterable[tuple[str, np.ndarray]]
 
 
 @dataclass(frozen=True)
-class Wording:
-    """One number that a teacher can check, and a phrase for it."""
+class Facts:
+    """What a reason may look at. `own` and `typical` give a feature's value for each row."""
 
-    feature: str
-    phrase: Callable[[int], str]
-    total: str | None = None
-    """The feature that sums this one over all weeks, from which the learner's usual week is found."""
-    unit: float = 1
-    more_is_worse: bool = False
-    least_gap: int = 1
-    """A smaller difference from the class or the usual week is not worth a teacher's notice."""
-    classmate: Callable[[int], str] = str
+    rows: LearnerDays
+    own: Callable[[str], np.ndarray]
+    typical: Callable[[str], np.ndarray]
+    """The median among the course's active learners."""
+
+
+class Strength(IntEnum):
+    """How much a reason says."""
+
+    SLIGHT = auto()
+    """It is given only where no stronger one holds."""
+    CLEAR = auto()
+    FOREMOST = auto()
+    """It comes first whenever it holds."""
 
 
 @dataclass(frozen=True)
-class Behaviour:
-    """A topic that a reason can be about: the features whose effects it sums, and the ways to word it."""
+class Reason:
+    """Something that can be true of a learner, that a teacher can check and would count against them."""
 
-    name: str
+    kind: str
+    """The kind of learner that it makes them, which decides the next step."""
+    topic: str
+    """A learner gets one reason at most on each topic: the first that holds."""
     features: tuple[str, ...]
-    wordings: tuple[Wording, ...]
-    """The first whose numbers best bear out the effect is used."""
+    """The beginnings of the names of the features whose effect on the score is this reason's."""
+    find: Callable[[Facts], tuple[np.ndarray, ...]]
+    """For each row: whether it holds, and then each argument of `sentence`."""
+    sentence: Callable[..., str]
+    strength: Strength = Strength.CLEAR
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,6 @@ class FeatureGroup:
 
     name: str
     values: Callable[[LearnerDays], Features]
-    behaviours: tuple[Behaviour, ...] = ()
+    reasons: tuple[Reason, ...] = ()
     skips_breaks: bool = False
     """Whether its days are counted with the course's breaks cut out."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from stopout.core.days import WEEK
 from stopout.core.kinds import KINDS
-from stopout.core.words import counted
-from stopout.feature_groups.group import Behaviour, FeatureGroup, Features, Wording
+from stopout.feature_groups import habit_reasons
+from stopout.feature_groups.group import FeatureGroup, Features
 from stopout.feature_groups.learner_days import EVER, LearnerDays
 
 MONTH = 4 * WEEK
@@ -86,69 +86,11 @@ def clock(rows: LearnerDays) -> Features:
     yield "hour_last_seen_today", hour * (rows.days_absent == 0)
 
 
-def _ago(days: int) -> str:
-    return f"{counted(days, 'day')} ago" if days else "on the last day"
-
-
-def _features_of(*kinds: str) -> tuple[str, ...]:
-    return tuple(kind + span for kind in kinds for span in ("", "_ever", "_share", "_days_month"))
-
-
-def _kind(name: str, kind: str, noun: str) -> Behaviour:
-    week = Wording(kind, lambda n: f"{counted(n, noun)} this week", f"{kind}_ever", least_gap=2)
-    ever = Wording(f"{kind}_ever", lambda n: f"{counted(n, noun)} so far", least_gap=2)
-    return Behaviour(name, _features_of(kind), (week, ever))
-
-
-_RECENCY = Behaviour(
-    "recency",
-    (
-        *("days_absent", "gap_before_last_visit", "days_since_visit_before_last"),
-        *("faded_days_2", "faded_effort_2", "hour_last_seen", "hour_last_seen_today"),
-    ),
-    (
-        Wording("days_absent", lambda n: f"last seen {_ago(n)}", more_is_worse=True, classmate=_ago),
-        Wording(
-            "gap_before_last_visit", lambda n: f"{counted(n, 'day')} between the last two visits", more_is_worse=True
-        ),
-    ),
-)
-_EARLIER_ATTENDANCE = Behaviour(
-    "earlier attendance",
-    (
-        *("tenure", "days_late_starting", "active_days_last_week", "active_days_month", "active_days_ever"),
-        *("share_of_days", "active_weeks_month", "faded_days_21", "faded_share_21"),
-        *("faded_days_60", "faded_share_60"),
-    ),
-    (
-        Wording("active_days_ever", lambda n: f"active on {counted(n, 'day')} so far"),
-        Wording("active_days_month", lambda n: f"active on {counted(n, 'day')} in the last four weeks"),
-    ),
-)
-_EFFORT = Behaviour(
-    "effort",
-    (
-        *("actions", "actions_last_week", "actions_ever", "actions_last_visit"),
-        *("actions_against_class", "actions_ever_against_class", "faded_effort_7", "faded_effort_21"),
-        *("effective_seconds", "effective_seconds_ever", "seconds_last_visit"),
-        *_features_of("access", "wiki", "navigate", "page_close", "other"),
-    ),
-    (
-        # Effective time counts half an hour for each break, so it would not read as time online.
-        Wording("actions", lambda n: f"{counted(n, 'action')} this week", "actions_ever", least_gap=3),
-        Wording("actions_ever", lambda n: f"{counted(n, 'action')} so far", least_gap=5),
-    ),
-)
-_KINDS = (
-    _kind("exercises", "problem", "exercise action"),
-    _kind("videos", "video", "video action"),
-    _kind("discussion", "discussion", "forum action"),
-)
 GROUPS = (
-    FeatureGroup("recency", recency, (_RECENCY,), skips_breaks=True),
-    FeatureGroup("regularity", regularity, (_EARLIER_ATTENDANCE,), skips_breaks=True),
+    FeatureGroup("recency", recency, habit_reasons.RECENCY, skips_breaks=True),
+    FeatureGroup("regularity", regularity, habit_reasons.REGULARITY, skips_breaks=True),
     FeatureGroup("fading", fading, skips_breaks=True),
-    FeatureGroup("volume", volume, (_EFFORT, *_KINDS), skips_breaks=True),
+    FeatureGroup("volume", volume, habit_reasons.VOLUME, skips_breaks=True),
     FeatureGroup("standing", standing, skips_breaks=True),
     FeatureGroup("clock", clock, skips_breaks=True),
 )

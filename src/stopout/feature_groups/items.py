@@ -4,8 +4,7 @@ import numpy as np
 
 from stopout.activity.timeline import lagged
 from stopout.core.days import WEEK
-from stopout.core.words import counted
-from stopout.feature_groups.group import Behaviour, FeatureGroup, Features, Wording
+from stopout.feature_groups.group import FeatureGroup, Features
 from stopout.feature_groups.learner_days import EVER, LearnerDays
 
 PRIOR_VISITS = 8
@@ -33,26 +32,4 @@ def _exit_rate(rows: LearnerDays) -> np.ndarray:
     return (exits + PRIOR_VISITS * usual) / (stops + PRIOR_VISITS)
 
 
-_PROGRESS = Behaviour(
-    "progress",
-    ("new_items", "items_ever", "items_against_class"),
-    (
-        Wording("items_ever", lambda n: f"{counted(n, 'item')} opened so far"),
-        Wording("new_items", lambda n: f"{counted(n, 'new item')} this week", "items_ever"),
-    ),
-)
-_STOPPING_POINT = Behaviour(
-    "stopping point",
-    ("exit_rate_of_last_item",),
-    (
-        Wording(
-            "exit_rate_of_last_item",
-            lambda n: f"{n}% of others took a week off after the same item",
-            unit=0.01,
-            least_gap=5,
-            classmate="{}%".format,
-            more_is_worse=True,
-        ),
-    ),
-)
-PROGRESS = FeatureGroup("progress", progress, (_PROGRESS, _STOPPING_POINT), skips_breaks=True)
+PROGRESS = FeatureGroup("progress", progress, skips_breaks=True)

@@ -6,11 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stopout.core.errors import StopoutError
-from stopout.feature_groups import classwide, habits, items, weekly
+from stopout.feature_groups import classwide, habits, items, keeping_up, weekly, work
 from stopout.feature_groups.group import FeatureGroup
 from stopout.feature_groups.learner_days import LearnerDays
 
-GROUPS = (weekly.THIS_WEEK, *habits.GROUPS, items.PROGRESS, classwide.CLASS, classwide.SCHEDULE)
+GROUPS = (
+    weekly.THIS_WEEK,
+    *habits.GROUPS,
+    items.PROGRESS,
+    classwide.CLASS,
+    classwide.SCHEDULE,
+    keeping_up.KEEPING_UP,
+    work.WORK,
+)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ import numpy as np
 from stopout.activity.snapshot import Snapshot
 from stopout.core.days import NEVER, WEEK
 from stopout.core.kinds import KINDS
-from stopout.core.words import counted
-from stopout.feature_groups.group import Behaviour, FeatureGroup, Features, Wording
+from stopout.feature_groups.group import FeatureGroup, Features
 from stopout.feature_groups.learner_days import LearnerDays
 
 
@@ -20,12 +19,7 @@ def this_week(rows: LearnerDays) -> Features:
     yield "effective_seconds", rows.seconds(WEEK)[0]
 
 
-_ATTENDANCE = Behaviour(
-    "this week's attendance",
-    ("active_days", "active_days_against_class", "faded_days_7", "faded_share_7"),
-    (Wording("active_days", lambda n: f"active on {counted(min(n, WEEK), 'day')} this week", "active_days_ever"),),
-)
-THIS_WEEK = FeatureGroup("this week", this_week, (_ATTENDANCE,), skips_breaks=True)
+THIS_WEEK = FeatureGroup("this week", this_week, skips_breaks=True)
 
 
 @dataclass(frozen=True)

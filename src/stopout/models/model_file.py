@@ -1,6 +1,7 @@
-"""model.json: a model as plain numbers. docs/predict.md describes the format."""
+"""model.json: the models as plain numbers. docs/predict.md describes the format."""
 
 import json
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -13,16 +14,29 @@ from stopout.estimators.plus import Network
 from stopout.estimators.scaling import Scaler
 from stopout.models.plus_model import PlusModel, Subnetwork
 
-FORMAT, VERSION = "stopout-model", 1
+FORMAT, VERSION = "stopout-model", 2
 LARGEST_FILE = 50 * 10**6
 
 
-def model_json(model: PlusModel, **remarks: str) -> str:
-    """The text of model.json."""
-    document = {
-        "format": FORMAT,
-        "version": VERSION,
-        **remarks,
+@dataclass(frozen=True)
+class Models:
+    """The model of each target."""
+
+    absence: PlusModel
+    dropout: PlusModel | None
+    """None in a file of version 1."""
+    dropout_means: str
+
+
+def model_json(models: Models, **remarks: str) -> str:
+    """The text of model.json. `remarks` are further keys, which nothing reads."""
+    document = {"format": FORMAT, "version": VERSION, **remarks, **_fields(models.absence)}
+    document["dropout"] = models.dropout and {"meaning": models.dropout_means, **_fields(models.dropout)}
+    return json.dumps(document, default=lambda it: it.tolist() if isinstance(it, np.ndarray) else vars(it)) + "\n"
+
+
+def _fields(model: PlusModel) -> dict[str, Any]:
+    return {
         "learned_through": day_date(model.learned_through).isoformat(),
         "examples": model.examples,
         "gives_risk": model.gives_risk,
@@ -30,11 +44,10 @@ def model_json(model: PlusModel, **remarks: str) -> str:
         "week_shifts": model.week_shifts,
         "parts": [{"features": part.features, "network": part.network} for part in model.networks],
     }
-    return json.dumps(document, default=lambda it: it.tolist() if isinstance(it, np.ndarray) else vars(it)) + "\n"
 
 
-def read_model(path: Path) -> PlusModel:
-    """The model in a file from `model_json`, of this version or an earlier one."""
+def read_model(path: Path) -> Models:
+    """The models in a model.json of any version so far."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise StopoutError(f"{path} is too large to be a stopout model.")
@@ -43,19 +56,22 @@ def read_model(path: Path) -> PlusModel:
             raise ValueError
         if document["version"] > VERSION:
             raise StopoutError(f"{path} was written by a newer stopout: upgrade, or leave out `model`.")
-        parts = tuple(map(_subnetwork, document["parts"]))
-        day = day_number(date.fromisoformat(document["learned_through"]))
-        by_course, by_week = (
-            {int(course): _numbers(shift).item() for course, shift in document[name].items()}
-            for name in ("course_shifts", "week_shifts")
-        )
-        return PlusModel(
-            parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), by_course, by_week
-        )
+        dropout = document.get("dropout")
+        return Models(_model(document), dropout and _model(dropout), str(dropout["meaning"]) if dropout else "")
     except OSError as error:
         raise StopoutError(f"Cannot read the model {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError):
         raise StopoutError(f"{path} is not a stopout model, or is damaged: pass a model.json from predict.") from None
+
+
+def _model(document: dict[str, Any]) -> PlusModel:
+    parts = tuple(map(_subnetwork, document["parts"]))
+    day = day_number(date.fromisoformat(document["learned_through"]))
+    by_course, by_week = (
+        {int(course): _numbers(shift).item() for course, shift in document[name].items()}
+        for name in ("course_shifts", "week_shifts")
+    )
+    return PlusModel(parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), by_course, by_week)
 
 
 def _subnetwork(stored: dict[str, Any]) -> Subnetwork:

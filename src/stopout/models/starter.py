@@ -1,15 +1,14 @@
-"""The model that ranks learners before a log has outcomes of its own. scripts/build_starter.py makes it."""
+"""The models that rank learners before a log has outcomes of its own. scripts/build_starter.py makes them."""
 
 from functools import cache
 from pathlib import Path
 
-from stopout.models.model_file import read_model
-from stopout.models.plus_model import PlusModel
+from stopout.models.model_file import Models, read_model
 
 STARTER_FILE = Path(__file__).with_name("starter.json")
 
 
 @cache
-def starter_model() -> PlusModel:
-    """The model that ships with stopout, ready to be fitted further."""
+def starter_models() -> Models:
+    """The models that ship with stopout, ready to be fitted further."""
     return read_model(STARTER_FILE)

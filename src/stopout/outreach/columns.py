@@ -22,10 +22,21 @@ AT_RISK: Schema = {
     "came_back": bool,
     "kind": object,
     "next_step": object,
+    "dropout_rank": int,
+    "dropout_risk": float,
 }
 """Those of at_risk.csv, before the roster's own. docs/predict.md says what each means."""
 
-LEARNERS: Schema = {**AT_RISK, "course": int, "days_missed": float, "recent_weeks": "int8", "weeks_shown": int}
+LEARNERS: Schema = {
+    **AT_RISK,
+    "course": int,
+    "reachable": bool,
+    "flagged_for_absence": bool,
+    "dropout_score": float,
+    "days_missed": float,
+    "recent_weeks": "int8",
+    "weeks_shown": int,
+}
 """Those of a run. `course` is a position among its courses, and `days_missed` is `days_absent` without breaks.
 `recent_weeks` is [learner, week] of active days, the oldest first, and the last `weeks_shown` follow their start."""
 
@@ -42,7 +53,8 @@ EARLIER_LISTS: Schema = {
     **dict.fromkeys(("flagged", "finished", "withdrawn"), bool),
     **dict.fromkeys(("score", "days_absent", "absent"), float),
 }
-"""The active learners of earlier weeks. `row` is theirs in today's list, and `absent` NaN if it is no fair test."""
+"""Those who could be put forward in earlier weeks.
+ `row` is theirs in today's list, and `absent` NaN if it is no fair test."""
 
 RESERVED = (*AT_RISK, "alias", "report")
 """A roster's column with one of these names gets a prefix."""

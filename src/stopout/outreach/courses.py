@@ -6,9 +6,12 @@ from stopout.activity.snapshot import Snapshot
 from stopout.core.days import NEVER, WEEK, day_date, is_active
 from stopout.core.tables import Table, conform
 from stopout.outreach.columns import WEEKS
+from stopout.outreach.shortlist import DAYS_OF_A_REGULAR
 
 ENDED_SHARE = 0.1
 """A class that makes less than this share of its usual visits looks finished, and not merely smaller."""
+OPEN_COURSE_SIZE, OPEN_COURSE_SHARE = 100, 1 / 3
+"""In a course that costs nothing to join, a third or more look and leave. Where people pay or must attend, few do."""
 RECENT_DAYS = 4 * WEEK
 """A break that ended longer ago than this excuses too little of today's list to be worth a note."""
 
@@ -43,9 +46,20 @@ def course_standings(snapshot: Snapshot) -> Table:
         "alarm": alarm,
         "holiday": holiday,
         "excused": np.bincount(snapshot.activity.learners.course[excused], minlength=len(courses)),
+        "age": snapshot.as_of - np.where(calendar.declared_start > -NEVER, calendar.declared_start, calendar.start),
+        "open": _is_open(snapshot),
         "cut_short": calendar.cut_short,
         "last_seen": calendar.last_visit.astype("datetime64[D]"),
     }
+
+
+def _is_open(snapshot: Snapshot) -> np.ndarray:
+    """For each course, whether it is large, and many of those who started over a week ago have only looked."""
+    activity = snapshot.activity
+    had_time = activity.visits.day[activity.first_visit] <= snapshot.as_of - WEEK
+    only_looked = activity.last_visit - activity.first_visit + 1 < DAYS_OF_A_REGULAR
+    started, looked = (np.bincount(activity.learners.course, marks) for marks in (had_time, had_time & only_looked))
+    return (started >= OPEN_COURSE_SIZE) & (looked >= OPEN_COURSE_SHARE * started)
 
 
 def course_weeks(snapshot: Snapshot) -> Table:

@@ -1,5 +1,6 @@
 """The lists that `predict` gives for the weeks before, which show who is new and how those lists turned out."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import repeat
 
@@ -11,6 +12,7 @@ from stopout.core.tables import Table, conform, stack, take
 from stopout.outreach.columns import EARLIER_LISTS
 from stopout.outreach.forecast import Forecast, NothingRunning, forecast
 from stopout.outreach.recipe import Recipe
+from stopout.targets.dropout import DROPOUT
 
 PAST_WEEKS = 4
 ENOUGH_FOR_A_RECORD = 20_000
@@ -19,23 +21,31 @@ ENOUGH_FOR_A_RECORD = 20_000
 
 def earlier_lists(history: History, as_of: int, recipe: Recipe, today: Forecast) -> Table:
     """The table `EARLIER_LISTS`, for the learners who are still on today's list."""
-    keys = zip(today.learners["course_id"].tolist(), today.learners["learner_id"].tolist(), strict=True)
-    row_of, lists = {key: row for row, key in enumerate(keys)}, [dict.fromkeys(EARLIER_LISTS, np.zeros(0))]
+    row_of, lists = (
+        {key: row for row, key in enumerate(_keys(today.learners))},
+        [dict.fromkeys(EARLIER_LISTS, np.zeros(0))],
+    )
     for weeks_ago in range(1, 1 + (PAST_WEEKS if len(row_of) < ENOUGH_FOR_A_RECORD else 1)):
         day = as_of - weeks_ago * WEEK
         with suppress(NothingRunning):
-            then = forecast(history, day, recipe, explained=False).learners
-            then = take(then, then["status"] == "active")
-            keys = zip(then["course_id"].tolist(), then["learner_id"].tolist(), strict=True)
-            then["row"] = np.fromiter(map(row_of.get, keys, repeat(-1)), np.int64)
+            then = forecast(history, day, recipe, explained=False, both_targets=False).learners
+            if recipe.target is DROPOUT:
+                then = take(then | {"score": then["dropout_score"]}, then["reachable"])
+            else:
+                then = take(then, then["status"] == "active")
+            then["row"] = np.fromiter(map(row_of.get, _keys(then), repeat(-1)), np.int64)
             then = take(then, then["row"] >= 0)
             course = today.learners["course"][then["row"]]
             week = (today.weeks["last_day"] == np.datetime64(day + WEEK, "D")) & today.weeks["ordinary"]
             fair = np.isin(today.courses["course_id"], today.weeks["course_id"][week])[course]
-            fair &= recipe.saved is None or recipe.saved.learned_through <= day
+            fair &= recipe.saved is None or recipe.saved.absence.learned_through <= day
             absent = np.where(fair, today.learners["recent_weeks"][then["row"], -weeks_ago] == 0, np.nan)
             lists.append(then | {"course": course, "weeks_ago": np.full(len(course), weeks_ago), "absent": absent})
     return conform(stack(lists), EARLIER_LISTS)
+
+
+def _keys(learners: Table) -> Iterator[tuple[str, str]]:
+    return zip(learners["course_id"].tolist(), learners["learner_id"].tolist(), strict=True)
 
 
 def newly_flagged(learners: Table, earlier: Table) -> np.ndarray:

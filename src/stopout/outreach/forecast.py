@@ -1,27 +1,24 @@
 """One day's forecast: learn from the past, then score, rank and flag the learners of the running courses."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from stopout.activity.history import History
-from stopout.activity.snapshot import Snapshot
 from stopout.core.days import day_date
 from stopout.core.errors import StopoutError
 from stopout.core.progress import Progress, silent
 from stopout.core.tables import Table, stack, take
 from stopout.core.words import some
-from stopout.engine.shards import Shards
-from stopout.models.adapting import adapted
-from stopout.models.plus_model import PlusModel
+from stopout.models.model_file import Models
 from stopout.models.risk_model import RiskModel
 from stopout.outreach.courses import course_standings, course_weeks
+from stopout.outreach.learning import learn_absence, learn_dropout
 from stopout.outreach.listing import list_people
-from stopout.outreach.notes import notes_on_model
 from stopout.outreach.recipe import Recipe
 from stopout.outreach.scoring import score_learners
-from stopout.outreach.shortlist import flag
-from stopout.targets.examples import gather_examples
+from stopout.outreach.shortlist import flag_for_absence, flag_for_dropout, reachable
+from stopout.targets.dropout import DROPOUT
 
 
 class NothingRunning(StopoutError):
@@ -32,7 +29,7 @@ class NothingRunning(StopoutError):
 class Forecast:
     """One day's scored list, before it is compared with earlier weeks and put into words."""
 
-    model: PlusModel
+    models: Models
     learners: Table
     """A row for each learner of a running course, in the order of the list."""
     about: Table
@@ -44,41 +41,57 @@ class Forecast:
     weeks: Table
     """Empty unless the forecast is explained."""
     notes: list[str]
-    """On the model."""
+    """On the models."""
+    target: str
+    """The name of the target that learners are put forward by."""
+
+    @property
+    def dropout_means(self) -> str:
+        """What dropping out is taken to be."""
+        return self.models.dropout_means
 
 
 def forecast(
-    history: History, as_of: int, recipe: Recipe, explained: bool = True, progress: Progress = silent
+    history: History,
+    as_of: int,
+    recipe: Recipe,
+    explained: bool = True,
+    both_targets: bool = True,
+    progress: Progress = silent,
 ) -> Forecast:
-    """The forecast for `as_of`. Without `explained` it has no reasons or weeks, and all else is the same."""
-    snapshots = history.snapshots(as_of)
+    """The forecast for `as_of`.
+
+    Without `explained` it has no reasons or weeks. Without `both_targets` it learns only what decides `flagged`.
+    """
+    snapshots, by_dropout = history.snapshots(as_of), recipe.target is DROPOUT
     courses, left_off = _running_courses(snapshots.gather(course_standings), as_of)
     progress("Learning from past weeks", None)
-    model, rivals, notes = _models(snapshots, as_of, recipe, courses["course_id"])
+    wanted = {"": learn_absence, "dropout_": learn_dropout}
+    deciding = "dropout_" if by_dropout else ""
+    learned = {
+        prefix: learn(snapshots, as_of, recipe, courses["course_id"])
+        for prefix, learn in wanted.items()
+        if both_targets or prefix == deciding
+    }
+    ours = learned[deciding]
+    models: dict[str, RiskModel] = {f"{prefix}{{}}": each.model for prefix, each in learned.items()}
+    models |= {f"{{}} {name}": rival for name, rival in ours.rivals.items()}
+
     progress("Scoring learners", None)
-    scored = snapshots.gather(score_learners, model, rivals, recipe.groups, explained, snapshots.threads_each)
+    explaining = ours.model if explained else None
+    scored = snapshots.gather(score_learners, models, recipe.groups, explaining, snapshots.threads_each)
     learners, about = list_people(stack(scored), courses["course_id"], history.people_on(as_of))
-    learners["flagged"] = flag(learners, learners["course"], recipe.top)
+    learners["reachable"] = reachable(learners, courses["age"][learners["course"]])
+    if "risk" in learners:
+        learners["flagged"] = learners["flagged_for_absence"] = flag_for_absence(learners, recipe.top)
+    if by_dropout:
+        learners["flagged"] = flag_for_dropout(learners, courses["open"][learners["course"]], recipe.top)
     weeks = stack(snapshots.gather(course_weeks)) if explained else {}
     weeks = weeks and take(weeks, np.argsort(weeks["course_id"], kind="stable"))
-    notes += notes_on_model(model, as_of, was_given=recipe.saved is not None)
-    return Forecast(model, learners, about, courses, left_off, weeks, notes)
-
-
-def _models(
-    snapshots: Shards[Snapshot], as_of: int, recipe: Recipe, course_ids: np.ndarray
-) -> tuple[PlusModel, dict[str, RiskModel], list[str]]:
-    """Our model, its rivals, and any note on a saved model."""
-    if recipe.saved:
-        model = recipe.saved.on(as_of)
-        if not model.gives_risk or model.knows(course_ids):
-            return model, {}, []
-        model, note = adapted(model, gather_examples(snapshots, recipe.target), course_ids)
-        return model, {}, [note]
-    examples = gather_examples(snapshots, recipe.target, recipe.groups)
-    extra = [group.name for group in recipe.extra_groups]
-    rivals = {name: rival.fit(examples) for name, rival in recipe.rivals.items()}
-    return replace(recipe.model, ignored=extra).fit(examples), rivals, []
+    absence, dropout = (learned.get(prefix, ours) for prefix in wanted)
+    notes = [note for each in learned.values() for note in each.notes]
+    both = Models(absence.model, dropout.model, dropout.meaning)
+    return Forecast(both, learners, about, courses, left_off, weeks, notes, recipe.target.name)
 
 
 def _running_courses(standings: list[Table], as_of: int) -> tuple[Table, list[str]]:

@@ -1,26 +1,16 @@
-"""The kinds of learner, each with a next step to suggest. They describe habits, and play no part in the risk."""
+"""The kinds of learner, each with a next step to suggest. A learner's kind follows from their first reason."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.core.days import WEEK, is_active
+from stopout.core.days import WEEK
 from stopout.core.tables import Table
+from stopout.feature_groups.habit_reasons import LONG_GONE_DAYS, STEADY_DAYS_A_WEEK
 
-RECENTLY_LAPSED_DAYS = 4 * WEEK
-STEADY_DAYS_A_WEEK = 2
-CLASS_ATTEMPTS = 0.25
-"""Attempting nothing is worth a remark once this share of the active class has attempted something."""
-DESCRIBING = (
-    "tenure",
-    "active_days",
-    "active_days_last_week",
-    "active_days_ever",
-    "problem_ever",
-    "video_ever",
-    "access_ever",
-)
-"""The features that kinds are told from."""
+RECENTLY_LAPSED_DAYS = LONG_GONE_DAYS
+DESCRIBING = ("tenure", "active_days", "active_days_last_week")
+"""The features that tell the kinds of those who have no reason."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +25,16 @@ LEARNER_KINDS = {
     "withdrawn": Kind("Has withdrawn", ""),
     "finished": Kind("Has finished", ""),
     "not_started": Kind("Has not started", "Check that they can sign in, and send a link to the first task."),
+    "missed_work": Kind("Has missed work", "Ask what got in the way of the work, and agree a date or a way forward."),
+    "low_marks": Kind("Has low marks", "Offer to go through the marked work together."),
     "looked_once": Kind("Looked once", "Welcome them, and point to one short task to start with."),
     "long_gone": Kind("Gone for weeks", "Ask whether they mean to go on."),
     "gone_quiet": Kind("Has gone quiet", "Say that they were missed, and offer a way to catch up."),
     "came_back": Kind("Back after a gap", "Welcome them back, and say what matters most of what they missed."),
-    "fading": Kind("Was steady, is fading", "Write personally, and ask what has changed."),
+    "fading": Kind("Is fading", "Write personally, and ask what has changed."),
     "watching": Kind("Looks but attempts nothing", "Invite them to try one easy exercise, with help on offer."),
-    "newcomer": Kind("Just started", "Ask how the first week went."),
+    "behind": Kind("Is behind the class", "Say which parts matter most, and help them plan to catch up."),
+    "newcomer": Kind("Just started", "Ask how their start has gone, and what they need."),
     "occasional": Kind("Comes now and then", "Help them to set a regular time to study."),
     "steady": Kind("Comes regularly", "A short word of encouragement may be enough."),
 }
@@ -52,29 +45,15 @@ def came_back(learners: Table) -> np.ndarray:
     return (learners["active_days"] > 0) & (learners["active_days_last_week"] == 0) & (learners["tenure"] > 2 * WEEK)
 
 
-def kinds_of(learners: Table, course: np.ndarray, unnamed_work: np.ndarray) -> np.ndarray:
-    """Each learner's position in LEARNER_KINDS: the first kind that fits.
-
-    `unnamed_work` says of each course whether work was handed in by rows that name nobody, and so may be anyone's.
-    """
-    days, days_absent = learners["active_days"], learners["days_missed"]
-    earlier_weeks = learners["tenure"] / WEEK - 1
-    usual_days = (learners["active_days_ever"] - days) / np.maximum(earlier_weeks, 1)
-    active, attempted = days > 0, learners["problem_ever"] > 0
-    class_attempts = np.bincount(course, active & attempted) >= CLASS_ATTEMPTS * np.bincount(course, active)
-    class_attempts &= ~unnamed_work
-    fits = {
-        "withdrawn": learners["withdrawn"],
-        "finished": learners["finished"],
-        "not_started": np.isnan(days_absent),
-        "looked_once": learners["active_days_ever"] == 1,
-        "long_gone": days_absent >= RECENTLY_LAPSED_DAYS,
-        "gone_quiet": ~is_active(days_absent),
-        "came_back": came_back(learners),
-        "fading": (usual_days >= STEADY_DAYS_A_WEEK) & (days <= usual_days / 2),
-        "watching": ~attempted & class_attempts[course] & (learners["video_ever"] + learners["access_ever"] > 0),
-        "newcomer": earlier_weeks <= 0,
-        "occasional": (usual_days < STEADY_DAYS_A_WEEK) & (days <= STEADY_DAYS_A_WEEK),
-        "steady": np.ones(len(days), bool),
-    }
-    return np.select([fits[name] for name in LEARNER_KINDS], range(len(LEARNER_KINDS)))
+def kinds_of(learners: Table) -> np.ndarray:
+    """Each learner's kind: by their standing, else by their first reason, else by their last two weeks."""
+    fits = [
+        (learners["withdrawn"], "withdrawn"),
+        (learners["finished"], "finished"),
+        (learners["status"] == "not_started", "not_started"),
+        (learners["reason_kind"].astype(bool), learners["reason_kind"]),
+        (came_back(learners), "came_back"),
+        (learners["tenure"] <= WEEK, "newcomer"),
+        (learners["active_days"] + learners["active_days_last_week"] < 2 * STEADY_DAYS_A_WEEK, "occasional"),
+    ]
+    return np.select([marks for marks, _ in fits], [np.array(kind, object) for _, kind in fits], "steady")

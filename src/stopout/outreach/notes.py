@@ -4,10 +4,9 @@ from datetime import date
 
 import numpy as np
 
-from stopout.core.days import WEEK, day_date
+from stopout.core.days import WEEK
 from stopout.core.tables import Table
 from stopout.core.words import counted, some
-from stopout.models.plus_model import PlusModel
 
 ALARMS_SHOWN = 3
 COURSES_NAMED = 30
@@ -38,29 +37,6 @@ def notes_on_day(as_of: date, later_visits: int) -> list[str]:
     return notes
 
 
-def notes_on_model(model: PlusModel, as_of: int, was_given: bool) -> list[str]:
-    """Why there is no risk, and whether the model knows the future."""
-    notes = []
-    if not model.gives_risk:
-        if was_given:
-            why = "The given model learned from no outcomes"
-        elif model.examples:
-            why = "In the weeks so far everyone stayed, or everyone left, so there is no difference to learn from"
-        else:
-            why = "No week's outcome is known yet"
-        how = (
-            "a starter model learned from other courses"
-            if model.networks
-            else "days absent, then by fewest active days"
-        )
-        notes.append(f"{why}. Learners are ranked by {how}, and risk is left empty.")
-    if model.learned_through > as_of:
-        notes.append(
-            f"The given model learned from days up to {day_date(model.learned_through)}, so this is no fair test."
-        )
-    return notes
-
-
 def notes_on_calendar(courses: Table) -> list[str]:
     """Which courses' logs stop early, and whom breaks have excused."""
 
@@ -81,6 +57,13 @@ def notes_on_calendar(courses: Table) -> list[str]:
     if excused := courses["excused"][~inferred].sum():
         notes.append(f"A declared break is no absence, which keeps {counted(excused, 'learner')} active.")
     return notes
+
+
+def notes_on_open_courses(courses: Table) -> list[str]:
+    """That those who only looked are passed over. It names no course, so that any report can show it."""
+    count = courses["open"].sum()
+    rule = "those who came on three days or more are put forward first"
+    return [f"In {counted(count, 'course')} many only look and leave, so {rule}."] if count else []
 
 
 def notes_on_left_off(left_off: list[str]) -> list[str]:

@@ -8,9 +8,11 @@ import numpy as np
 from stopout.core.errors import StopoutError
 from stopout.feature_groups.group import FeatureGroup
 from stopout.feature_groups.matrix import GROUPS
+from stopout.models.model_file import Models
 from stopout.models.plus_model import PlusModel
 from stopout.models.risk_model import RiskModel
-from stopout.models.starter import starter_model
+from stopout.models.starter import starter_models
+from stopout.targets.dropout import DROPOUT
 from stopout.targets.target import ABSENCE, Target
 
 
@@ -19,10 +21,12 @@ class Recipe:
     """The choices behind a list. The same recipe, history and day always give the same list."""
 
     top: int | None = None
-    starter: bool = True
-    saved: PlusModel | None = None
-    """A model to use as it is, in place of learning one."""
-    target: Target = ABSENCE
+    starter: bool | Models = True
+    """Whether to lean on the starter models that ship with stopout, or others to lean on."""
+    saved: Models | None = None
+    """Models to use as they are, in place of learning."""
+    target: Target = DROPOUT
+    """What learners are put forward by."""
     extra_groups: Sequence[FeatureGroup] = ()
     """Features that only the rivals see."""
     rivals: Mapping[str, RiskModel] = field(default_factory=dict)
@@ -42,6 +46,14 @@ class Recipe:
         return (*GROUPS, *self.extra_groups)
 
     @property
+    def starters(self) -> Models:
+        """Our models before they have learned."""
+        if isinstance(self.starter, Models):
+            return self.starter
+        return starter_models() if self.starter else Models(PlusModel(), PlusModel(), "")
+
+    @property
     def model(self) -> PlusModel:
-        """Our model before it has learned."""
-        return starter_model() if self.starter and self.target is ABSENCE else PlusModel()
+        """Our model of `target` before it has learned."""
+        starters = {DROPOUT.name: self.starters.dropout, ABSENCE.name: self.starters.absence}
+        return (self.target in (DROPOUT, ABSENCE) and starters[self.target.name]) or PlusModel()

@@ -14,14 +14,15 @@ from stopout.core.progress import Progress, silent
 from stopout.core.results import Result
 from stopout.core.tables import Table, as_frame, conform
 from stopout.core.words import counted
-from stopout.models.plus_model import PlusModel
+from stopout.models.model_file import Models
 from stopout.outreach.columns import AT_RISK, LEARNERS
 from stopout.outreach.earlier_lists import earlier_lists, newly_flagged
 from stopout.outreach.forecast import forecast
-from stopout.outreach.learner_kinds import LEARNER_KINDS, came_back, kinds_of
-from stopout.outreach.notes import alarms, notes_on_calendar, notes_on_day, notes_on_left_off
+from stopout.outreach.learner_kinds import came_back, kinds_of
+from stopout.outreach.notes import alarms, notes_on_calendar, notes_on_day, notes_on_left_off, notes_on_open_courses
 from stopout.outreach.recipe import Recipe
 from stopout.outreach.shortlist import bands
+from stopout.targets.dropout import DROPOUT
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,13 +39,20 @@ class Run(Result):
     courses: Table
     weeks: Table
     earlier: Table
-    model: PlusModel
+    models: Models
+    target: str
+    """The name of the target that learners are put forward by."""
     top: int | None
     next_steps: Mapping[str, str]
     warnings: tuple[str, ...]
     """What everyone who reads the list should know. None names a person or a file."""
     reading: tuple[str, ...]
     """What was read and left out. These may name people and files."""
+
+    @property
+    def dropout_means(self) -> str:
+        """What dropping out is taken to be."""
+        return self.models.dropout_means
 
     @property
     def table(self) -> Table:
@@ -76,18 +84,18 @@ def make_run(
     learners, course_ids = today.learners, today.courses["course_id"]
     progress("Comparing with earlier weeks", None)
     earlier = earlier_lists(history, as_of, recipe, today)
-    kind = kinds_of(
-        learners, learners["course"], np.isin(course_ids, list(history.log.courses_with_unnamed_work(as_of)))
-    )
+    kind = kinds_of(learners)
     learners |= {
         "last_seen": np.datetime64(as_of, "D") - learners["days_absent"].astype("timedelta64[D]"),
         "band": bands(learners["risk"]),
         "newly_at_risk": newly_flagged(learners, earlier),
         "came_back": came_back(learners),
-        "kind": np.array(list(LEARNER_KINDS), object)[kind],
-        "next_step": np.array([next_steps[name] for name in LEARNER_KINDS], object)[kind],
+        "kind": kind,
+        "next_step": np.array(list(map(next_steps.__getitem__, kind.tolist())), object),
     }
     reading, warnings = history.reading_notes(as_of, course_ids), today.notes
+    if recipe.target is DROPOUT:
+        warnings += notes_on_open_courses(today.courses)
     if day is None:
         reading.append(f"As of {day_date(as_of)}, the last complete day of the log. `as_of` picks another.")
         warnings = notes_on_day(day_date(as_of), sum(history.activity.gather(visits_after, as_of + 1))) + warnings
@@ -98,7 +106,8 @@ def make_run(
         courses=today.courses,
         weeks=today.weeks,
         earlier=earlier,
-        model=today.model,
+        models=today.models,
+        target=today.target,
         top=recipe.top,
         next_steps=next_steps,
         warnings=tuple(warnings),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from stopout.core.days import WEEK
 from stopout.core.tables import Table
 from stopout.outreach.columns import BANDS
 
@@ -10,6 +11,10 @@ LEAST_RISK, HIGH_RISK = 0.1, 0.5
 CAP_SHARE, SMALLEST_CAP, LARGEST_CAP = 0.2, 5, 50
 """The default list is at most this share of a course, within these numbers: what one tutor can write to."""
 SHARE_WITHOUT_RISK = 0.1
+REACH_DAYS = 4 * WEEK
+"""A message seldom brings back someone who has been gone for longer."""
+DAYS_OF_A_REGULAR = 3
+"""Someone who has come on fewer days has only looked."""
 
 
 def bands(risk: np.ndarray) -> np.ndarray:
@@ -27,7 +32,7 @@ def open_to_contact(learners: Table) -> np.ndarray:
 
 
 def quotas(group: np.ndarray, risk: np.ndarray, top: int | None) -> np.ndarray:
-    """How many to put forward from each list: `top`, or else as many as are expected to be absent.
+    """How many to put forward from each list: `top`, or else as many as are expected to meet the target.
 
     A fixed level of risk would name nobody in a steady class and most of a MOOC. The expected number suits the first,
     and a cap on it keeps the second to what staff can do.
@@ -65,14 +70,25 @@ def share_in_top(group: np.ndarray, order: np.ndarray, quota: np.ndarray, eligib
     return share
 
 
-def flag(learners: Table, course: np.ndarray, top: int | None) -> np.ndarray:
-    """Whom to contact: the first of each course's active learners who have neither finished nor withdrawn."""
+def reachable(learners: Table, course_age: np.ndarray) -> np.ndarray:
+    """Who is open to contact, and was seen lately or is in a young course."""
+    return open_to_contact(learners) & ((learners["days_missed"] < REACH_DAYS) | (course_age < REACH_DAYS))
+
+
+def flag_for_absence(learners: Table, top: int | None) -> np.ndarray:
+    """The first by `rank` of each course's active learners who are open to contact."""
     eligible = (learners["status"] == "active") & open_to_contact(learners)
-    quota = quotas(course[eligible], learners["risk"][eligible], top)
-    return share_in_top(course, learners["rank"], quota, eligible) > 0
+    return _first(learners["course"], learners["rank"], learners["risk"], eligible, top)
 
 
-def put_forward_by_rule(group: np.ndarray, learners: Table, flagged: np.ndarray) -> np.ndarray:
-    """The share of each learner in a list as long as `flagged` that is made of the longest absent."""
-    quota = np.bincount(group, flagged)
-    return share_in_top(group, -learners["days_absent"].astype(np.int64), quota, open_to_contact(learners))
+def flag_for_dropout(learners: Table, in_open_course: np.ndarray, top: int | None) -> np.ndarray:
+    """The first by `dropout_rank` of each course's reachable. In an open course, those who only looked come last."""
+    only_looked = in_open_course & (learners["days_came"] < DAYS_OF_A_REGULAR)
+    order = learners["dropout_rank"] + len(only_looked) * only_looked
+    return _first(learners["course"], order, learners["dropout_risk"], learners["reachable"], top)
+
+
+def _first(
+    course: np.ndarray, order: np.ndarray, risk: np.ndarray, eligible: np.ndarray, top: int | None
+) -> np.ndarray:
+    return share_in_top(course, order, quotas(course[eligible], risk[eligible], top), eligible) > 0

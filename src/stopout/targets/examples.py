@@ -7,7 +7,6 @@ from zlib import crc32
 import numpy as np
 
 from stopout.activity.snapshot import Snapshot
-from stopout.core.days import WEEK
 from stopout.core.schedule import Schedule
 from stopout.core.tables import Schema, Table, conform, stack, take
 from stopout.engine.shards import Shards, in_threads
@@ -31,6 +30,7 @@ class Examples:
     features: Matrix
     keys: Table
     """The columns of `KEYS`."""
+    target: Target
     as_of: int
     schedules: Mapping[str, Schedule]
 
@@ -46,8 +46,8 @@ class Examples:
 
     @property
     def weight(self) -> float:
-        """What an example is worth. A learner's seven days of one week tell about as much as one does."""
-        return 1 / (1 + (WEEK - 1) * min(self["draw"].max(), 1))
+        """What an example is worth, given that a learner's days in a row share a label."""
+        return 1 / (1 + (self.target.days_sharing_a_label - 1) * min(self["draw"].max(), 1))
 
 
 def gather_examples(
@@ -87,6 +87,8 @@ def _draw(
 ) -> list[Examples]:
     """One shard's examples, in blocks. Only those that can win are described, since features are the costly part."""
     activity, drawn = snapshot.activity, _candidates(snapshot, target, limit)
+    if target.eligible:
+        drawn = take(drawn, target.eligible(LearnerDays(snapshot, drawn["learner"], drawn["day"])))
     if len(drawn["draw"]) > most:
         drawn = take(drawn, drawn["draw"] <= np.partition(drawn["draw"], most)[most])
     drawn = take(drawn, np.argsort(drawn["learner"], kind="stable"))
@@ -96,7 +98,7 @@ def _draw(
         rows = LearnerDays(snapshot, drawn["learner"][block], drawn["day"][block])
         keys = {"course_id": rows.course_ids, "learner_id": rows.learner_ids, "course": course[rows.course]}
         keys |= {"day": rows.day, "label": target.label(rows), "draw": drawn["draw"][block]}
-        return Examples(feature_matrix(rows, groups), conform(keys, KEYS), snapshot.as_of, snapshot.schedules)
+        return Examples(feature_matrix(rows, groups), conform(keys, KEYS), target, snapshot.as_of, snapshot.schedules)
 
     return in_threads(described, learner_blocks(drawn["learner"]), threads)
 
@@ -110,7 +112,7 @@ def _candidates(snapshot: Snapshot, target: Target, limit: float) -> Table:
     visits, seeds = activity.visits, _seeds(snapshot)
     days_as_latest = np.minimum(timeline.gap, timeline.last_day[activity.visit_course] - visits.day + 1)
     found, latest = [], np.arange(len(seeds))
-    for days, chance in sorted(target.eligible.items()):
+    for days, chance in sorted(target.days_absent.items()):
         latest = latest[days_as_latest[latest] > days]
         draw = _hashed(seeds[latest] + np.uint64(days)) / (2.0**64 * chance)
         visit, draw = latest[draw <= limit], draw[draw <= limit]

@@ -7,7 +7,7 @@ import numpy as np
 
 from stopout.activity.snapshot import Snapshot
 from stopout.core.days import ACTIVE_WINDOW, WEEK
-from stopout.core.errors import StopoutError
+from stopout.core.words import counted
 from stopout.feature_groups.learner_days import LearnerDays
 
 MOSTLY_ACTIVE = dict.fromkeys(range(ACTIVE_WINDOW), 1.0) | dict.fromkeys((7, 9, 12, 16, 22, 30, 45, 80, 150, 300), 0.15)
@@ -23,8 +23,14 @@ class Target:
     """For each row, whether the thing happened."""
     known: Callable[[Snapshot], np.ndarray]
     """For each slot of the snapshot's timeline, whether the labels of that course and day are known."""
-    eligible: Mapping[int, float] = field(default_factory=MOSTLY_ACTIVE.copy)
+    meaning: str = ""
+    """What a learner is at risk of, as pages say it."""
+    days_absent: Mapping[int, float] = field(default_factory=MOSTLY_ACTIVE.copy)
     """The numbers of days absent at which a learner gives an example, each with its relative chance of being drawn."""
+    eligible: Callable[[LearnerDays], np.ndarray] | None = None
+    """For each row, whether it may be an example. By default all may."""
+    days_sharing_a_label: int = WEEK
+    """How many of a learner's days in a row tell about as much as one does."""
 
 
 def staying_away(name: str, weeks: int) -> Target:
@@ -35,18 +41,14 @@ def staying_away(name: str, weeks: int) -> Target:
         timeline = snapshot.timeline
         return np.all(each_week, axis=0) & (timeline.day + weeks * WEEK <= timeline.last_day[timeline.course])
 
-    return Target(name, lambda rows: rows.days_to_next_visit > weeks * WEEK, known)
+    return Target(
+        name,
+        lambda rows: rows.days_to_next_visit > weeks * WEEK,
+        known,
+        f"staying away for {counted(weeks, 'week')}",
+        days_sharing_a_label=weeks * WEEK,
+    )
 
 
 ABSENCE = staying_away("absence", weeks=1)
 """The paper's target."""
-TARGETS = {target.name: target for target in (ABSENCE,)}
-
-
-def find_target(target: Target | str) -> Target:
-    """The target that a user named, or their own."""
-    if isinstance(target, Target):
-        return target
-    if (name := str(target).lower()) not in TARGETS:
-        raise StopoutError(f"`target` {target} is unknown. Choose from {', '.join(TARGETS)}.")
-    return TARGETS[name]
