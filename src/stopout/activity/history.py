@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, lru_cache
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from threading import Lock
 from typing import Any
 
@@ -16,17 +16,22 @@ from stopout.activity.aggregate import IDLE_SECONDS, aggregate
 from stopout.activity.daily import Activity
 from stopout.activity.last_day import last_complete_day, last_visits
 from stopout.activity.snapshot import Snapshot, snapshot_on
-from stopout.core.days import day_date, day_number
+from stopout.core.days import NEVER, day_date, day_number
 from stopout.core.errors import StopoutError
 from stopout.core.events import Tally
 from stopout.core.options import Options
 from stopout.core.progress import Progress, silent
 from stopout.core.schedule import Schedule
+from stopout.core.tables import Table
+from stopout.core.work import Coursework
 from stopout.engine.shards import Local, Shards
 from stopout.people.census import Census, take_census
 from stopout.people.checks import check_people
+from stopout.people.courses import overlaid
+from stopout.people.coursework import WorkRecord
 from stopout.people.notes import full_tally, later_staff_notes, people_notes, rows_note
 from stopout.people.register import LAST_DAY, Register, Roll
+from stopout.people.results import results_of, without_outcomes
 from stopout.sources import Log
 from stopout.sources.loading import LogPart, LogParts, open_parts, register_of, settled_on
 
@@ -40,6 +45,7 @@ class Population:
 
     everyone: Shards[Activity]
     register: Register
+    work: WorkRecord
 
 
 @dataclass(frozen=True)
@@ -69,9 +75,32 @@ class History:
         return self._population_on(day).register.on(day)
 
     def snapshots(self, as_of: int) -> Shards[Snapshot]:
-        """The learners' activity as it was known at the end of `as_of`."""
+        """The learners' activity, work and results as they were known at the end of `as_of`."""
         population = self._population_on(as_of)
-        return population.everyone.map(_snapshot, as_of, population.register.on(as_of).set_apart, self.log.schedules)
+        roll = population.register.on(as_of)
+        work, results = population.work.on(roll), results_of(roll) if roll.has_results else {}
+        results = {course: table for course, table in results.items() if _says_anything(table)}
+        schedules = _with_due_dates(self.log.schedules, work)
+        return population.everyone.map(_snapshot, as_of, roll.set_apart, schedules, work, results)
+
+    def work_on(self, day: int) -> dict[str, Coursework]:
+        """The work of each course that has any, as it was known at the end of `day`."""
+        return self._population_on(day).work.on(self.people_on(day))
+
+    def results_on(self, day: int) -> dict[str, Table]:
+        """Each course's `RESULTS` at the end of `day`, with those who never came. Only ended courses have outcomes."""
+        everyone = {course: without_outcomes(table) for course, table in results_of(self.people_on(day)).items()}
+        if self.people_on(day).has_results:
+            for results in self.snapshots(day).gather(attrgetter("results")):
+                everyone |= results
+        return everyone
+
+    def check(self) -> None:
+        """Raise if the log, the roster and the other tables cannot be about the same people and courses."""
+        roll = self.people_on(self.last_day)
+        check_people(roll, self.log.listed_courses)
+        for table in self.population.work.tables if roll.seen.any() else ():
+            table.check(roll)
 
     @cached_property
     def activity(self) -> Shards[Activity]:
@@ -86,7 +115,8 @@ class History:
         log, then, in_the_end = self.log, self.people_on(day), self.people_on(self.last_day)
         on_rows = rows_note(full_tally(self.tally, in_the_end), log.files, log.formats)
         on_people = people_notes(then, log.schedules if log.listed_courses else None, courses)
-        return [on_rows, *log.notes_on(day), *on_people, *later_staff_notes(then, in_the_end)]
+        on_work = self._population_on(day).work.notes(then)
+        return [on_rows, *log.notes_on(day), *on_people, *on_work, *later_staff_notes(then, in_the_end)]
 
     def in_lanes(self, most: int) -> tuple[int, "History"]:
         """How many jobs may run side by side, and this history with one job's share of the threads."""
@@ -113,7 +143,7 @@ def open_history(
     with threadpool_limits(1, "blas"), open_parts(log, options, as_of, progress) as parted:
         progress("Counting each learner's days", None)
         history = history_of(parted, as_of, shards=parted.workspace.limits.threads)
-        check_people(history.people_on(history.last_day), parted.log.listed_courses)
+        history.check()
         yield history
 
 
@@ -128,7 +158,9 @@ def history_of(
         everyone: Shards[Activity] = both.map(itemgetter(0))
         if parted.in_one_piece:
             everyone = Local(everyone.gather(Activity.split, shards)[0], threads)
-        return Population(everyone, register_of(both.gather(itemgetter(1)), parted.log))
+        log = parted.log
+        register = register_of(both.gather(itemgetter(1)), log)
+        return Population(everyone, register, WorkRecord(register, log.work, log.unnamed_since(), log.materials))
 
     @lru_cache(RECOUNTS_KEPT)
     def recount(day: int) -> Population:
@@ -158,6 +190,33 @@ def _of_learners(everyone: Activity, day: int, set_apart: Mapping[str, set[str]]
 
 
 def _snapshot(
-    everyone: Activity, day: int, set_apart: Mapping[str, set[str]], schedules: Mapping[str, Schedule]
+    everyone: Activity,
+    day: int,
+    set_apart: Mapping[str, set[str]],
+    schedules: Mapping[str, Schedule],
+    work: Mapping[str, Coursework],
+    results: Mapping[str, Table],
 ) -> Snapshot | None:
-    return snapshot_on(_of_learners(everyone, day, set_apart), day, schedules)
+    snapshot = snapshot_on(_of_learners(everyone, day, set_apart), day, schedules)
+    if snapshot is None:
+        return None
+    courses, known = snapshot.activity.courses.tolist(), {}
+    for course in filter(results.__contains__, courses):
+        table = results[course]
+        table = without_outcomes(table) if table["outcome"].any() and not snapshot.has_ended(course) else table
+        if _says_anything(table):
+            known[course] = table
+    return replace(snapshot, work={course: work[course] for course in courses if course in work}, results=known)
+
+
+def _says_anything(results: Table) -> bool:
+    return bool((results["withdrawn"] < NEVER).any() or results["outcome"].any())
+
+
+def _with_due_dates(schedules: Mapping[str, Schedule], work: Mapping[str, Coursework]) -> dict[str, Schedule]:
+    """The schedules, with the work's due dates as the deadlines of each course that was given none."""
+    result = dict(schedules)
+    for course, coursework in work.items():
+        if days := sorted(set(coursework.items["due"].tolist()) - {NEVER}):
+            result[course] = overlaid(Schedule(deadlines=tuple(map(day_date, days))), result.get(course, Schedule()))
+    return result

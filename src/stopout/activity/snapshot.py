@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from stopout.activity.breaks import Breaks, find_breaks, on_teaching_days, teaching_days
-from stopout.activity.calendar import Calendar, course_age, infer_calendar
+from stopout.activity.calendar import LONGEST_BREAK, Calendar, course_age, infer_calendar
 from stopout.activity.daily import Activity
 from stopout.activity.timeline import Timeline, lagged
-from stopout.core.days import WEEK
+from stopout.core.days import WEEK, day_number
 from stopout.core.schedule import Schedule
 from stopout.core.tables import Table
 from stopout.core.work import Coursework
@@ -28,7 +28,7 @@ class Snapshot:
     schedules: Mapping[str, Schedule]
     work: Mapping[str, Coursework] = field(default_factory=dict)
     results: Mapping[str, Table] = field(default_factory=dict)
-    """For each course, the table `RESULTS`. Only a course that has ended has outcomes."""
+    """The table `RESULTS` of each course with a withdrawal or an outcome. Only one that has ended has outcomes."""
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -44,6 +44,15 @@ class Snapshot:
     def calendar(self) -> Calendar:
         """The terms of each course."""
         return infer_calendar(self.timeline, self.schedules, self.teaching_day)
+
+    def has_ended(self, course: str) -> bool:
+        """Whether a course is over: by its declared end, or else by a silence longer than a holiday."""
+        end = self.schedules.get(course, Schedule()).end
+        if end and day_number(end) != self.as_of:
+            return day_number(end) < self.as_of
+        calendar, number = self.calendar, self.activity.courses.tolist().index(course)
+        begun, silent = calendar.declared_start[number] <= self.as_of, self.as_of - calendar.end[number] > LONGEST_BREAK
+        return bool(not calendar.running[number] and (end or (begun and silent)))
 
     @cached_property
     def age(self) -> np.ndarray:

@@ -26,11 +26,15 @@ OPTIONAL = {
     "example": ("varchar", "null"),
     "file": ("integer", "0"),
     "detail": ("ubigint", "0"),
+    "work": ("varchar", "null"),
+    "title": ("varchar", "null"),
+    "extended": ("varchar", "null"),
 }
 """The columns that a reader may add, each with its type and its value where the reader has none.
 
 `left_out` is why a row is no learner's activity, and `example` shows such a row. `sign` is a `Sign`. `voided` is when a
-later row withdrew it. `detail` tells apart events that are otherwise alike, where files overlap.
+later row withdrew it. `detail` tells apart events that are otherwise alike, where files overlap. `work` is the id of
+the item that a row hands in, and `title` its name. Where a row grants an extension on it, `extended` is the learner.
 """
 VOIDED = "voided"
 _TYPES = REQUIRED | {name: kind for name, (kind, _) in OPTIONAL.items()}
@@ -174,7 +178,8 @@ _ROWS_KNOWN = f"""
 
 _SIGNS = """
     create or replace view signs as
-    select course_id, learner_id, name, coalesce(time, timestamp '1970-01-01') as time, sign, object
+    select course_id, learner_id, name, coalesce(time, timestamp '1970-01-01') as time, sign, object,
+        work, title, extended
     from identified where sign is not null and course_id is not null and learner_id is not null
 """
 

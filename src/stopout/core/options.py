@@ -25,9 +25,11 @@ class Options:
     timezone: str | None = None
     """Where days begin, such as Europe/Madrid (default: each time's own offset, or else UTC)."""
     roster: Path | None = None
-    """A table of learners: names, emails, roles, tutors, groups, withdrawals."""
+    """A table of learners: names, emails, roles, tutors, groups, withdrawals, outcomes."""
     courses: Path | None = None
     """A table of courses: start and end dates, deadlines, breaks."""
+    work: list[Path] | None = None
+    """A table of due dates, submissions and marks, or Moodle's gradebook or completion report. Repeat for each."""
     memory: str | None = None
     """The most memory to use, such as 2GB. Beyond it, work spills to a scratch folder."""
     threads: int | None = None
@@ -36,3 +38,9 @@ class Options:
     """Where to make the private scratch folder (default: the system's temporary folder; on a cluster, this one)."""
     scheduler: str | None = None
     """The address of a Dask scheduler whose workers share storage with this machine."""
+
+    @property
+    def tables(self) -> list[object]:
+        """Whatever was given for the options that name tables: paths, data frames, mappings or None."""
+        work = self.work if isinstance(self.work, list | tuple) else [self.work]
+        return [self.roster, self.courses, self.kinds, *work]

@@ -1,7 +1,7 @@
 """Plain tables of NumPy columns, which keep pandas off the command line's path."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -42,6 +42,17 @@ def coded(column: np.ndarray) -> tuple[list, np.ndarray]:
     place: dict[object, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(place.__getitem__, column.tolist()), np.int64, len(column))
     return list(place), codes
+
+
+def groups(numbers: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each distinct number, the lowest first, with the positions at which it stands.
+
+    >>> list(groups(np.array([7, 2, 7])))
+    [(2, array([1])), (7, array([0, 2]))]
+    """
+    order = np.argsort(numbers, kind="stable")
+    distinct, starts = np.unique(numbers[order], return_index=True)
+    return zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
 
 
 def conform(table: Table, schema: Schema) -> Table:

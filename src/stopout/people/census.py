@@ -37,6 +37,13 @@ SIGNS: Schema = {
     "rows": np.int32,  # with that sign on that day
     "second": np.int64,  # of the last of them
 }
+WORK: Schema = {
+    "person": np.int64,
+    "item": object,  # its id in the log
+    "title": object,  # or ""
+    "submitted": np.int64,  # the day on which they first handed it in
+    "excused": np.int64,  # the day on which they first got an extension
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,8 @@ class Census:
     """As in `PEOPLE`."""
     signs: Table
     """As in `SIGNS`."""
+    work: Table
+    """As in `WORK`."""
     left_out: tuple[LeftOut, ...]
     """Rows that the readers kept, and that settling left out."""
     rewritten: tuple[tuple[int, int], ...]
@@ -134,6 +143,19 @@ _SIGNS = f"""
         or bool_or(sign in ({Sign.WITHDRAWN}, {Sign.STAFF_ROLE_ENDED}, {Sign.STAFF_ACTION})) over (partition by person)
 """
 
+_WORK = f"""
+    with facts as (
+        select person, work, title, time as submitted, null::timestamp as excused
+        from signs join people using (course_id, learner_id) where work is not null and extended is null
+        union all
+        select person, work, title, null, time from signs join people
+            on signs.course_id = people.course_id and extended = people.learner_id where work is not null
+    )
+    select person, work as item, coalesce(min(title), '') as title,
+        {sql_day("min(facts.submitted)")} as submitted, {sql_day("min(facts.excused)")} as excused
+    from facts group by person, work order by person, work
+"""
+
 _NAMES_BY_FILE = """
     with in_each_file as (
         select course_id, learner_id, file, min(name) as name from identified
@@ -167,6 +189,7 @@ def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
         courses=courses["course_id"],
         people=conform(people, PEOPLE),
         signs=conform(dict(db.execute(_SIGNS if any_signs else f"{_SIGNS} limit 0").fetchnumpy()), SIGNS),
+        work=conform(dict(db.execute(_WORK if any_signs else f"{_WORK} limit 0").fetchnumpy()), WORK),
         left_out=left_out,
         rewritten=tuple(rewritten),
         names_by_file=tuple(person for person in shared if len(person[2]) > 1),
@@ -185,6 +208,7 @@ def merged(parts: Sequence[Census]) -> Census:
         courses=np.concatenate([part.courses for part in parts]),
         people=stack([p.people | {"course": p.people["course"] + courses_before[n]} for n, p in enumerate(parts)]),
         signs=stack([p.signs | {"person": p.signs["person"] + people_before[n]} for n, p in enumerate(parts)]),
+        work=stack([p.work | {"person": p.work["person"] + people_before[n]} for n, p in enumerate(parts)]),
         left_out=tuple(group for part in parts for group in part.left_out),
         rewritten=tuple({span for part in parts for span in part.rewritten}),
         names_by_file=tuple(sorted(person for part in parts for person in part.names_by_file)),

@@ -124,7 +124,7 @@ class Matcher:
         self._surest = np.full(len(table.staff), None)
         for cells in reversed(table.keys):
             self._surest = np.where(cells.astype(bool), cells, self._surest)
-        self._entry, self.first_row = self._entries()
+        self.entry, self.first_row = self._entries()
         self.home = self._homes[self.first_row]
         """Each entry's position among the log's courses, or ANY_COURSE or OTHER_COURSE."""
         self.label = self._surest[self.first_row]
@@ -145,8 +145,8 @@ class Matcher:
     def _pair(self) -> list[_Pairing]:
         found = []
         for place, key in enumerate(self._keys):
-            as_written = _Index(key.values, key.codes, self._homes, self._entry)
-            folded = as_written if key.folded == key.values else _Index(key.folded, key.codes, self._homes, self._entry)
+            as_written = _Index(key.values, key.codes, self._homes, self.entry)
+            folded = as_written if key.folded == key.values else _Index(key.folded, key.codes, self._homes, self.entry)
             for given in (self._ids, self._names):
                 entry = as_written.find(given.values, given.codes, self._course)
                 exact = entry != ABSENT
@@ -226,11 +226,11 @@ class Matcher:
 
     def rows_on(self, day: int) -> np.ndarray:
         """Each entry's row. Of several, it is the enrolment that stands on `day`, and a staff role before another."""
-        if len(self.first_row) == len(self._entry):
+        if len(self.first_row) == len(self.entry):
             return self.first_row
         table, today = self.table, np.datetime64(day, "D")
         order = np.lexsort((table.withdrawn <= today, ~table.staff, table.enrolled > today))
-        return order[np.unique(self._entry[order], return_index=True)[1]]
+        return order[np.unique(self.entry[order], return_index=True)[1]]
 
     def unclaimed(self, match: Match) -> np.ndarray:
         """For each entry, whether it is certain that nobody in the log is that person."""

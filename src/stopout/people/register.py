@@ -25,7 +25,7 @@ class Register:
 
     def __init__(self, census: Census, roster: Roster | None = None, registrations: Roster | None = None) -> None:
         self.enrolled, self.withdrawn = np.full((2, len(census)), np.datetime64("NaT", "D"))
-        self.registered = np.zeros(len(census), bool)
+        self.registered, self.outcome = np.zeros(len(census), bool), np.full(len(census), "", object)
         self.census = census if registrations is None else self._add(census, registrations)
         people = self.census.people
         keys = (people["course"], people["learner_id"], people["name"])
@@ -48,6 +48,9 @@ class Register:
         self.enrolled, self.withdrawn = np.full((2, len(census) + count), np.datetime64("NaT", "D"))
         self.enrolled[person], self.withdrawn[person] = registrations.enrolled[rows], registrations.withdrawn[rows]
         self.registered = np.bincount(person, minlength=len(self.enrolled)) > 0
+        self.outcome = np.full(len(self.enrolled), "", object)
+        if registrations.outcome is not None:
+            self.outcome[person] = registrations.outcome[rows]
         return replace(census, people=people)
 
     def on(self, day: int = LAST_DAY) -> "Roll":
@@ -67,14 +70,14 @@ class Roll:
         self.rows = np.full(len(self.census), ABSENT)
         """Each person's row in the roster."""
         self.listed, as_staff, as_learner = np.zeros((3, len(self.census)), bool)
-        self._gone, self._not_yet = register.withdrawn <= today, register.enrolled > today
+        self._gone, self.not_yet = register.withdrawn <= today, register.enrolled > today
         if matcher and self.match:
-            self._entry_rows, roster = matcher.rows_on(day), matcher.table
-            self.rows = np.append(self._entry_rows, ABSENT)[self.match.entry]
+            self.entry_rows, roster = matcher.rows_on(day), matcher.table
+            self.rows = np.append(self.entry_rows, ABSENT)[self.match.entry]
             self.listed = (self.rows != ABSENT) | self.match.in_doubt
             as_staff, as_learner = self._of_rows(roster.staff), self._of_rows(roster.learner)
             self._gone |= self._of_rows(roster.withdrawn <= today)
-            self._not_yet |= self._of_rows(roster.enrolled > today)
+            self.not_yet |= self._of_rows(roster.enrolled > today)
         self.roles = judge_roles(self.census, day, self.listed | register.registered, as_staff, as_learner)
         self.staff, self.visitor = self.roles.staff_reason > 0, self.roles.visitor
         self.learner = ~(self.staff | self.visitor)
@@ -90,6 +93,33 @@ class Roll:
         for course, person in zip(self.census.course_ids[others], ids[others], strict=True):
             found[course].add(person)
         return dict(found)
+
+    @property
+    def has_results(self) -> bool:
+        """Whether anything could say that a learner withdrew, passed or failed."""
+        return bool(self.register.matcher or self.register.registered.any() or self.withdrawn.any())
+
+    @cached_property
+    def learner_ids(self) -> np.ndarray:
+        """The ids of the census's people, followed by those that the roster's entries have if the log lacks them."""
+        ids, matcher = self.census.people["learner_id"], self.register.matcher
+        return np.append(ids, matcher.label) if matcher else ids
+
+    @cached_property
+    def learner_of_entry(self) -> np.ndarray:
+        """For each of the roster's entries, its position in `learner_ids`, or ABSENT where that is in doubt."""
+        assert self.register.matcher and self.match
+        free, matched = self.register.matcher.unclaimed(self.match), np.flatnonzero(self.match.entry >= 0)
+        learner = np.where(free, len(self.census) + np.arange(len(free)), ABSENT)
+        learner[self.match.entry[matched]] = matched
+        return learner
+
+    def unseen_entries(self, courses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each roster entry's course, and whether it is someone whom the log lacks in one of the marked `courses`."""
+        assert self.register.matcher
+        home = self.register.matcher.home
+        home = np.where((home == ANY_COURSE) & (courses.sum() == 1), courses.argmax(), home)
+        return home, (self.learner_of_entry >= len(self.census)) & (home >= 0) & courses[home.clip(0)]
 
     def withdrawn_among(self, course_ids: np.ndarray, learner_ids: np.ndarray) -> np.ndarray:
         """Whether each of these learners had withdrawn, by the roster, the data set or the log."""
@@ -114,16 +144,16 @@ class Roll:
         """
         census, matcher, wanted = self.census, self.register.matcher, set(courses)
         running = np.array([course in wanted for course in census.courses.tolist()], bool)
-        expected = (self.listed | self.register.registered) & self.learner & ~(self.withdrawn | self._not_yet)
+        expected = (self.listed | self.register.registered) & self.learner & ~(self.withdrawn | self.not_yet)
         people = np.flatnonzero(expected & ~self.seen & running[census.people["course"]])
         course, ids, rows = census.people["course"][people], census.people["learner_id"][people], self.rows[people]
         if matcher and self.match:
             roster, today = matcher.table, np.datetime64(self.day, "D")
-            home = np.where((matcher.home == ANY_COURSE) & (running.sum() == 1), running.argmax(), matcher.home)
+            home, absent = self.unseen_entries(running)
             excused = roster.staff | (roster.withdrawn <= today) | (roster.enrolled > today)
-            absent = matcher.unclaimed(self.match) & ~excused[self._entry_rows] & (home >= 0) & running[home.clip(0)]
+            absent &= ~excused[self.entry_rows]
             course, ids = np.append(course, home[absent]), np.append(ids, matcher.label[absent])
-            rows = np.append(rows, self._entry_rows[absent])
+            rows = np.append(rows, self.entry_rows[absent])
         keys = list(zip(census.courses[course].tolist(), ids.tolist(), strict=True))
         # A person may have a row for the course and another for any course.
         order = [place for _, place in sorted({key: place for place, key in enumerate(keys)}.items())]

@@ -1,4 +1,4 @@
-"""A table of who is enrolled. Nothing in it reaches a model."""
+"""A table of who is enrolled. Nothing in it is a feature of a model."""
 
 from dataclasses import dataclass
 
@@ -31,3 +31,5 @@ class Roster:
     """The file, for messages."""
     own_ids: bool = False
     """Whether the first key is, by its heading, the platform's own id."""
+    outcome: np.ndarray | None = None
+    """One of `OUTCOMES` or "", if the table has such a column. It is never among `columns`."""

@@ -43,6 +43,13 @@ WITHDRAWN_STATUSES = """withdrawn withdrew withdraw withdrawal dropped drop drop
 ENROLLED_STATUSES = """active enrolled enroled registered current continuing invited pending creationpending completed
     complete concluded passed failed graduated reenrolled notwithdrawn activo activa matriculado matriculada alta ativo
     ativa aktiv eingeschrieben actif inscrit inscrite attivo iscritto actief"""
+PASSED = """passed pass passing p distinction merit credit completed complete graduated certified success successful
+    achieved satisfactory aprobado aprobada apto apta aprovado aprovada bestanden admis admise reussi valide promosso
+    superato geslaagd"""
+FAILED = """failed fail failing failure f notpassed didnotpass nopass unsuccessful unsatisfactory notachieved
+    didnotcomplete suspenso suspensa reprobado reprobada noapto noapta reprovado reprovada nichtbestanden durchgefallen
+    notcompleted echec echoue ajourne ajournee bocciato respinto gezakt"""
+NO_OUTCOME_YET = "inprogress ongoing pending unknown active enrolled current continuing incomplete deferred interrupted"
 YES = frozenset(("yes", "y", "true", "t", "1", "10", "x", "si", "ja", "oui", "sim"))
 NO = frozenset(("no", "n", "false", "f", "0", "00", "", "na", "nan", "nat", "null", "none", "nil", "never"))
 NO |= {"nein", "non", "nao", "nee"}
@@ -68,6 +75,16 @@ _ROLE_PATTERNS = (
 """Of several roles in one cell, the first of these decides."""
 _STATUSES = dict.fromkeys(WITHDRAWN_STATUSES.split(), Sign.WITHDRAWN)
 _STATUSES |= dict.fromkeys(ENROLLED_STATUSES.split(), Sign.ENROLLED)
+_OUTCOMES = {
+    spelling: outcome
+    for outcome, spellings in (
+        ("withdrawn", f"{WITHDRAWN_STATUSES} w wd"),
+        ("passed", PASSED),
+        ("failed", FAILED),
+        ("", NO_OUTCOME_YET),
+    )
+    for spelling in spellings.split()
+}
 
 
 def _bare(cell: str) -> str:
@@ -103,7 +120,22 @@ def status_sign(cell: str | None) -> Sign | None:
     >>> status_sign("Withdrawn - medical").name, status_sign("Not withdrawn").name, status_sign("Left-handed")
     ('WITHDRAWN', 'ENROLLED', None)
     """
-    return _STATUSES.get(word(re.split("[:,;/\u2013]| - ", cell or "")[0]))
+    return _STATUSES.get(_without_reason(cell))
+
+
+def outcome_of(cell: str | None) -> str | None:
+    """One of `OUTCOMES`, "" where the cell says that there is none yet, and None if it is not understood.
+
+    >>> outcome_of("Pass with merit"), outcome_of("Not passed"), outcome_of("Dropped out"), outcome_of("n/a")
+    ('passed', 'failed', 'withdrawn', '')
+    """
+    if not (cell or "").strip("-? ") or (word(cell) in NO and word(cell) not in ("f", "0", "00", "no", "false")):
+        return ""
+    return _OUTCOMES.get(_without_reason(re.split("(?i) with ", cell or "")[0]))
+
+
+def _without_reason(cell: str | None) -> str:
+    return word(re.split("[:,;/\u2013]| - ", cell or "")[0])
 
 
 def unknown_roles(cells: Iterable[str | None], where: str) -> list[str]:
@@ -113,16 +145,17 @@ def unknown_roles(cells: Iterable[str | None], where: str) -> list[str]:
         for cell in set(cells)
         if cell and word(cell) not in NO and not role_sign(cell) and not re.search(_one_of(NEUTRAL_ROLES), _bare(cell))
     }
-    return _not_understood(unknown, f"Roles in {where}", "They make nobody staff: write Teacher for those who are")
+    return not_understood(unknown, f"Roles in {where}", "They make nobody staff: write Teacher for those who are")
 
 
 def unknown_statuses(cells: Iterable[str | None], where: str) -> list[str]:
     """A note, if any is needed, on the states of enrolment among `cells` that were not understood."""
     unknown = {cell for cell in set(cells) if cell and word(cell) and not status_sign(cell)}
     effect = "They count as enrolled: write Withdrawn for those who left"
-    return _not_understood(unknown, f"Statuses in {where}", effect)
+    return not_understood(unknown, f"Statuses in {where}", effect)
 
 
-def _not_understood(values: set[str], what: str, effect: str) -> list[str]:
+def not_understood(values: set[str], what: str, effect: str) -> list[str]:
+    """A note, if there are any `values`, that lists some and says what became of them."""
     shown = some([f'"{value[:40]}"' for value in sorted(values)], MOST_VALUES_SHOWN)
     return [f"{what} that were not understood: {shown}. {effect}."] if values else []

@@ -20,6 +20,7 @@ from stopout.sources.recognition import Recognised, recognise
 from stopout.sources.tables.companions import Companions
 from stopout.sources.tables.courses import read_courses
 from stopout.sources.tables.rosters import read_roster
+from stopout.sources.tables.work import read_work
 from stopout.sources.times import dates
 
 __all__ = ["Batch", "EventSource", "Log", "check", "explaining_failures", "open_log"]
@@ -44,6 +45,9 @@ def open_log(log: Any, options: Options, workspace: Workspace) -> Log:
         roster = offered_table(sources, "roster", workspace.db) if options.roster is None else options.roster
         if roster is not None:
             opened.roster = read_roster(roster, opened, options, workspace)
+        work = offered_table(sources, "work", workspace.db) if options.work is None else options.work
+        if work is not None:
+            opened.work = read_work(work, opened, options, workspace)
     if options.kinds is not None and "table" not in opened.formats:
         opened.notes.append("`kinds` has no effect here: it is for tables that are not a known platform's export.")
     opened.notes = list(dict.fromkeys(opened.notes))

@@ -19,8 +19,8 @@ from stopout.sources.files.preview import unique_names
 class EventSource(Protocol):
     """A supplier of a platform's rows, such as a database or an API. Pass one wherever a log is taken.
 
-    It may also have the methods `roster(db)` and `courses(db)`. Each returns the table that the option of its name
-    takes, and is called only if that option is not given.
+    It may also have the methods `roster(db)`, `courses(db)` and `work(db)`. Each returns the table that the option of
+    its name takes, and is called only if that option is not given.
     """
 
     def events(self, db: duckdb.DuckDBPyConnection) -> Iterable[Any]:
@@ -56,7 +56,7 @@ def as_sources(log: Any) -> list[EventSource]:
 
 
 def offered_table(sources: Sequence[EventSource], option: str, db: duckdb.DuckDBPyConnection) -> Any:
-    """The table that one of the sources has for the option `roster` or `courses`, or None."""
+    """The table that one of the sources has for the option `roster`, `courses` or `work`, or None."""
     offers = [getattr(source, option)(db) for source in sources if hasattr(source, option)]
     tables = [table for table in offers if table is not None]
     if len(tables) > 1:

@@ -22,7 +22,7 @@ def input_files(log: Any, opened: Log, options: Options, *others: Any) -> list[P
     paths = [*opened.paths, *(Path(each).expanduser() for each in named if isinstance(each, str | os.PathLike))]
     for folder in {path.parent for path in paths}:
         paths += [path for path in folder.glob("*") if COMPANIONS.fullmatch(path.name)]
-    for table in (options.roster, options.courses, options.kinds, *others):
+    for table in (*options.tables, *others):
         if isinstance(table, str | os.PathLike):
             with suppress(StopoutError):  # what is not there cannot be lost
                 paths += [file.path for file in finding.find(table)]

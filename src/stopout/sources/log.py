@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from stopout.core.schedule import Schedule
 from stopout.people.roster import Roster
+from stopout.people.work_table import WorkTable
 from stopout.sources.batches import Batch
 
 Labels = dict[tuple[str | None, str], int]
@@ -22,6 +23,7 @@ class UnnamedWork(NamedTuple):
     file: int
     day: int
     rows: int
+    title: str | None = None
 
 
 @dataclass
@@ -40,6 +42,10 @@ class Log:
     """The user's own."""
     registrations: Roster | None = None
     """A data set's table of enrolments, which has the log's own ids."""
+    work: list[WorkTable] = field(default_factory=list)
+    """The user's own tables of work, or else a data set's."""
+    materials: set[str] = field(default_factory=set)
+    """The `item_key` of each title that the log shows to be for reading or watching, and not for handing in."""
     notes: list[str] = field(default_factory=list)
     """What the user should know of how the files were taken, such as that one was skipped."""
     course_aliases: dict[str, str] = field(default_factory=dict)
@@ -72,6 +78,11 @@ class Log:
     def courses_with_unnamed_work(self, day: int) -> set[str]:
         """The courses in which, by the end of `day`, work was handed in by rows that name nobody."""
         return {work.course for work in self.unnamed_work if work.day <= day}
+
+    def unnamed_since(self) -> dict[tuple[str, str], int]:
+        """By course and title, the first day on which an item was handed in by a row that names nobody."""
+        latest_first = sorted(self.unnamed_work, key=lambda work: -work.day)
+        return {(work.course, work.title): work.day for work in latest_first if work.title}
 
     def notes_on(self, day: int) -> list[str]:
         """The `notes`, and one for each component whose submissions up to `day` name nobody."""

@@ -49,8 +49,7 @@ def recognise(
     platforms = _platforms(options.format)
     encoding.check(options.encoding)
     pages: Pages = {}
-    tables = (options.roster, options.courses, options.kinds)
-    seen = {Path(path).resolve() for path in tables if isinstance(path, str | os.PathLike)}
+    seen = {Path(path).resolve() for path in options.tables if isinstance(path, str | os.PathLike)}
     matches: list[Recognised] = []
     every_file: list[File] = []
     passed_over: list[StopoutError] = []

@@ -37,3 +37,17 @@ EVENT = _names("""event, event type, event name, kind, action, activity type, ac
 COUNT = _names("count, clicks, sum click, click count, event count, events, hits, views, page views, n")
 OBJECT = _names("""object, object id, item id, item, resource id, resource, content id, step id, block id,
     activity id, page id, problem id, video id, page, url""")
+OUTCOME = _names("outcome, final result, final outcome, course outcome, course result, resultado final, endergebnis")
+WORK_ITEM = _names("""item, item name, assignment, assignment name, assignment title, assessment, assessment name,
+    task, coursework, work, activity, activity name, title, quiz, item id, assignment id, assessment id, id assessment,
+    tarea, actividad, aufgabe, devoir, tarefa, compito, name""")
+DUE = _names("""due, due date, due at, due on, date due, deadline, fecha limite, fecha de vencimiento, frist,
+    abgabetermin, fallig, date limite, echeance, prazo, scadenza""")
+SUBMITTED = _names("""submitted, submitted at, submitted on, submitted date, date submitted, submission date,
+    submission time, time submitted, handed in, handed in on, turned in, completed, completed on, completed at,
+    entregado, abgegeben, abgabedatum, remis, date de remise, entregue, consegnato""")
+MARKED = _names("""marked, marked on, marked at, marked date, date marked, graded, graded at, graded on, graded date,
+    date graded, time graded, returned, calificado, bewertet""")
+WEIGHT = _names("weight, weighting, peso, gewicht, gewichtung, poids, coefficient")
+SCORE = _names("""score, mark, grade, points, marks, result, percent, percentage, nota, calificacion, note, punkte,
+    bewertung, voto""")

@@ -29,9 +29,17 @@ def read_roster(given: object, log: Log, options: Options, workspace: Workspace)
     """The user's roster. Roles and statuses that are not understood go into the log's notes."""
     needs = "a column of learners, such as learner_id, username, email or name"
     preview = open_table(given, _names_learners, needs, workspace, options.encoding)
-    label, rows = preview.file.label, records(preview, preview.fields, workspace)
+    rows = records(preview, preview.fields, workspace)
     table = {name: [row[position] for row in rows] for position, name in enumerate(preview.fields)}
-    blank: list[str | None] = [None] * len(rows)
+    return roster_of(preview, table, len(rows), log, options, workspace)
+
+
+def roster_of(
+    preview: Preview, table: dict[str, list[str | None]], size: int, log: Log, options: Options, workspace: Workspace
+) -> Roster:
+    """The people in `table`, which has `size` cells for each of the preview's fields and is used up."""
+    label = preview.file.label
+    blank: list[str | None] = [None] * size
 
     def take(names: Sequence[str]) -> list[str | None]:
         return table.pop(preview.field(*names) or "", blank)
@@ -48,7 +56,7 @@ def read_roster(given: object, log: Log, options: Options, workspace: Workspace)
     if shown["name"] is blank and preview.field(*headings.FIRST_NAME, *headings.LAST_NAME):
         pairs = zip(take(headings.FIRST_NAME), take(headings.LAST_NAME), strict=True)
         shown["name"] = [" ".join(filter(None, pair)) or None for pair in pairs]
-    elif shown["name"] is blank and _has_unheaded_names(preview):
+    elif shown["name"] is blank and preview.fields and _has_unheaded_names(preview):
         shown["name"] = table.pop(preview.fields[0])
     if shown["name"] is not blank:
         keys["name"] = shown["name"]
@@ -70,6 +78,11 @@ def read_roster(given: object, log: Log, options: Options, workspace: Workspace)
     raised = {cell for cell in set(flags) if vocabulary.word(cell) in vocabulary.YES}
     staff = [signs[role] == Sign.STAFF_ROLE or flag in raised for role, flag in zip(roles, flags, strict=True)]
     log.notes += vocabulary.unknown_roles(roles, label) + vocabulary.unknown_statuses(statuses, label)
+    results = take(headings.OUTCOME)
+    outcomes = {cell: vocabulary.outcome_of(cell) for cell in set(results)}
+    unknown = {cell for cell, outcome in outcomes.items() if cell and outcome is None}
+    effect = "They count as unknown: write passed, failed or withdrawn"
+    log.notes += vocabulary.not_understood(unknown, f"Outcomes in {label}", effect)
 
     columns = {name: cells for name, cells in shown.items() if cells is not blank} | {
         name: cells for name, cells in table.items() if any(cells) and not re.fullmatch(r"column \d+", name)
@@ -85,6 +98,7 @@ def read_roster(given: object, log: Log, options: Options, workspace: Workspace)
         key_headings=tuple(keys),
         label=label,
         own_ids=first_id is not None and first_id == preview.field(*OWN_IDS),
+        outcome=None if results is blank else np.array([outcomes[cell] or "" for cell in results], object),
     )
 
 
