@@ -37,7 +37,7 @@ def test_training_data_is_a_learners_past_beside_what_followed():
 def test_rivals_are_scored_on_the_same_rows_and_leave_our_lists_alone():
     parity = stopout.FeatureGroup("parity", lambda rows: [("odd", rows.learner % 2)])
     rival = make_pipeline(StandardScaler(), LogisticRegression())
-    result = stopout.backtest(LOG, weeks=1, models={"logistic": rival}, feature_groups=[parity])
+    result = stopout.backtest(LOG, weeks=1, target="absence", models={"logistic": rival}, feature_groups=[parity])
     np.testing.assert_array_equal(result.predictions["risk"], stopout.backtest(LOG, weeks=1).predictions["risk"])
     rows = pd.DataFrame(result.predictions).query("status == 'active'")
     figures = pd.DataFrame(result.comparison).query("metric == 'auc'").set_index("name")

@@ -20,7 +20,7 @@ def lists(seed, size=300, blind=0):
     absent = (random.random(len(risk)) < risk) * 1.0
     risk = np.where(learner < blind, random.random(len(risk)) / 2, risk)
     rows = {"learner": learner, "course": learner * 0, "list": week, "order": (-1e6 * risk).astype(int)}
-    return rows | {"risk": risk, "absent": absent, "flagged": risk > 0.6}
+    return rows | {"risk": risk, "label": absent, "flagged": risk > 0.6}
 
 
 def groups(**sizes):
@@ -31,8 +31,8 @@ def test_a_group_that_the_model_is_blind_to_stands_out_on_every_measure():
     rows = lists(0, blind=100)
     table = compare_groups(rows, groups(a=100, b=200), "x").table
     own = rows["learner"] < 100
-    assert table["missed_rate"].tolist() == [1, round(1 - rows["flagged"][~own & (rows["absent"] == 1)].mean(), 3)]
-    assert table["calibration_gap"][0] == round((rows["risk"] - rows["absent"])[own].mean(), 3)
+    assert table["missed_rate"].tolist() == [1, round(1 - rows["flagged"][~own & (rows["label"] == 1)].mean(), 3)]
+    assert table["calibration_gap"][0] == round((rows["risk"] - rows["label"])[own].mean(), 3)
     assert table["abroca"] == pytest.approx([0.35, 0.35], abs=0.06)
     assert max(table[name][0] for name in P_VALUES) < 0.05
 

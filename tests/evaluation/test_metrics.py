@@ -36,8 +36,8 @@ def test_the_figures_are_those_of_scikit_learn(result, population, course):
         "brier": reference.brier_score_loss(judged.absent, judged.risk),
     }
     if population == "active":
-        expected["precision"] = reference.precision_score(rows.absent, rows.flagged)
-        expected["recall"] = reference.recall_score(rows.absent, rows.flagged)
+        expected["precision"] = reference.precision_score(rows.absent, rows.flagged_for_absence)
+        expected["recall"] = reference.recall_score(rows.absent, rows.flagged_for_absence)
     assert table.model[list(expected)].to_dict() == pytest.approx(expected, abs=1e-4)
     by_rule = np.mean([reference.roc_auc_score(each.absent, each.days_absent) for each in lists])
     assert table.rule["auc"] == pytest.approx(by_rule, abs=1e-4)
@@ -80,6 +80,6 @@ def test_intervals_for_auc_cover_the_truth_though_learners_recur():
 
 
 def test_calibration_sets_mean_risk_beside_absence_in_each_tenth():
-    rows = {"risk": np.array([0.02, 0.04, 0.95, np.nan]), "absent": np.array([0, 1, 1, 1.0]), "learner": np.arange(4)}
+    rows = {"risk": np.array([0.02, 0.04, 0.95, np.nan]), "label": np.array([0, 1, 1, 1.0]), "learner": np.arange(4)}
     bins = calibration(rows)
     assert np.allclose([bins["risk"], bins["absent"], bins["predictions"]], [[0.03, 0.95], [0.5, 1], [2, 1]])

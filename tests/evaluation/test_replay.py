@@ -11,6 +11,7 @@ from stopout.commands import simulation
 
 LAST = simulation.last_day(6)
 SHARED = ["course_id", "learner_id", "status", "rank", "risk", "days_absent", "finished", "withdrawn", "flagged"]
+SHARED += ["dropout_rank", "dropout_risk"]
 
 
 @pytest.fixture(scope="module")
@@ -26,13 +27,14 @@ def assert_same_as_predict(log, predictions, day, **options):
     pd.testing.assert_frame_equal(replayed[SHARED], said[SHARED], check_exact=True)
 
 
-def test_every_week_equals_predict_on_that_day(events, tmp_path):
+@pytest.mark.parametrize("target", ["dropout", "absence"])
+def test_every_week_equals_predict_on_that_day(events, tmp_path, target):
     roster = tmp_path / "roster.csv"
     roster.write_text(
         "course_id,learner_id,role,withdrawn\nAlgebra,sim-0001,teacher,\n"
         "Algebra,sim-0002,student,2025-09-20\nAlgebra,sim-9999,student,\n"
     )
-    options = {"roster": roster, "top": 4}
+    options = {"roster": roster, "top": 4, "target": target}
     predictions = pd.DataFrame(stopout.backtest(events, as_of=LAST, **options).predictions)
     assert predictions.as_of.dt.date.unique().tolist() == [simulation.last_day(week) for week in range(1, 6)]
     for day in predictions.as_of.unique():
@@ -52,6 +54,13 @@ def test_outcomes_are_the_next_seven_days_and_unknown_past_the_end_of_an_export(
             assert (rows.absent == ~rows.learner_id.isin(next_week.learner_id)).all()
 
 
+def test_the_absence_measures_are_the_same_whichever_list_is_shown(events):
+    by_dropout, by_absence = (stopout.backtest(events, as_of=LAST, target=name) for name in ("dropout", "absence"))
+    pd.testing.assert_frame_equal(by_dropout.to_pandas(), by_absence.to_pandas())
+    assert (by_dropout.predictions["flagged_for_absence"] == by_absence.predictions["flagged"]).all()
+    assert (by_dropout.predictions["flagged"] != by_absence.predictions["flagged"]).any()
+
+
 def test_the_latest_weeks_are_the_same_alone_and_in_one_thread(events):
     whole = pd.DataFrame(stopout.backtest(events, as_of=LAST, threads=2).predictions)
     latest = pd.DataFrame(stopout.backtest(events, as_of=LAST, weeks=2, threads=1).predictions)
@@ -65,6 +74,7 @@ def test_the_latest_weeks_are_the_same_alone_and_in_one_thread(events):
         ({"as_of": simulation.last_day(1)}, "nothing to score"),
         ({"as_of": "2001-01-01"}, "nothing to score"),
         ({"weeks": 0}, "`weeks` must be at least 1"),
+        ({"target": "grades"}, "`target` grades is unknown"),
         ({"top": -1}, "`top` must be"),
         ({"fairness": "gender"}, "`fairness` gender: there is no such column"),
     ],

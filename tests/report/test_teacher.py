@@ -1,5 +1,7 @@
 """The teacher's page, driven in a real browser."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -45,7 +47,24 @@ def downloaded(page, label="Export CSV"):
     return download.value.path()
 
 
-def test_the_first_screen_says_whom_to_contact_and_why(page, listed):
+def test_the_list_is_in_the_order_of_dropout_rank_and_says_what_dropping_out_means(page, listed):
+    flagged = [row for row in listed if row["flagged"] == "true"]
+    flagged.sort(key=lambda row: (int(row["dropout_rank"]), -float(row["dropout_risk"])))
+    assert names(page) == [row["name"] for row in flagged]
+    assert "lapsed" in {row["status"] for row in flagged}
+    reachable = sum(int(row["days_absent"] or 99) < 28 and row["finished"] == "false" for row in listed)
+    expect(page.locator(".lead")).to_contain_text(f"{len(flagged)} of {reachable} reachable learners")
+    expect(page.locator(".lead")).to_contain_text("Dropping out here means staying away for four weeks")
+    page.fill("#search", flagged[-1]["learner_id"])
+    shown = [int(figure) / 100 for figure in re.findall(r"(\d+)%", page.locator("#list .risk").inner_text())]
+    assert shown == pytest.approx([float(flagged[-1][name]) for name in ("dropout_risk", "risk")], abs=0.011)
+
+
+def test_the_first_screen_of_a_list_by_absence_says_whom_to_contact_and_why(visit, school, tmp_path):
+    stopout.predict(
+        school / "private-log.csv", as_of=AS_OF, roster=school / "roster.csv", out=tmp_path, target="absence"
+    )
+    page, listed = visit(tmp_path / "report.html"), read_rows(tmp_path / "at_risk.csv")
     flagged = sorted((row for row in listed if row["flagged"] == "true"), key=lambda row: -float(row["risk"]))
     assert names(page) == [row["name"] for row in flagged]
     expect(page.locator(".lead")).to_contain_text(f"{len(flagged)} of {sum(r['status'] == 'active' for r in listed)}")
@@ -95,7 +114,8 @@ def test_filters_combine(page, listed):
     page.get_by_label("Filter by tutor").select_option("Tutor B")
     page.get_by_label("Filter by group").select_option("Set 1")
     wanted = [r["name"] for r in listed if (r["course_id"], r["tutor"], r["group"]) == ("Botany", "Tutor B", "Set 1")]
-    assert names(page) == wanted == [row["name"] for row in read_rows(downloaded(page))]
+    assert names(page) == [row["name"] for row in read_rows(downloaded(page))]
+    assert sorted(names(page)) == sorted(wanted)
     expect(page.locator("#record .scope")).to_have_text("everyone in Botany")
 
 
@@ -125,12 +145,22 @@ def test_the_charts_and_the_record_count_what_the_log_holds(page, school):
     plot.hover(position={"x": plot.bounding_box()["width"] - 5, "y": 50})
     expect(page.locator("#activity .u-value")).to_contain_text([str(len(seen[0])), str(len(seen[0] & seen[1]))])
     absences = page.locator("#record tbody td:last-child").all_text_contents()
-    assert absences == [f"{len(seen[ago] - seen[ago - 1])} of {len(seen[ago])}" for ago in range(1, 5)]
+    reachable = {ago: set().union(*(seen[week] for week in range(ago, ago + 4))) for ago in range(1, 5)}
+    assert absences == [f"{len(them - seen[ago - 1])} of {len(them)}" for ago, them in reachable.items()]
+
+
+def test_the_record_judges_the_list_that_predict_gave_last_week(page, school):
+    log, last_week = school / "private-log.csv", simulation.last_day(8)
+    table = stopout.predict(log, as_of=last_week, roster=school / "roster.csv").table
+    flagged = set(table["learner_id"][table["flagged"]])
+    came = {row["learner_id"] for row in read_rows(log) if str(last_week) < row["time"][:10] <= str(AS_OF)}
+    cells = page.locator("#record tbody tr").first.locator("td").all_text_contents()
+    assert cells[:2] == [str(len(flagged)), str(len(flagged - came))]
 
 
 def test_the_record_gives_the_verdict_of_a_backtest_of_the_same_weeks(visit, tmp_path):
     log, roster = write_school(tmp_path, {"Algebra": 200, "Botany": 150})
-    stopout.predict(log, as_of=AS_OF, roster=roster, out=tmp_path, split_by="course")
+    stopout.predict(log, as_of=AS_OF, roster=roster, out=tmp_path, split_by="course", target="absence")
     metrics = stopout.backtest(log, as_of=AS_OF, roster=roster, weeks=4).to_pandas()
     auc = metrics[(metrics.population == "active") & (metrics.metric == "auc") & metrics.as_of.isna()]
     whole, algebra, botany = (
@@ -183,13 +213,13 @@ def test_a_first_week_is_ranked_without_risk_and_is_too_early_to_judge(visit, tm
     log = write_rows(tmp_path / "log.csv", simulation.simulate({"Algebra": 30}, weeks=1))
     stopout.predict(log, as_of=simulation.last_day(1), out=tmp_path)
     page = visit(tmp_path / "report.html")
-    expect(page.locator(".notice")).to_contain_text("Learners are ranked by")
+    expect(page.locator(".notice").first).to_contain_text("Learners are ranked by")
     assert page.locator(".risk b").all_text_contents() == ["No. 1", "No. 2", "No. 3"]
     expect(page.locator("#verdict")).to_contain_text("Too early to judge")
 
 
 def test_a_small_class_has_too_little_data_to_judge(visit, tmp_path):
-    stopout.predict(write_school(tmp_path, {"Algebra": 12})[0], as_of=AS_OF, out=tmp_path, top=1)
+    stopout.predict(write_school(tmp_path, {"Algebra": 12})[0], as_of=AS_OF, out=tmp_path, target="absence")
     page = visit(tmp_path / "report.html")
     expect(page.locator("#verdict")).to_contain_text("too little data to judge")
     expect(page.locator("#comparison")).to_be_hidden()
@@ -207,7 +237,7 @@ def test_a_list_of_passers_by_points_to_those_who_are_fading(visit, tmp_path):
     once = {name: np.repeat(cells[:1], 400) for name, cells in events.items()}
     once |= {"learner_id": np.array([f"once-{number}" for number in range(400)], object), "time": day}
     log = write_rows(tmp_path / "log.csv", stack([events, once]))
-    table = stopout.predict(log, as_of=AS_OF, out=tmp_path).table
+    table = stopout.predict(log, as_of=AS_OF, out=tmp_path, target="absence").table
     page = visit(tmp_path / "report.html")
     page.get_by_role("button", name="who came steadily and are fading").click()
     assert names(page) == table["learner_id"][table["kind"] == "fading"].tolist() != []

@@ -1,9 +1,12 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, printable, progress_bar, with_flags
+
+if TYPE_CHECKING:
+    from stopout.commands.backtest import Backtest
 
 
 def backtest(
@@ -14,6 +17,7 @@ def backtest(
     out: Path = Path("stopout-backtest"),
     weeks: int | None = None,
     top: int | None = None,
+    target: str = "dropout",
     fairness: Annotated[list[str] | None, Parameter(negative=())] = None,
     starter: bool = True,
     options: Shared = DEFAULTS,
@@ -25,18 +29,19 @@ def backtest(
     as_of
         The last day to use. Weeks are counted back from it (default: the log's last complete day).
     out
-        The folder for predictions.csv, metrics.csv and backtest.html.
+        The folder for backtest.html and its tables.
     weeks
         Replay only this many of the latest weeks (default: all).
     top
         How many are put forward in each course, as in predict.
+    target
+        Put forward by the risk of dropout, or of absence in the next week, as in predict.
     fairness
         Compare the groups in this column of the roster. Repeat for more.
     starter
         Lean on the built-in starter model while the log has few outcomes of its own.
     """
     from stopout.commands.backtest import backtest
-    from stopout.report.backtest_summary import fairness_verdict, overall, verdict
 
     with progress_bar() as progress:
         result = backtest(
@@ -45,6 +50,7 @@ def backtest(
             out=out,
             weeks=weeks,
             top=top,
+            target=target,
             fairness=fairness or (),
             starter=starter,
             progress=progress,
@@ -52,10 +58,25 @@ def backtest(
         )
     for note in result.notes:
         print(with_flags(note))
-    rows = [(row["label"], row["model"], row["rule"]) for row in overall(result.metrics, "active")]
-    print_table("Among active learners, with 95% intervals", ("Measure", "stopout", "Days-absent rule"), rows)
-    print(verdict(result.metrics))
-    for each in result.fairness:
-        print(printable(f"By {each.column}: {fairness_verdict(each)}"))
-    print(f"Wrote predictions.csv and metrics.csv to {printable(out)}")
+    _print_figures(result)
+    print(f"Wrote the tables to {printable(out)}")
     print(f"Open {printable(out / 'backtest.html')} in a browser.")
+
+
+def _print_figures(result: "Backtest") -> None:
+    from stopout.report import backtest_summary as summary
+    from stopout.report import dropout_summary
+
+    dropouts, lists = result.dropouts, ("stopout", "Days-absent rule")
+    print(f"\n{dropout_summary.meaning(dropouts)} {dropout_summary.answer(dropouts)}")
+    if dropouts.counts:
+        rows = [(row["label"], row["model"], row["rule"]) for row in dropout_summary.rows(dropouts)]
+        print_table("Who dropped out, at the same number of contacts", ("", *lists), rows)
+        print(dropout_summary.verdict(dropouts))
+    rows = [(row["label"], row["model"], row["rule"]) for row in summary.overall(result.metrics, "active")]
+    print()
+    print_table("Next week's absence among active learners, with 95% intervals", ("Measure", *lists), rows)
+    print(summary.verdict(result.metrics))
+    for question, compared in (("Dropping out", result.dropout_fairness), ("Absence", result.fairness)):
+        for each in compared:
+            print(printable(f"{question}, by {each.column}: {summary.fairness_verdict(each)}"))

@@ -17,6 +17,7 @@ from stopout.core.words import counted
 from stopout.engine.csv_tables import earlier_table, write_csv
 from stopout.engine.outputs import replacing
 from stopout.evaluation.comparison import compare_models
+from stopout.evaluation.dropouts import Dropouts, dropout_rows, find_dropouts
 from stopout.evaluation.fairness import Fairness, compare_groups
 from stopout.evaluation.groups import find_column, groups_of
 from stopout.evaluation.metrics import measure, scored_rows
@@ -32,7 +33,19 @@ from stopout.targets.target import Target
 if TYPE_CHECKING:
     import pandas as pd
 
-STARTER_KNOWS_OULAD = "The starter model learned from OULAD, so this is no fair test: add `starter=False`."
+STARTER_KNOWS_OULAD = (
+    "The starter learned from OULAD's modules AAA, BBB, DDD and FFF, so for those this is no fair test: "
+    "add `starter=False`."
+)
+NOTHING_TO_COMPARE = (
+    "No model is compared, since it is too early to say who dropped out. "
+    "Replay more `weeks`, or set `target` to absence."
+)
+FIRST_COLUMNS = {
+    "dropouts.csv": ("list", "dropout_means"),
+    **dict.fromkeys(("fairness.csv", "dropout_fairness.csv"), ("column", "group", "learners")),
+}
+"""The tables that not every backtest writes. An earlier one is known by these, and removed."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,14 +57,19 @@ class Backtest(Result):
     metrics: Table
     """The columns of metrics.csv."""
     comparison: Table
-    """Each model's overall figures among active learners."""
+    """Each model's overall figures on the target that it learned."""
     fairness: list[Fairness]
+    """For next week's absence."""
     notes: list[str]
+    dropouts: Dropouts
+    """How many of those who dropped out were put forward in time, beside the days-absent rule."""
+    dropout_fairness: list[Fairness]
 
     def headline(self) -> str:
         auc = take(self.comparison, self.comparison["metric"] == "auc")
         figures = ", ".join(f"{name} {value:.3f}" for name, value in zip(auc["name"], auc["value"], strict=True))
-        return f"{counted(len(set(self.predictions['as_of'].tolist())), 'week')}; AUC of {figures}"
+        weeks = counted(len(set(self.predictions["as_of"].tolist())), "week")
+        return f"{weeks}; AUC of {figures}" if figures else f"{weeks}; too early to say who dropped out"
 
     def to_pandas(self) -> "pd.DataFrame":
         """The metrics."""
@@ -67,13 +85,13 @@ def backtest(
     top: int | None = None,
     fairness: str | Sequence[str] = (),
     starter: bool = True,
-    target: Target | str = "absence",
+    target: Target | str = "dropout",
     models: Mapping[str, Any] | None = None,
     feature_groups: Sequence[FeatureGroup] = (),
     progress: Progress = silent,
     **options: Any,
 ) -> Backtest:
-    """Replay `predict` every seven days back from `as_of`, and score each list against the week that followed.
+    """Replay `predict` every seven days back from `as_of`, and score each list against what followed.
 
     `weeks` keeps to that many of the latest. `fairness` names columns of the roster whose groups are compared.
     `models` are scikit-learn classifiers or risk models, by name, to score beside ours. They also get the features of
@@ -94,18 +112,27 @@ def backtest(
         notes = history.reading_notes(last_day)
 
     progress("Scoring the lists", None)
-    metrics, compared = measure(replayed, top), []
+    metrics, dropouts = measure(replayed, top), find_dropouts(replayed)
+    for_absence, for_dropout = [], []
     for roster, column in columns:
         groups = groups_of(replayed.learners, roster, column, day_date(last_day))
-        compared.append(compare_groups(scored_rows(replayed, "active"), groups, column))
+        for_absence.append(compare_groups(scored_rows(replayed, "active"), groups, column))
+        for_dropout.append(compare_groups(dropout_rows(replayed), groups, column))
     warnings = [STARTER_KNOWS_OULAD] if starter and "oulad" in history.log.formats else []
     if out is not None:
         progress("Writing the results", None)
-        stale = earlier_table(Path(out, "fairness.csv"), "column", "group", "learners")
+        tables = {"predictions.csv": replayed.predictions, "metrics.csv": metrics, "dropouts.csv": dropouts.counts}
+        if columns:
+            tables["fairness.csv"] = stack([each.table for each in for_absence])
+            tables["dropout_fairness.csv"] = stack([each.table for each in for_dropout])
+        stale = [path for name, first in FIRST_COLUMNS.items() for path in earlier_table(Path(out, name), *first)]
         with replacing(Path(out), input_files(log, history.log, settings), stale) as folder:
-            write_csv(folder / "predictions.csv", replayed.predictions)
-            write_csv(folder / "metrics.csv", metrics)
-            if compared:
-                write_csv(folder / "fairness.csv", stack([each.table for each in compared]))
-            write_backtest_report(folder / "backtest.html", replayed, metrics, compared, warnings, notes)
-    return Backtest(replayed.predictions, metrics, compare_models(replayed, recipe.rivals), compared, notes + warnings)
+            for name, table in tables.items():
+                if table:
+                    write_csv(folder / name, table)
+            compared = {"absence": for_absence, "dropout": for_dropout}
+            write_backtest_report(folder / "backtest.html", replayed, metrics, dropouts, compared, warnings, notes)
+    comparison = compare_models(replayed, recipe.rivals)
+    if recipe.rivals and not len(comparison["name"]):
+        warnings.append(NOTHING_TO_COMPARE)
+    return Backtest(replayed.predictions, metrics, comparison, for_absence, notes + warnings, dropouts, for_dropout)

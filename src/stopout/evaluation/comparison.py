@@ -5,35 +5,39 @@ from collections.abc import Iterable
 import numpy as np
 
 from stopout.core.tables import Table, stack
+from stopout.evaluation.dropouts import LISTS, dropout_rows
 from stopout.evaluation.intervals import Scopes, compare
 from stopout.evaluation.metrics import Ranker, metric_ratios, rule_ranker, scored_rows
 from stopout.evaluation.replay import Replay
 from stopout.outreach.shortlist import open_to_contact, share_in_top
 
+FIGURES = tuple(column + bound for column in ("value", "difference") for bound in ("", "_low", "_high"))
+
 
 def compare_models(replayed: Replay, rivals: Iterable[str]) -> Table:
-    """A row for each `name` and `metric` among active learners: its `value`, and its `difference` from ours.
+    """A row for each `name` and `metric`: its `value`, and its `difference` from ours, with 95% intervals.
 
-    Both have a 95% interval, in `_low` and `_high`. Every model puts as many forward as ours did.
+    Models are scored on the target that they learned: dropping out among the reachable, or any other among active
+    learners. Every model puts as many forward as ours did. There are no rows until some label is known.
     """
-    rows = scored_rows(replayed, "active")
+    rows = dropout_rows(replayed) if replayed.by_dropout else scored_rows(replayed, "active")
+    if not len(rows["list"]):
+        return dict.fromkeys(("name", "metric"), np.zeros(0, object)) | dict.fromkeys(FIGURES, np.zeros(0))
     ours = Ranker(rows["order"], rows["risk"], rows["flagged"].astype(float))
     rankers, quota = (
-        {"stopout": ours, "days-absent rule": rule_ranker(rows, ours)},
+        dict(zip(LISTS, (ours, rule_ranker(rows, ours)), strict=True)),
         np.bincount(rows["list"], ours.in_top),
     )
     for name in rivals:
-        order = np.unique(-rows[f"score {name}"], return_inverse=True)[1]
+        # A rival has no features for those who have not started. As in the rule, they come first.
+        order = np.unique(-np.nan_to_num(rows[f"score {name}"], nan=np.inf), return_inverse=True)[1]
         in_top = share_in_top(rows["list"], order, quota, open_to_contact(rows))
         rankers[name] = Ranker(order, rows[f"risk {name}"], in_top)
     overall, our_ratios, tables = Scopes.of(rows["list"] * 0, rows["learner"]), metric_ratios(rows, ours), []
     for name, ranker in rankers.items():
         for metric, ratio in metric_ratios(rows, ranker).items():
             value, _, difference = compare(ratio, our_ratios[metric], overall)
-            table = {
-                label: np.full(len(value.value), text, object) for label, text in (("name", name), ("metric", metric))
-            }
-            for column, estimate in (("value", value), ("difference", difference)):
-                table |= {column: estimate.value, f"{column}_low": estimate.low, f"{column}_high": estimate.high}
-            tables.append(table)
+            figures = (value.value, value.low, value.high, difference.value, difference.low, difference.high)
+            labels = {"name": np.array([name], object), "metric": np.array([metric], object)}
+            tables.append(labels | dict(zip(FIGURES, figures, strict=True)))
     return stack(tables)

@@ -1,4 +1,4 @@
-"""Whether the lists serve some groups of active learners worse than others."""
+"""Whether the lists serve some groups of learners worse than others."""
 
 from dataclasses import dataclass
 
@@ -37,8 +37,8 @@ def compare_groups(rows: Table, group_of_learner: np.ndarray, column: str) -> Fa
     """
     names = sorted(set(group_of_learner[rows["learner"]].tolist()))
     rows = rows | {"group": positions(group_of_learner[rows["learner"]], names), "step": _steps(rows)}
-    learners, absentees, stayers = (_learners_with(rows, which, len(names)) for which in ((0, 1), 1, 0))
-    large = (learners >= FEWEST_LEARNERS) & (np.minimum(absentees, stayers) >= FEWEST_WITH_EACH_OUTCOME)
+    learners, cases, stayers = (_learners_with(rows, which, len(names)) for which in ((0, 1), 1, 0))
+    large = (learners >= FEWEST_LEARNERS) & (np.minimum(cases, stayers) >= FEWEST_WITH_EACH_OUTCOME)
     shown = np.flatnonzero(large & (large.sum() > 1))
     # Exact counts would let a reader work out a hidden group's figures from the overall ones.
     table = {"group": np.array(names, object)[shown], "learners": learners[shown].round(-1)}
@@ -52,7 +52,7 @@ def compare_groups(rows: Table, group_of_learner: np.ndarray, column: str) -> Fa
 
 
 def abroca(counts: np.ndarray, others: np.ndarray) -> float:
-    """The area between two ROC curves, each from counts as [step from the top of the list, stayed or absent].
+    """The area between two ROC curves, each from counts as [step from the top of the list, stayed or not].
 
     >>> perfect, blind = np.array([[0, 5], [5, 0]]), np.array([[5, 5], [5, 5]])
     >>> round(abroca(perfect, blind), 3)
@@ -74,7 +74,7 @@ def _steps(rows: Table) -> np.ndarray:
 
 def _learners_with(rows: Table, outcomes: int | tuple[int, ...], groups: int) -> np.ndarray:
     """How many different learners of each group ever had one of `outcomes`."""
-    having = np.isin(rows["absent"], outcomes)
+    having = np.isin(rows["label"], outcomes)
     first = np.unique(rows["learner"][having], return_index=True)[1]
     return np.bincount(rows["group"][having][first], minlength=groups)
 
@@ -83,10 +83,10 @@ def _permutation_test(rows: Table, groups: int) -> np.ndarray:
     """The observed figures, their means over shuffles and their p-values, each as [measure, group]."""
     # In the order of course and id, so that the shuffles do not depend on how the log was divided into parts.
     _, first, learner = np.unique((rows["course"] << 32) + rows["learner"], return_index=True, return_inverse=True)
-    group, course, absent = rows["group"][first], rows["course"][first], rows["absent"]
-    cell = 2 * rows["step"] + absent.astype(np.int64)
-    error = rows["risk"] - absent
-    ratios = ((absent * ~rows["flagged"], absent), (np.nan_to_num(error), ~np.isnan(error)))
+    group, course, label = rows["group"][first], rows["course"][first], rows["label"]
+    cell = 2 * rows["step"] + label.astype(np.int64)
+    error = rows["risk"] - label
+    ratios = ((label * ~rows["flagged"], label), (np.nan_to_num(error), ~np.isnan(error)))
     sums = [[np.bincount(learner, each) for each in ratio] for ratio in ratios]
 
     def measured(labels: np.ndarray) -> np.ndarray:

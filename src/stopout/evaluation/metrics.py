@@ -31,10 +31,15 @@ class Ranker:
 
 
 def scored_rows(replayed: Replay, population: str) -> Table:
-    """The predictions whose outcome is known, with numbers for their `learner`, `course`, `week` and `list`."""
-    table = replayed.predictions | {"learner": replayed.learner}
-    kept = ~np.isnan(table["absent"]) & ((table["status"] == "active") | (population == "all"))
-    rows = take(table, np.flatnonzero(kept))
+    """The predictions of next week's absence whose outcome is known. `flagged` is the list by that risk."""
+    said = replayed.predictions
+    table = said | {"learner": replayed.learner, "label": said["absent"], "flagged": said["flagged_for_absence"]}
+    return numbered_rows(table, (said["status"] == "active") | (population == "all"))
+
+
+def numbered_rows(table: Table, kept: np.ndarray) -> Table:
+    """The `kept` rows with a known `label`, with numbers for their `course`, `week`, `list` and `order` of score."""
+    rows = take(table, np.flatnonzero(kept & ~np.isnan(table["label"])))
     course, week = coded(rows["course_id"])[1], np.unique(rows["as_of"], return_inverse=True)[1]
     lists = np.unique((course << 32) + week, return_inverse=True)[1]
     order = np.unique(-rows["score"], return_inverse=True)[1]
@@ -65,7 +70,7 @@ def calibration(rows: Table) -> Table:
     tenth = np.unique((rows["risk"] * CALIBRATION_BINS).astype(np.int64), return_inverse=True)[1]
     ones = np.ones(len(tenth))
     said, happened, _ = compare(
-        Ratio(rows["risk"], ones), Ratio(rows["absent"], ones), Scopes.of(tenth, rows["learner"])
+        Ratio(rows["risk"], ones), Ratio(rows["label"], ones), Scopes.of(tenth, rows["learner"])
     )
     figures = {"risk": said.value, "absent": happened.value, "low": happened.low, "high": happened.high}
     return figures | {"predictions": np.bincount(tenth)}
@@ -84,22 +89,22 @@ def rule_ranker(rows: Table, model: Ranker) -> Ranker:
     """The days-absent rule. For a risk it is lent the true rate for each number of days absent, which flatters it."""
     days, judged = days_unseen(rows), ~np.isnan(model.risk)
     alike = days.clip(max=LONGEST_TOLD_APART)
-    rate = np.bincount(alike, rows["absent"] * judged) / np.bincount(alike, judged).clip(1)
+    rate = np.bincount(alike, rows["label"] * judged) / np.bincount(alike, judged).clip(1)
     in_top = put_forward_by_rule(rows["list"], rows, model.in_top)
     return Ranker(-days, np.where(judged, rate[alike], np.nan), in_top)
 
 
 def metric_ratios(rows: Table, ranker: Ranker) -> dict[str, Ratio]:
     """Each metric of a ranker, as a ratio of sums over the scored rows."""
-    absent, judged = rows["absent"], ~np.isnan(ranker.risk)
+    label, judged = rows["label"], ~np.isnan(ranker.risk)
     said = ranker.risk >= CALLED_ABSENT
     return {
-        "auc": mean_auc(rows["list"], -ranker.order, absent),
-        "precision": Ratio(absent * ranker.in_top, ranker.in_top),
-        "recall": Ratio(absent * ranker.in_top, absent),
-        "accuracy": Ratio((said == absent) & judged, judged),
-        "f1": Ratio(2 * said * absent, said + absent * judged),
-        "brier": Ratio(np.nan_to_num(ranker.risk - absent) ** 2, judged),
+        "auc": mean_auc(rows["list"], -ranker.order, label),
+        "precision": Ratio(label * ranker.in_top, ranker.in_top),
+        "recall": Ratio(label * ranker.in_top, label),
+        "accuracy": Ratio((said == label) & judged, judged),
+        "f1": Ratio(2 * said * label, said + label * judged),
+        "brier": Ratio(np.nan_to_num(ranker.risk - label) ** 2, judged),
     }
 
 
@@ -111,5 +116,5 @@ def _labels(rows: Table, population: str, division: str, scope: np.ndarray) -> T
         "course_id": rows["course_id"][member] if "course" in division else np.full(len(member), None),
         "as_of": rows["as_of"][member] if "week" in division else np.full(len(member), "NaT", "datetime64[D]"),
         "predictions": np.bincount(scope),
-        "absences": np.bincount(scope, rows["absent"]).astype(np.int64),
+        "absences": np.bincount(scope, rows["label"]).astype(np.int64),
     }

@@ -1,11 +1,15 @@
 """What really happened after each replayed day, as the whole log shows it."""
 
+from itertools import repeat
+
 import numpy as np
 
+from stopout.activity.history import History
 from stopout.activity.snapshot import Snapshot
-from stopout.core.days import WEEK
-from stopout.core.tables import Table
+from stopout.core.days import NEVER, WEEK
+from stopout.core.tables import Table, coded, stack
 from stopout.feature_groups.learner_days import LearnerDays
+from stopout.targets.dropout import AWAY_DAYS, STAYING_AWAY
 from stopout.targets.target import Target
 
 UNKNOWN = -1
@@ -18,15 +22,65 @@ def days_with_outcomes(snapshot: Snapshot, target: Target) -> list[int]:
     return np.unique(timeline.day[usable]).tolist()
 
 
-def outcomes(snapshot: Snapshot, target: Target, days: list[int]) -> Table:
-    """A row for each learner. `absent` is [learner, day]: 1, 0, or UNKNOWN where the label is not known."""
-    activity, learners = snapshot.activity, snapshot.activity.learners
-    first_day, last_day = activity.visits.day[activity.first_visit], snapshot.timeline.last_day[learners.course]
-    absent = np.full((len(learners.id), len(days)), UNKNOWN, np.int8)
-    known = target.known(snapshot)
+def what_happened(history: History, last_day: int, target: Target, days: list[int]) -> Table:
+    """A row for each learner, with those who never came last.
+
+    `absent` is the label of `target`, and `away` that of staying away, each as [learner, day]: 1, 0 or UNKNOWN.
+    `last_seen` is a day up to the course's end, or -NEVER. `withdrawn` and `outcome` are those of `RESULTS`.
+    """
+    snapshots = history.snapshots(last_day)
+    seen = stack(snapshots.gather(_of_those_seen, target, days))
+    courses = coded(seen["course_id"])[0]
+    results = {key: result for shard in snapshots.gather(_results) for key, result in shard.items()}
+    enrolled = {*results, *learner_keys(history.people_on(last_day).never_came(courses))}
+    learners = stack([seen, _never_seen(seen, sorted(enrolled - {*learner_keys(seen)}))])
+    withdrawn, outcome = zip(*map(results.get, learner_keys(learners), repeat((NEVER, ""))), strict=True)
+    return learners | {"withdrawn": np.array(withdrawn, np.int64), "outcome": np.array(outcome, object)}
+
+
+def learner_keys(table: Table) -> list[tuple[str, str]]:
+    """The course and id of each row."""
+    return list(zip(table["course_id"].tolist(), table["learner_id"].tolist(), strict=True))
+
+
+def _results(snapshot: Snapshot) -> dict[tuple[str, str], tuple[int, str]]:
+    """The day of withdrawal and the outcome, by course and id."""
+    return {
+        (course, learner): (withdrawn, outcome)
+        for course in snapshot.activity.courses
+        if (table := snapshot.results.get(course))
+        for learner, withdrawn, outcome in zip(table["learner_id"], table["withdrawn"], table["outcome"], strict=True)
+    }
+
+
+def _of_those_seen(snapshot: Snapshot, target: Target, days: list[int]) -> Table:
+    activity, learners, timeline = snapshot.activity, snapshot.activity.learners, snapshot.timeline
+    first_day, last_day = activity.visits.day[activity.first_visit], timeline.last_day[learners.course]
+    absent, away = np.full((2, len(learners.id), len(days)), UNKNOWN, np.int8)
+    absence_known, away_known = target.known(snapshot), STAYING_AWAY.known(snapshot)
     for place, day in enumerate(days):
         started = np.flatnonzero((first_day <= day) & (day <= last_day))
         then = LearnerDays(snapshot, started, np.full(len(started), day))
-        absent[started, place] = np.where(known[then.slot], target.label(then), UNKNOWN)
-    course = activity.courses[learners.course]
-    return {"course_id": course, "learner_id": learners.id, "name": learners.name, "absent": absent}
+        absent[started, place] = np.where(absence_known[then.slot], target.label(then), UNKNOWN)
+        stayed_away, slot = first_day > day + AWAY_DAYS, timeline.slot(learners.course, day)
+        stayed_away[started] = STAYING_AWAY.label(then)
+        away[:, place] = np.where(away_known[slot] & (timeline.day[slot] == day), stayed_away, UNKNOWN)
+    # A look back at a course that is over is no sign of having stayed in it.
+    in_time = activity.visits.day <= snapshot.calendar.declared_end[activity.visit_course]
+    last_seen = np.maximum.reduceat(np.where(in_time, activity.visits.day, -NEVER), activity.first_visit)
+    people = {"course_id": activity.courses[learners.course], "learner_id": learners.id, "name": learners.name}
+    return people | {"absent": absent, "away": away, "last_seen": last_seen}
+
+
+def _never_seen(seen: Table, keys: list[tuple[str, str]]) -> Table:
+    """Rows for those who never came. They stayed away after each day for which that is known of their classmates."""
+    row_in = {course: row for row, course in enumerate(seen["course_id"].tolist())}
+    classmate = np.array([row_in[course] for course, _ in keys], np.int64)
+    return {
+        "course_id": seen["course_id"][classmate],
+        "learner_id": np.array([learner for _, learner in keys], object),
+        "name": np.full(len(keys), "", object),
+        "absent": np.full_like(seen["absent"][classmate], UNKNOWN),
+        "away": np.where(seen["away"][classmate] == UNKNOWN, UNKNOWN, 1).astype(np.int8),
+        "last_seen": np.full(len(keys), -NEVER),
+    }

@@ -10,7 +10,7 @@ from stopout.core.tables import Table, take
 from stopout.evaluation.auc import mean_auc
 from stopout.evaluation.intervals import Scopes, comparison_table
 from stopout.evaluation.rule import days_unseen, put_forward_by_rule
-from stopout.evaluation.verdict import judge
+from stopout.evaluation.verdict import WEEKS_ABSENCE, judge
 
 FEWEST_NAMES_FOR_A_SHARE = 10
 """With fewer put forward, one learner moves a share by over ten points."""
@@ -21,19 +21,19 @@ class Record:
     """The outcome of each earlier list, and what they add up to."""
 
     lists: Table
-    """A row for each `course` and `as_of`: how many were `active`, `absent` and `flagged`, and how many absentees the
-    list had `caught`, beside `caught_by_rule`."""
+    """A row for each `course` and `as_of`: how many were `eligible`, `absent` in the next week, and `flagged`, and
+    how many absentees the list had `caught`, beside `caught_by_rule`."""
     results: dict[int | str, dict]
     """For "all" and for each course with a known outcome: the verdict, the totals, and the `hit_rates` if reliable."""
 
 
 def track_record(earlier: Table, as_of: date) -> Record:
-    """The record of a run's earlier lists. Weeks whose outcome is unknown play no part."""
+    """The record of a run's earlier lists, each against the week after it, where that is known."""
     rows = take(earlier, np.flatnonzero(~np.isnan(earlier["absent"])))
     absent, flagged, course = rows["absent"], rows["flagged"], rows["course"]
     _, first, in_list = np.unique((course << 32) + rows["weeks_ago"], return_index=True, return_inverse=True)
     marks = {
-        "active": np.ones(len(absent)),
+        "eligible": np.ones(len(absent)),
         "absent": absent,
         "flagged": flagged,
         "caught": absent * flagged,
@@ -54,8 +54,8 @@ def track_record(earlier: Table, as_of: date) -> Record:
 def _result(lists: Table, comparison: Table, scope: int) -> dict:
     flagged, caught = lists["flagged"].sum(), lists["caught"].sum()
     auc = {name: figures[scope] for name, figures in comparison.items()}
-    verdict = judge(auc | {"absences": lists["absent"].sum()})
-    by_chance = (lists["flagged"] * lists["absent"] / lists["active"]).sum()
+    verdict = judge(auc, lists["absent"].sum(), WEEKS_ABSENCE)
+    by_chance = (lists["flagged"] * lists["absent"] / lists["eligible"]).sum()
     hits = {"lists": caught, "rule": lists["caught_by_rule"].sum(), "chance": by_chance}
     reliable = verdict.evidence and flagged >= FEWEST_NAMES_FOR_A_SHARE
     hit_rates = {way: count / flagged for way, count in hits.items()} if reliable else None

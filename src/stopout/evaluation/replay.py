@@ -7,16 +7,19 @@ from itertools import repeat
 import numpy as np
 
 from stopout.activity.history import History
-from stopout.core.days import day_date
+from stopout.core.days import NEVER, day_date
 from stopout.core.errors import StopoutError
 from stopout.core.progress import Progress, silent
 from stopout.core.tables import Table, stack
-from stopout.evaluation.outcomes import UNKNOWN, days_with_outcomes, outcomes
+from stopout.evaluation.outcomes import UNKNOWN, days_with_outcomes, learner_keys, what_happened
+from stopout.evaluation.rule import days_unseen
 from stopout.outreach.forecast import NothingRunning, forecast
 from stopout.outreach.recipe import Recipe
-from stopout.targets.target import Target
+from stopout.targets.dropout import DROPOUT, NOT_PASSING, STAYING_AWAY
+from stopout.targets.target import ABSENCE
 
 LISTED = ("course_id", "learner_id", "status", "rank", "risk", "days_absent", "finished", "withdrawn")
+LISTED_FOR_DROPOUT = ("flagged_for_absence", "reachable", "dropout_rank", "dropout_risk")
 MOST_WEEKS_AT_ONCE = 4
 """Each holds its own features in memory."""
 
@@ -26,18 +29,30 @@ class Replay:
     """The lists of a backtest, with what then happened."""
 
     predictions: Table
-    """Each week's whole list, the oldest first. `absent` is NaN where the outcome is unknown."""
+    """Each week's whole list, the oldest first. `absent` and `dropped_out` are NaN where they are unknown."""
     learner: np.ndarray
-    """For each prediction whose outcome is known, its row in `learners`."""
+    """For each prediction with a known outcome, its row in `learners`."""
     learners: Table
+    """For one who dropped out, `left` is the day on which they withdrew or were last seen, whichever came first."""
+    by_dropout: bool
+    """Whether the lists put forward those likely to drop out."""
+    dropout_means: str
 
 
 def replay(history: History, last_day: int, recipe: Recipe, weeks: int | None, progress: Progress = silent) -> Replay:
     """A forecast every seven days back from `last_day`, or only for the last `weeks` that have an outcome."""
-    days, learners = _what_happened(history, last_day, recipe.target, weeks)
-    row_of = {key: row for row, key in enumerate(zip(learners["course_id"], learners["learner_id"], strict=True))}
-    # The extra row is for those who never came, or who later turned out to be staff.
-    absent = np.vstack([learners.pop("absent"), np.full(len(days), UNKNOWN, np.int8)])
+    by_dropout = recipe.target is DROPOUT
+    weekly = ABSENCE if by_dropout else recipe.target
+    known_days = history.snapshots(last_day).gather(days_with_outcomes, weekly)
+    days = sorted({day for part in known_days for day in part})[-(weeks or 0) :]
+    if not days:
+        raise _nothing_to_score(last_day)
+    learners = what_happened(history, last_day, weekly, days)
+    row_of = {key: row for row, key in enumerate(learner_keys(learners))}
+    # The extra row is for those who later turned out to be staff.
+    labels = {
+        name: np.vstack([learners.pop(name), np.full(len(days), UNKNOWN, np.int8)]) for name in ("absent", "away")
+    }
 
     lanes, lane = history.in_lanes(MOST_WEEKS_AT_ONCE)
 
@@ -46,15 +61,20 @@ def replay(history: History, last_day: int, recipe: Recipe, weeks: int | None, p
             said = forecast(lane, days[place], recipe, explained=False).learners
         except NothingRunning:
             return None
-        keys = zip(said["course_id"].tolist(), said["learner_id"].tolist(), strict=True)
-        learner = np.fromiter(map(row_of.get, keys, repeat(-1)), np.int64)
+        learner = np.fromiter(map(row_of.get, learner_keys(said), repeat(-1)), np.int64)
+        absent, away = (
+            np.where(each[learner, place] == UNKNOWN, np.nan, each[learner, place]) for each in labels.values()
+        )
         return {
             "as_of": np.full(len(learner), days[place], "datetime64[D]"),
             **{name: said[name] for name in LISTED},
             "score": said["score"].astype(float).round(6),
             "flagged": said["flagged"],
             **{f"{column} {name}": said[f"{column} {name}"] for name in recipe.rivals for column in ("score", "risk")},
-            "absent": np.where(absent[learner, place] == UNKNOWN, np.nan, absent[learner, place]),
+            "absent": absent,
+            **{name: said[name] for name in LISTED_FOR_DROPOUT},
+            "dropout_score": said["dropout_score"].astype(float).round(6),
+            "dropped_out": away,
             "learner": learner,
         }
 
@@ -70,15 +90,23 @@ def replay(history: History, last_day: int, recipe: Recipe, weeks: int | None, p
     if all(np.isnan(table["absent"]).all() for table in lists):
         raise _nothing_to_score(last_day)
     predictions = stack(lists)
-    return Replay(predictions, predictions.pop("learner"), learners)
+    learner = predictions.pop("learner")
+    outcome = np.append(learners["outcome"], "")[learner]
+    # The two meanings are never mixed: where any outcome is known, learners without one are not scored.
+    if (outcome != "")[predictions["reachable"]].any():
+        meaning, last_seen = NOT_PASSING.meaning, learners["last_seen"]
+        predictions["dropped_out"] = np.where(outcome == "", np.nan, outcome != "passed")
+    else:
+        meaning, last_seen = STAYING_AWAY.meaning, _seen_before_staying_away(predictions, learner, len(row_of))
+    learners["left"] = np.minimum(last_seen, learners["withdrawn"])
+    return Replay(predictions, learner, learners, by_dropout, meaning)
 
 
-def _what_happened(history: History, last_day: int, target: Target, weeks: int | None) -> tuple[list[int], Table]:
-    snapshots = history.snapshots(last_day)
-    days = sorted({day for part in snapshots.gather(days_with_outcomes, target) for day in part})[-(weeks or 0) :]
-    if not days:
-        raise _nothing_to_score(last_day)
-    return days, stack(snapshots.gather(outcomes, target, days))
+def _seen_before_staying_away(predictions: Table, learner: np.ndarray, count: int) -> np.ndarray:
+    """For each of `count` learners, the day of the last visit before their latest long absence, or -NEVER."""
+    away, last_seen = predictions["dropped_out"] == 1, np.full(count, -NEVER)
+    np.maximum.at(last_seen, learner[away], (predictions["as_of"].astype(np.int64) - days_unseen(predictions))[away])
+    return last_seen
 
 
 def _nothing_to_score(last_day: int) -> StopoutError:

@@ -7,7 +7,7 @@ import numpy as np
 
 from stopout.core.tables import Table, take
 from stopout.evaluation.fairness import MEASURES, Fairness
-from stopout.evaluation.verdict import judge
+from stopout.evaluation.verdict import WEEKS_ABSENCE, judge
 
 SIGNIFICANT = 0.05
 """The usual level, which matches the 95% intervals."""
@@ -19,7 +19,7 @@ METRICS = {
     "f1": ("F1", "The balance of precision and recall for those same calls."),
     "brier": ("Brier score", "The mean squared error of the risk. Lower is better."),
 }
-FAIRNESS_WORDS = dict(zip(MEASURES, ("missed dropouts", "calibration", "ranking (ABROCA)"), strict=True))
+FAIRNESS_WORDS = dict(zip(MEASURES, ("the share missed", "calibration", "ranking (ABROCA)"), strict=True))
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ def records(table: Table) -> list[dict]:
     return [dict(zip(table, cells, strict=True)) for cells in zip(*(c.tolist() for c in table.values()), strict=True)]
 
 
-def _with_bounds(row: dict) -> dict:
+def with_bounds(row: dict) -> dict:
+    """A row of metrics in which each figure carries its interval."""
     signs = {"model": "", "rule": "", "difference": "+"}
     return row | {
         name: ShownEstimate(row[name], row[f"{name}_low"], row[f"{name}_high"], signs[name]) for name in signs
@@ -65,7 +66,7 @@ def _with_bounds(row: dict) -> dict:
 
 def overall(metrics: Table, population: str) -> list[dict]:
     """A row for each metric over all courses and weeks, with its label and meaning."""
-    rows = map(_with_bounds, records(select(metrics, population, "overall")))
+    rows = map(with_bounds, records(select(metrics, population, "overall")))
     return [row | dict(zip(("label", "meaning"), METRICS[row["metric"]], strict=True)) for row in rows]
 
 
@@ -75,16 +76,16 @@ def breakdown(metrics: Table, population: str, scope: str, most: int) -> list[di
     largest = np.argsort(-table["predictions"][table["metric"] == "auc"], kind="stable")[:most]
     by_metric = {name: records(take(take(table, table["metric"] == name), largest)) for name in METRICS}
     rows = [
-        row | {"label": row[key]} | {name: _with_bounds(each[place]) for name, each in by_metric.items()}
+        row | {"label": row[key]} | {name: with_bounds(each[place]) for name, each in by_metric.items()}
         for place, row in enumerate(by_metric["auc"])
     ]
     return sorted(rows, key=lambda row: row["label"])
 
 
 def verdict(metrics: Table) -> str:
-    """Whether the lists did better than the rule among active learners, in a sentence or two."""
-    auc = records(select(metrics, "active", "overall", "auc"))
-    return " ".join(judge(auc[0] if auc else None)).strip()
+    """Whether next week's risk ranked active learners better than the rule did, in a sentence or two."""
+    auc = next(iter(records(select(metrics, "active", "overall", "auc"))), {"absences": 0})
+    return " ".join(judge(auc, auc["absences"], WEEKS_ABSENCE)).strip()
 
 
 def fairness_verdict(fairness: Fairness) -> str:

@@ -35,7 +35,7 @@ class Summary:
 
 def summarise(run: Run, course_ids: np.ndarray, aliases: np.ndarray | None) -> Summary:
     """The whole run, with its courses called `course_ids`. With `aliases`, nothing is left that names a person."""
-    learners = {name: run.learners[name] for name in (*AT_RISK, "course", "recent_weeks", "weeks_shown")}
+    learners = {name: run.learners[name] for name in (*AT_RISK, "course", "reachable", "recent_weeks", "weeks_shown")}
     learners["course_id"] = course_ids[learners["course"]]
     lapsed = (learners["status"] == "lapsed") & open_to_contact(learners)
     learners["recently_lapsed"] = lapsed & (run.learners["days_missed"] < RECENTLY_LAPSED_DAYS)

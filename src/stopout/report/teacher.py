@@ -15,6 +15,7 @@ from stopout.outreach.shortlist import HIGH_RISK, LARGEST_CAP, LEAST_RISK
 from stopout.report.packing import pack
 from stopout.report.page import CHART_ASSETS, HERE, write_page
 from stopout.report.summary import SHOWN_FROM_ROSTER, Summary
+from stopout.targets.dropout import DROPOUT
 
 SCRIPTS = ("unpack", "download", "learners", "row", "list", "overview", "trends", "record", "teacher")
 ASSETS = (*CHART_ASSETS, HERE / "styles/teacher.css", *(HERE / f"scripts/{name}.js" for name in SCRIPTS))
@@ -34,7 +35,9 @@ def write_report(
 ) -> None:
     """Write the page for the learners of `summary`. `notes` stand below the list, and `audience` in the title."""
     courses, learners = summary.courses["course_id"], summary.learners
+    by_dropout = run.target == DROPOUT.name
     data = {
+        "byDropout": by_dropout,
         "asOf": run.as_of,
         "courses": courses,
         "columns": {name: learners[name].dtype.kind for name in EXPORTED if name in learners},
@@ -49,7 +52,9 @@ def write_report(
         HERE / "templates/teacher.html",
         assets=ASSETS,
         data=data,
-        active=(learners["status"] == "active").sum(),
+        by_dropout=by_dropout,
+        dropout_means=run.dropout_means,
+        eligible=(learners["reachable"] if by_dropout else learners["status"] == "active").sum(),
         flagged=learners["flagged"].sum(),
         new=learners["newly_at_risk"].sum(),
         place=courses[0] if len(courses) == 1 else f"{len(courses):,} courses",

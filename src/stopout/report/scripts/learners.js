@@ -1,6 +1,7 @@
 // Questions about the learners: who belongs in each view, who matches a search, and in what order they come.
 function learnerQueries(data, table) {
-  const { status, risk, rank, days_absent: away } = table;
+  const { status, days_absent: away } = table;
+  const [risk, rank] = data.byDropout ? [table.dropout_risk, table.dropout_rank] : [table.risk, table.rank];
   const count = rank.length;
   const hasRisk = risk.some(Number.isFinite);
   const name = (row) => table.name?.[row] || table.learner_id[row];
@@ -10,7 +11,9 @@ function learnerQueries(data, table) {
     flagged: {
       label: "To contact",
       has: (row) => table.flagged[row],
-      note: "Still active, and the most likely in their course to be absent in the coming week.",
+      note: data.byDropout
+        ? "The most likely in their course to drop out, of those who can still be reached."
+        : "Still active, and the most likely in their course to be absent in the coming week.",
       nobody: "Nobody stands out this week.",
     },
     active: {
@@ -31,13 +34,21 @@ function learnerQueries(data, table) {
       optional: true,
     },
     came_back: { label: "Came back", has: (row) => table.came_back[row], note: "Seen again after missing a week." },
-    everyone: { label: "Everyone", has: () => true, note: "Active learners first, then the lapsed." },
+    everyone: {
+      label: "Everyone",
+      has: () => true,
+      note: `${data.byDropout ? "Those who can still be reached" : "Active learners"} first, then the rest.`,
+    },
   };
 
   // The rows come in the order of status, course and rank, which settles ties.
   const stage = (row) => data.statuses.indexOf(status[row]);
+  const byAbsence = (a, b, way) => stage(a) - stage(b) || way * (risk[b] - risk[a] || rank[a] - rank[b]);
+  // By rank first, since some courses may have no dropout risk yet.
+  const byDropout = (a, b, way) =>
+    table.reachable[b] - table.reachable[a] || way * (rank[a] - rank[b] || risk[b] - risk[a]);
   const orders = {
-    risk: (a, b, way) => stage(a) - stage(b) || way * (risk[b] - risk[a] || rank[a] - rank[b]),
+    risk: data.byDropout ? byDropout : byAbsence,
     seen: (a, b, way) => Number.isNaN(away[a]) - Number.isNaN(away[b]) || way * (away[a] - away[b]),
     name: (a, b, way) => way * alphabetical(name(a), name(b)),
   };

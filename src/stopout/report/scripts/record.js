@@ -4,10 +4,10 @@ function showRecord(results, table, course) {
   find("#record-figures").hidden = !result;
   if (!result) return find("#verdict").replaceChildren("Too early to judge. No earlier week has a known outcome yet.");
 
-  const lists = totals(table, course, "as_of", ["active", "absent", "flagged", "caught", "caught_by_rule"]);
+  const lists = totals(table, course, "as_of", ["eligible", "absent", "flagged", "caught", "caught_by_rule"]);
   const facts =
     ` ${result.evidence} The last ${lists.length > 1 ? `${lists.length} lists` : "list"} put` +
-    ` ${counted(result.flagged, "name")} forward, and ${whole(result.caught)} of those then missed the whole week.`;
+    ` ${counted(result.flagged, "name")} forward, and ${whole(result.caught)} of those then missed the whole of the next week.`;
   find("#verdict").replaceChildren(styled("b", "", result.finding), facts);
 
   const labels = { lists: "These lists", rule: "Picking by days absent", chance: "Picking at random" };
@@ -25,7 +25,7 @@ function showRecord(results, table, course) {
       whole(list.flagged),
       styled("b", "", whole(list.caught)),
       whole(list.caught_by_rule),
-      `${whole(list.absent)} of ${whole(list.active)}`,
+      `${whole(list.absent)} of ${whole(list.eligible)}`,
     );
   find("#record tbody").replaceChildren(...lists.map(rowOf).reverse());
 }

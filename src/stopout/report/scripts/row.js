@@ -22,13 +22,20 @@ function learnerRow(data, learners, row, { showCourse, markFlagged }) {
     );
   }
 
-  function risk() {
+  // The nudge undoes the loss of digits in packing, so that the figure agrees with its band.
+  const figure = (chance) => (chance < 0.005 ? "<1%" : chance >= 0.995 ? ">99%" : percent(chance + 1e-6));
+
+  function dropoutRisk() {
+    const [chance, nextWeek] = [table.dropout_risk[row], table.risk[row]];
+    const main = Number.isNaN(chance) ? `No. ${whole(table.dropout_rank[row])}` : figure(chance);
+    return cell("risk", styled("b", "", main), line(!Number.isNaN(nextWeek) && `${figure(nextWeek)} absent next week`));
+  }
+
+  function absenceRisk() {
     const [chance, band, status] = [table.risk[row], table.band[row], table.status[row]];
     if (status === "not_started") return cell("risk");
     if (!band) return cell("risk", styled("b", "", `No. ${whole(table.rank[row])}`), line(`of the ${status}`));
-    // The nudge undoes the loss of digits in packing, so that the figure agrees with its band.
-    const figure = chance < 0.005 ? "<1%" : chance >= 0.995 ? ">99%" : percent(chance + 1e-6);
-    return cell("risk", styled("b", "", figure), styled("span", `band ${band}`, band));
+    return cell("risk", styled("b", "", figure(chance)), styled("span", `band ${band}`, band));
   }
 
   function seen() {
@@ -47,7 +54,7 @@ function learnerRow(data, learners, row, { showCourse, markFlagged }) {
   const kind = data.kinds[table.kind[row]];
   const why = cell("why", make("ul", {}, ...learners.reasons(row).map(reason)));
   const step = cell("step", styled("b", "", kind.label), styled("div", "", kind.step));
-  return make("tr", { role: "row" }, who(), risk(), seen(), why, step);
+  return make("tr", { role: "row" }, who(), data.byDropout ? dropoutRisk() : absenceRisk(), seen(), why, step);
 }
 
 const weekdayFormat = new Intl.DateTimeFormat("en-GB", {
