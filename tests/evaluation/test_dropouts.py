@@ -4,10 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from logs import day, everyone, school, visits
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 import stopout
 from stopout.evaluation.dropouts import find_dropouts
@@ -100,12 +98,12 @@ def test_the_outcomes_of_a_course_that_is_still_running_are_not_used(tmp_path):
 
 
 def test_a_rival_that_learned_dropping_out_is_scored_on_it():
-    log, models = school(sizes=[150], weeks=10), {"logistic": make_pipeline(StandardScaler(), LogisticRegression())}
+    log, models = school(sizes=[150], weeks=10), {"tree": DecisionTreeClassifier(max_depth=3)}
     result = stopout.backtest(log, as_of=day(69), weeks=4, models=models)
     rows = pd.DataFrame(result.predictions).query("reachable and dropped_out.notna()")
     came = log.learner_id[log.time >= day(42)]
     assert set(rows.as_of) == {pd.Timestamp(day(41))} and (rows.dropped_out == ~rows.learner_id.isin(came)).all()
     auc = pd.DataFrame(result.comparison).query("metric == 'auc'").set_index("name").value
-    expected = [roc_auc_score(rows.dropped_out, each) for each in (rows["score logistic"], -rows.dropout_rank)]
-    assert auc[["logistic", "stopout"]].tolist() == pytest.approx(expected)
+    expected = [roc_auc_score(rows.dropped_out, each) for each in (rows["score tree"], -rows.dropout_rank)]
+    assert auc[["tree", "stopout"]].tolist() == pytest.approx(expected)
     assert any("No model is compared" in note for note in stopout.backtest(log, weeks=1, models=models).notes)
