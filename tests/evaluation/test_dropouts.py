@@ -84,6 +84,12 @@ def test_a_course_in_which_everyone_reachable_is_put_forward(tmp_path, outcomes,
     assert f"opping out here means {means}" in (tmp_path / "backtest.html").read_text(encoding="utf-8")
 
 
+def test_a_log_that_stops_on_the_last_day_of_its_course_is_judged_on_outcomes():
+    result = stopout.backtest(LOG, as_of=day(69), roster=roster(outcomes=True), courses=COURSES, weeks=1)
+    assert result.dropouts.means == "failing or withdrawing"
+    assert result.dropouts.counts["dropped_out"][0] == 3  # the fourth had withdrawn before this list
+
+
 def test_the_outcomes_of_a_course_that_is_still_running_are_not_used(tmp_path):
     options = {"roster": roster(outcomes=True), "courses": COURSES, "out": tmp_path}
     result = stopout.backtest(LOG, as_of=day(48), **options)

@@ -28,10 +28,16 @@ def what_happened(history: History, last_day: int, target: Target, days: list[in
     `absent` is the label of `target`, and `away` that of staying away, each as [learner, day]: 1, 0 or UNKNOWN.
     `last_seen` is a day up to the course's end, or -NEVER. `withdrawn` and `outcome` are those of `RESULTS`.
     """
-    snapshots = history.snapshots(last_day)
-    seen = stack(snapshots.gather(_of_those_seen, target, days))
+    seen = stack(history.snapshots(last_day).gather(_of_those_seen, target, days))
     courses = coded(seen["course_id"])[0]
-    results = {key: result for shard in snapshots.gather(_results) for key, result in shard.items()}
+    # An export of a finished run often stops on its last day, and outcomes count only from the day after.
+    tables = history.results_on(last_day + 1)
+    results = {
+        (course, learner): (withdrawn, outcome)
+        for course in courses
+        if (table := tables.get(course))
+        for learner, withdrawn, outcome in zip(table["learner_id"], table["withdrawn"], table["outcome"], strict=True)
+    }
     enrolled = {*results, *learner_keys(history.people_on(last_day).never_came(courses))}
     learners = stack([seen, _never_seen(seen, sorted(enrolled - {*learner_keys(seen)}))])
     withdrawn, outcome = zip(*map(results.get, learner_keys(learners), repeat((NEVER, ""))), strict=True)
@@ -41,16 +47,6 @@ def what_happened(history: History, last_day: int, target: Target, days: list[in
 def learner_keys(table: Table) -> list[tuple[str, str]]:
     """The course and id of each row."""
     return list(zip(table["course_id"].tolist(), table["learner_id"].tolist(), strict=True))
-
-
-def _results(snapshot: Snapshot) -> dict[tuple[str, str], tuple[int, str]]:
-    """The day of withdrawal and the outcome, by course and id."""
-    return {
-        (course, learner): (withdrawn, outcome)
-        for course in snapshot.activity.courses
-        if (table := snapshot.results.get(course))
-        for learner, withdrawn, outcome in zip(table["learner_id"], table["withdrawn"], table["outcome"], strict=True)
-    }
 
 
 def _of_those_seen(snapshot: Snapshot, target: Target, days: list[int]) -> Table:

@@ -10,7 +10,7 @@ from stopout.targets.dropout import NOT_PASSING
 
 COUNTS = {
     "contacts": ("Contacts", "Names on all the weekly lists together."),
-    "put_forward": ("Learners put forward", "Different people, in any week."),
+    "put_forward": ("Learners put forward", "Different people. A list that keeps naming the same ones reaches fewer."),
     "in_time": ("Dropped out, put forward in time", "Before the day on which they withdrew or were last seen."),
     "too_late": ("Dropped out, put forward too late", "Only after they had vanished."),
     "false_alarms": ("Put forward, but {stayed} anyway", "False alarms."),
