@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stopout.core.errors import StopoutError
-from stopout.feature_groups import classwide, habits, items, keeping_up, weekly, work
+from stopout.feature_groups import attempts, classwide, habits, items, keeping_up, weekly, work
 from stopout.feature_groups.group import FeatureGroup
 from stopout.feature_groups.learner_days import LearnerDays
 
@@ -18,6 +18,7 @@ GROUPS = (
     classwide.SCHEDULE,
     keeping_up.KEEPING_UP,
     work.WORK,
+    attempts.ATTEMPTS,
 )
 
 

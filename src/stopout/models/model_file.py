@@ -12,6 +12,7 @@ from stopout.core.days import day_date, day_number
 from stopout.core.errors import StopoutError
 from stopout.estimators.plus import Network
 from stopout.estimators.scaling import Scaler
+from stopout.models.dropout_model import DropoutModel
 from stopout.models.plus_model import PlusModel, Subnetwork
 
 FORMAT, VERSION = "stopout-model", 2
@@ -57,21 +58,25 @@ def read_model(path: Path) -> Models:
         if document["version"] > VERSION:
             raise StopoutError(f"{path} was written by a newer stopout: upgrade, or leave out `model`.")
         dropout = document.get("dropout")
-        return Models(_model(document), dropout and _model(dropout), str(dropout["meaning"]) if dropout else "")
+        return Models(
+            _model(document, PlusModel),
+            dropout and _model(dropout, DropoutModel),
+            str(dropout["meaning"]) if dropout else "",
+        )
     except OSError as error:
         raise StopoutError(f"Cannot read the model {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError):
         raise StopoutError(f"{path} is not a stopout model, or is damaged: pass a model.json from predict.") from None
 
 
-def _model(document: dict[str, Any]) -> PlusModel:
+def _model(document: dict[str, Any], kind: type[PlusModel]) -> PlusModel:
     parts = tuple(map(_subnetwork, document["parts"]))
     day = day_number(date.fromisoformat(document["learned_through"]))
     by_course, by_week = (
         {int(course): _numbers(shift).item() for course, shift in document[name].items()}
         for name in ("course_shifts", "week_shifts")
     )
-    return PlusModel(parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), by_course, by_week)
+    return kind(parts, bool(document["gives_risk"] and parts), day, int(document["examples"]), by_course, by_week)
 
 
 def _subnetwork(stored: dict[str, Any]) -> Subnetwork:

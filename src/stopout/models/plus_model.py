@@ -61,30 +61,28 @@ class PlusModel:
         if telling.all() or not telling.any():
             return PlusModel(self.networks, False, as_of, len(telling))
 
-        weights = np.full(len(examples), examples.weight)
-        doubt = 1 / (1 + weights.sum() / EVEN_EVIDENCE)
+        doubt = 1 / (1 + len(examples) * examples.weight / EVEN_EVIDENCE)
         share = (doubt - LEAST_DOUBT) / (1 - LEAST_DOUBT)
         starters = tuple(starter.scaled(share) for starter in self.networks if share > 0)
         offset = sum((starter.logits(features) for starter in starters), np.zeros(len(examples)))
-        varies = np.ptp(features.values, axis=1) > 0
-        usable = (varies | ~varies.any()) & ~np.isin(features.groups, list(self.ignored))
-        names = tuple(np.array(features.names)[usable].tolist())
         _, course_weeks = np.unique(examples["course"] << 20 | (as_of - examples["day"]) // WEEK, return_inverse=True)
-        network, _ = fit_plus(
-            features.select(names),
-            examples["label"].astype(int),
-            2,
-            weights,
-            random=np.random.RandomState(0),
-            caution=(CAUTION_WITH_STARTER if self.networks else CAUTION_ALONE) * doubt**2,
-            offset=offset,
-            clusters=course_weeks,
-        )
-        own = Subnetwork(names, network)
+        caution = (CAUTION_WITH_STARTER if self.networks else CAUTION_ALONE) * doubt**2
+        own = self.learn_network(examples, offset, caution, course_weeks)
         logits = offset + own.logits(features)
         by_course = shifts.by_course(examples, logits)
         by_week = shifts.by_earlier_runs(examples, logits, by_course)
         return PlusModel((*starters, own), True, as_of, len(examples), by_course, by_week)
+
+    def learn_network(self, examples: Examples, offset: np.ndarray, caution: float, clusters: np.ndarray) -> Subnetwork:
+        """A network for what `offset` leaves over, on every feature that varies and is not ignored."""
+        features = examples.features
+        allowed = ~np.isin(features.groups, list(self.ignored))
+        varies = allowed & (np.ptp(features.values, axis=1) > 0)
+        names = tuple(np.array(features.names)[varies if varies.any() else allowed].tolist())
+        X, y, weights = features.select(names), examples["label"].astype(int), np.full(len(examples), examples.weight)
+        random = np.random.RandomState(0)
+        network, _ = fit_plus(X, y, 2, weights, random=random, caution=caution, offset=offset, clusters=clusters)
+        return Subnetwork(names, network)
 
     def scores(self, features: Matrix) -> np.ndarray:
         if not self.networks:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from stopout.core.days import WEEK, day_number, is_active
+from stopout.core.tables import coded
 from stopout.estimators.logistic import sigmoid
 from stopout.targets.examples import Examples, checksums
 
@@ -45,6 +46,22 @@ def by_earlier_runs(examples: Examples, logits: np.ndarray, course_shifts: Mappi
                     examples["label"][then], said, then * 0, examples.weight, ONE_OFF_VARIANCE
                 )
     return found
+
+
+def by_series(examples: Examples, logits: np.ndarray) -> dict[int, float]:
+    """For each course's checksum, how far the labels of the finished runs of its series ran above `logits`."""
+    series = {
+        course: plan.series
+        for course, plan in zip(checksums(examples.schedules).tolist(), examples.schedules.values(), strict=True)
+        if plan.series
+    }
+    courses, course = np.unique(examples["course"], return_inverse=True)
+    names, group = coded(np.array([series.get(each) for each in courses.tolist()], object))
+    found = _shrunk_excess(
+        examples["label"], logits, group[course], examples.weight, ONE_OFF_VARIANCE / np.bincount(group)
+    )
+    of_series = dict(zip(names, found, strict=True))
+    return dict.fromkeys(courses.tolist(), 0.0) | {each: of_series.get(name, 0.0) for each, name in series.items()}
 
 
 def _shrunk_excess(

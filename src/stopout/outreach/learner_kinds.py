@@ -34,6 +34,7 @@ LEARNER_KINDS = {
     "fading": Kind("Is fading", "Write personally, and ask what has changed."),
     "watching": Kind("Looks but attempts nothing", "Invite them to try one easy exercise, with help on offer."),
     "behind": Kind("Is behind the class", "Say which parts matter most, and help them plan to catch up."),
+    "repeating": Kind("Is taking it again", "Ask what got in the way last time, and what would help now."),
     "newcomer": Kind("Just started", "Ask how their start has gone, and what they need."),
     "occasional": Kind("Comes now and then", "Help them to set a regular time to study."),
     "steady": Kind("Comes regularly", "A short word of encouragement may be enough."),

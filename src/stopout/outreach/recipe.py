@@ -8,6 +8,7 @@ import numpy as np
 from stopout.core.errors import StopoutError
 from stopout.feature_groups.group import FeatureGroup
 from stopout.feature_groups.matrix import GROUPS
+from stopout.models.dropout_model import DropoutModel
 from stopout.models.model_file import Models
 from stopout.models.plus_model import PlusModel
 from stopout.models.risk_model import RiskModel
@@ -50,7 +51,7 @@ class Recipe:
         """Our models before they have learned."""
         if isinstance(self.starter, Models):
             return self.starter
-        return starter_models() if self.starter else Models(PlusModel(), PlusModel(), "")
+        return starter_models() if self.starter else Models(PlusModel(), DropoutModel(), "")
 
     @property
     def model(self) -> PlusModel:

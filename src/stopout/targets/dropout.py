@@ -12,6 +12,7 @@ from stopout.feature_groups.learner_days import LearnerDays
 from stopout.targets.target import ABSENCE, Target
 
 AWAY_DAYS = 4 * WEEK
+UNDATED = 0
 FEWEST_OF_EACH_OUTCOME = 5
 """With fewer who passed, or fewer who did not, outcomes can teach nothing."""
 ACTIVE_OR_LAPSED = dict.fromkeys((*range(2 * WEEK), *range(2 * WEEK, AWAY_DAYS, 2), *range(AWAY_DAYS, 300, WEEK)), 1.0)
@@ -48,7 +49,9 @@ def _result(rows: LearnerDays, column: str, blank: object) -> np.ndarray:
 
 
 def _still_enrolled(rows: LearnerDays) -> np.ndarray:
-    return _result(rows, "withdrawn", NEVER).astype(int) > rows.day
+    """Someone whose withdrawal has no date is taken to have left once they have stayed away."""
+    withdrawn = _result(rows, "withdrawn", NEVER).astype(int)
+    return np.where(withdrawn == UNDATED, rows.days_absent < AWAY_DAYS, withdrawn > rows.day)
 
 
 def _outcomes_known(snapshot: Snapshot) -> np.ndarray:
