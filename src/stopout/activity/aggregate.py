@@ -26,50 +26,50 @@ EVENTS_PER_BLOCK = 2**16
 MOST_CLICKS = 2**27
 """A day's counts stop here, so that the sum of all kinds fits in 32 bits."""
 
-_LEARNERS = """
-    create or replace temp table learners as
-    select course_id, learner_id, (row_number() over (order by person) - 1)::integer as learner
-    from people where events > 0
-"""
-
 # An item is known by a hash of 31 bits, which is made odd so that it is never NO_ITEM.
 _EVENTS = f"""
-    select learner, epoch_us(time) // 1000000 as second, enum_code(event) as kind,
+    select person, epoch_us(time) // 1000000 as second, enum_code(event) as kind,
            least(count, {MOST_CLICKS})::integer as count,
            if(object is null, {NO_ITEM}, (hash(object) >> 33) | 1)::integer as item
-    from events join (from learners where learner >= $first and learner < $stop) using (course_id, learner_id)
+    from events join (from people where person >= $first and person < $stop) using (course_id, learner_id)
 """
 
 
 def aggregate(workspace: Workspace, census: Census, idle_seconds: int = IDLE_SECONDS) -> Activity:
     """The daily activity of everyone in the view `events`, staff included. `census` is that of the same workspace."""
     db, limits = workspace.db, workspace.limits
-    db.execute(_LEARNERS)
-    people = take(census.people, census.people["events"] > 0)
+    events_each = census.people["events"]
+    people, learner = take(census.people, events_each > 0), np.cumsum(events_each > 0, dtype=np.int32) - 1
     blocks = []
-    for first, stop in _batches(people["events"], limits.memory // BYTES_PER_EVENT):
-        events = db.execute(_EVENTS, {"first": first, "stop": stop}).fetchnumpy()
-        blocks += _sum_in_blocks(events, people["events"][first:stop], idle_seconds, limits.threads)
+    for batch in _batches(events_each, limits.memory // BYTES_PER_EVENT):
+        # A relation hands over its rows in a quarter less time than `execute` does.
+        events = db.sql(_EVENTS, params={"first": batch.start, "stop": batch.stop}).fetchnumpy()
+        blocks += _sum_in_blocks(events, learner[batch], events_each[batch], idle_seconds, limits.threads)
     visits, items = zip(*blocks, strict=True)
     courses, course = np.unique(people["course"], return_inverse=True)
     learners = Learners(course, people["learner_id"], people["name"], people["named"])
     return Activity(census.courses[courses], learners, Visits(**stack(visits)), np.concatenate(items))
 
 
-def _batches(events_each: np.ndarray, most: int) -> list[tuple[int, int]]:
-    """Ranges of learners with about `most` events each. There is always one, even if it is empty."""
+def _batches(events_each: np.ndarray, most: int) -> list[slice]:
+    """Ranges of people with about `most` events each. There is always one, even if it is empty."""
     batch = (np.cumsum(events_each) - events_each) // most
     starts = np.flatnonzero(run_starts(batch)).tolist() or [0]
-    return list(pairwise([*starts, len(events_each)]))
+    return [slice(*ends) for ends in pairwise([*starts, len(events_each)])]
 
 
 def _sum_in_blocks(
-    events: Table, events_each: np.ndarray, idle_seconds: int, threads: int
+    events: Table, learner: np.ndarray, events_each: np.ndarray, idle_seconds: int, threads: int
 ) -> list[tuple[Table, np.ndarray]]:
-    """Sort some learners' events, and share the summing among threads in blocks of whole learners."""
-    order, starts = order_by(events["learner"], events["second"]), np.append(0, np.cumsum(events_each))
-    blocks = (order[starts[first] : starts[stop]] for first, stop in _batches(events_each, EVENTS_PER_BLOCK))
-    return in_threads(lambda rows: _sum_days(take(events, rows), idle_seconds), blocks, threads)
+    """Sort some people's events, and share the summing among threads. `learner` is each one's number in `Learners`."""
+    order, starts = order_by(events.pop("person"), events["second"], threads), np.append(0, np.cumsum(events_each))
+
+    def summed(block: slice) -> tuple[Table, np.ndarray]:
+        rows = order[starts[block.start] : starts[block.stop]]
+        in_order = {name: column.take(rows) for name, column in events.items()}
+        return _sum_days(in_order | {"learner": learner[block].repeat(events_each[block])}, idle_seconds)
+
+    return in_threads(summed, _batches(events_each, EVENTS_PER_BLOCK), threads)
 
 
 def _sum_days(events: Table, idle_seconds: int) -> tuple[Table, np.ndarray]:

@@ -6,6 +6,8 @@ function here against `np.lexsort`.
 
 import numpy as np
 
+from stopout.engine.shards import in_threads
+
 MINOR_BITS = 32
 
 
@@ -34,7 +36,7 @@ def sort_with_flags(keys: np.ndarray, flags: np.ndarray) -> tuple[np.ndarray, np
     return (packed >> 1).view(np.int64), (packed & 1).view(np.int64)
 
 
-def order_by(major: np.ndarray, minor: np.ndarray) -> np.ndarray:
+def order_by(major: np.ndarray, minor: np.ndarray, threads: int = 1) -> np.ndarray:
     """The row numbers in the order of `major` and then `minor`, as `np.lexsort((minor, major))` gives them."""
     if not len(major):
         return np.arange(0)
@@ -48,7 +50,9 @@ def order_by(major: np.ndarray, minor: np.ndarray) -> np.ndarray:
     # Each key carries its row's number through the sort, in its lowest bits.
     keys <<= row_bits
     keys |= np.arange(len(keys), dtype=np.int32)
-    keys.sort()
+    # Parting the lower half from the upper takes a tenth of a sort's time, and gives two threads a half each.
+    keys.partition(len(keys) // 2)
+    in_threads(np.ndarray.sort, np.split(keys, [len(keys) // 2]), threads)
     keys &= 2**row_bits - 1
     return keys
 
