@@ -39,7 +39,7 @@ def tables(file: File, start: str, workspace: Workspace) -> Iterator[Preview]:
         lines = start.replace(escape + '"', '""').splitlines()[: text.LINES_JUDGED]
         widths = {mark: _usual_width([row for line in lines for row in _rows(line, mark, escape)]) for mark in marks}
         mark = max(marks, key=widths.__getitem__)
-        if compression != "gzip":
+        if compression != "gzip" and not file.unquoted:
             mended = one_row_a_line(file.path, mark, escape, widths[mark], workspace)
             if folded := mended != file.path:
                 file, start = File(mended, file.label), text.head(mended, max(len(start), text.HEAD_BYTES))[0]

@@ -24,7 +24,7 @@ CODE_PAGES = (*(f"cp{number}" for number in (*range(1250, 1258), 874, 932, 949, 
 # Any bytes decode as Windows-1252, and chardet cannot tell code pages apart by a few names. But text from another code
 # page comes out as words that no Western language could spell, such as Dvoøák, £ukasz or Yýlmaz.
 WESTERN_ALPHABETS = ("áéíóúüñ", "àâçéèêëîïôùûüœ", "áàâãçéêíóôõúü", "àçéèíïòóúü", "äöüßé", "åäöéšž", "æøåé", "áéíóúš")
-_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z]*+[^\x00-\x7f][A-Za-z\x80-\U0010ffff]*")
+_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z]*+[^\x00-\x7f](?:[A-Za-z]|[^\x00-\x7f])*")
 _PUNCTUATION = re.compile(
     r"[\xa0…\u2018\u2019“”„\u2013—•·«»€°§©®™\xb4\xd7]|^[¿¡]|£(?![a-z])|(?<![a-z]{2})[ºª]$|[²½]$|ì$"
 )

@@ -26,6 +26,8 @@ class File:
     """What the user calls it."""
     fetched: bool = False
     """Whether it is the copy of a table that an `EventSource` gave, and so has no files beside it."""
+    unquoted: bool = False
+    """Whether it is known to hold no quote, and so needs no search for stray ones."""
 
     @property
     def name(self) -> str:

@@ -53,27 +53,26 @@ def previews(
         if magic.startswith(opening):
             raise NotATable(f"{file.label} {problem}.")
     with refusing_damage(file):
-        path = text.as_utf8(file, workspace, encoding)
-        if path is None:
+        utf8 = text.as_utf8(file, workspace, encoding)
+        if utf8 is None:
             raise NotATable(
                 f"{file.label} is not text, Parquet or a spreadsheet. If it is encrypted, decrypt it first."
             )
-        start, whole = text.head(path, look)
+        start, whole = text.head(utf8.path, look)
         if not whole and start.count("\n") + start.count("\r") < 3:
-            start, whole = text.head(path, limits.LINE_BYTES)
+            start, whole = text.head(utf8.path, limits.LINE_BYTES)
     if not start.strip():
         raise Empty(f"{file.label} is empty.")
     if SQL_DUMP.match(start):
         raise NotATable(f"{file.label} {IS_A_DUMP}.")
-    file = File(path, file.label)
     is_json = text.JSON_OPENING.match(start)
     if not (is_json or whole or start.endswith(("\n", "\r"))):
         raise NotATable(f"{file.label} has a line of over {limits.LINE_BYTES // 10**6} MB, which no log does.")
-    if text.is_json(start) and (preview := documents.records(file, start, workspace, pages)):
+    if text.is_json(start) and (preview := documents.records(utf8, start, workspace, pages)):
         yield preview
     if not is_json:
-        yield from delimited.tables(file, start, workspace)
-        if "{" in start and (preview := documents.records(file, start, workspace, pages)):
+        yield from delimited.tables(utf8, start, workspace)
+        if "{" in start and (preview := documents.records(utf8, start, workspace, pages)):
             yield preview
 
 

@@ -75,7 +75,7 @@ def is_streamed(start: bytes) -> bool:
     return is_json(first) or is_database_tsv(first)
 
 
-def as_utf8(file: File, workspace: Workspace, given: str | None) -> Path | None:
+def as_utf8(file: File, workspace: Workspace, given: str | None) -> File | None:
     """The file itself or a copy of it in UTF-8, or None if it is not text. `given` is the value of `encoding`."""
     with open_bytes(file.path) as stream:
         start = stream.read(HEAD_BYTES)
@@ -84,7 +84,7 @@ def as_utf8(file: File, workspace: Workspace, given: str | None) -> Path | None:
         return as_utf8(File(_copy(file.path, workspace), file.label), workspace, given)
     if encoding.is_binary(start):
         wide = encoding.utf16_or_32(start)
-        return _copy(file.path, workspace, wide) if wide else None
+        return File(_copy(file.path, workspace, wide), file.label) if wide else None
     blocks: Iterable[tuple[int, bytes]] = [(0, start)]
     traits: set[str] = set()
     if not is_streamed(start):
@@ -94,7 +94,9 @@ def as_utf8(file: File, workspace: Workspace, given: str | None) -> Path | None:
     accented = (line for _, block in blocks if not block.isascii() for line in block.splitlines() if not line.isascii())
     name, exempt = encoding.choose(accented, file.label, given)
     regular = not ("irregular" in traits or {"lf", "crlf"} <= traits)
-    return file.path if name == "utf-8" and regular else _copy(file.path, workspace, name, exempt)
+    if name == "utf-8" and regular:
+        return File(file.path, file.label, unquoted=bool(traits) and "quotes" not in traits)
+    return File(_copy(file.path, workspace, name, exempt), file.label)
 
 
 def _line_blocks(path: Path, start: int, end: int) -> Iterator[tuple[int, bytes]]:
@@ -123,8 +125,9 @@ def map_blocks(look: Callable[[int, bytes], Found], path: Path, workspace: Works
 
 
 def _traits(offset: int, block: bytes) -> set[str]:
-    """What a block holds: accents, lf or crlf as line endings, and anything irregular (a NUL or a mix of endings)."""
-    traits = {"accents": not block.isascii(), "irregular": b"\0" in block, "crlf": b"\r" in block}
+    """What a block holds: accents, quotes, lf or crlf as endings, and anything irregular (a NUL, or mixed endings)."""
+    traits = {"accents": not block.isascii(), "quotes": b'"' in block}
+    traits |= {"irregular": b"\0" in block, "crlf": b"\r" in block}
     if traits["crlf"]:
         codes = np.frombuffer(block, np.uint8)
         traits["irregular"] |= block.endswith(b"\r") or not np.array_equal(codes[:-1] == CR, codes[1:] == LF)
