@@ -217,3 +217,11 @@ def test_ids_that_a_spreadsheet_rounded_are_refused_and_round_ones_are_not(read,
 def test_ids_that_were_saved_with_zeros_for_their_last_digits_are_refused(read, write):
     with pytest.raises(StopoutError, match="rounded the ids"):
         read(write(["user,time", "31040000000000200,2024-03-05", "31040000000000300,2024-03-05"]))
+
+
+def test_a_month_is_known_by_three_letters_or_more_that_start_only_its_names():
+    known = {"jan": 1, "ene": 1, "févr": 2, "märz": 3, "mrt": 3, "mai": 5, "juin": 6, "juil": 7, "dez": 12}
+    unknown = dict.fromkeys(("ja", "jui", "uary", "janx", "decembers"))
+    for word, month in (known | unknown).items():
+        query = f"select month({Clock().read('text')}) from (select ? as text)"
+        assert duckdb.execute(query, [f"3 {word} 2024 10:00"]).fetchall() == [(month,)], word

@@ -30,7 +30,14 @@ def lookup(key: str, mapping: Mapping) -> str:
     """The value that `mapping` has for the expression `key`, or null."""
     if not mapping:
         return "null"
-    return f"{literal(list(mapping.values()))}[list_position({literal(list(mapping))}, {key})]"
+    return f"{_long_list(list(mapping.values()))}[list_position({_long_list(list(mapping))}, {key})]"
+
+
+def _long_list(values: list) -> str:
+    """Words are spelled as one text to split, since DuckDB is slow to plan a query with hundreds of literals."""
+    if all(isinstance(value, str) and "|" not in value for value in values):
+        return f"string_split({literal('|'.join(values))}, '|')"
+    return literal(values)
 
 
 def any_of(test: str, text: str, words: Iterable[str]) -> str:
