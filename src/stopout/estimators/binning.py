@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-ROWS_PER_BLOCK, ROWS_TRANSPOSED = 8192, 512
-"""So many rows of one column, and of all columns, stay in the processor's cache."""
+ROWS_PER_BLOCK = 8192
+"""So many rows of one column stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,7 @@ def sample_rows(n_rows: int, most: int | None, random: np.random.RandomState) ->
 
 def bin_features(X: np.ndarray, max_bins: int) -> Bins:
     """Bin each feature midway between neighbouring values: at all where they are few, else at quantiles."""
-    columns = np.empty(X.shape[::-1], X.dtype)
-    for start in range(0, len(X), ROWS_TRANSPOSED):
-        columns[:, start : start + ROWS_TRANSPOSED] = X[start : start + ROWS_TRANSPOSED].T
+    columns = np.ascontiguousarray(X.T)
     found = [_thresholds(column, max_bins) for column in columns]
     thresholds = np.full((len(found), max(map(len, found)) + 1), np.inf)
     codes = np.zeros(columns.shape, np.uint8)
