@@ -21,7 +21,7 @@ def inspect(log: Logs, /, *, full: Annotated[bool, Parameter(negative=())] = Fal
     Parameters
     ----------
     full
-        List every course and member of staff, however many.
+        List every course, item of work and member of staff, however many.
     """
     from stopout.commands.inspect import inspect
 
@@ -45,6 +45,26 @@ def inspect(log: Logs, /, *, full: Annotated[bool, Parameter(negative=())] = Fal
         ],
     )
     show("Kinds of event", ("Kind", "Events"), [(kind, f"{count:,}") for kind, count in found.kinds.items()])
+    show(
+        "Work",
+        ("Course", "Item", "Due", "Handed in", "Marked", "Extended or excused"),
+        [
+            (
+                w.course_id,
+                w.item,
+                w.due or "",
+                f"{w.handed_in:,}" + ", and some unnamed" * w.unnamed,
+                f"{w.marked:,}",
+                f"{w.extensions:,}",
+            )
+            for w in found.work
+        ],
+    )
+    show(
+        "Outcomes",
+        ("Course", "Passed", "Failed", "Withdrawn"),
+        [(course, *(f"{count:,}" for count in counts.values())) for course, counts in found.outcomes.items()],
+    )
     show(
         "Presumed staff",
         ("Course", "Id", "Name", "Since", "Sign"),

@@ -1,6 +1,6 @@
 """What was read from a log, what was left out, and why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from stopout import sources
 from stopout.activity.history import history_of
 from stopout.activity.snapshot import Snapshot
-from stopout.core.days import day_date
+from stopout.core.days import NEVER, day_date
 from stopout.core.errors import StopoutError
 from stopout.core.events import LeftOut, keep_learners
 from stopout.core.keywords import options_from
@@ -17,10 +17,11 @@ from stopout.core.kinds import KINDS
 from stopout.core.progress import Progress, silent
 from stopout.core.results import Result
 from stopout.core.words import counted
+from stopout.core.work import OUTCOMES, Coursework
 from stopout.people.census import FROM_THE_START
-from stopout.people.checks import check_people
 from stopout.people.notes import full_tally
 from stopout.people.register import LAST_DAY, Roll
+from stopout.people.results import results_of
 from stopout.people.roles import STAFF_REASONS
 from stopout.sources.loading import open_events
 
@@ -54,6 +55,21 @@ class Staff:
     sign: str
 
 
+@dataclass(frozen=True)
+class Work:
+    """One item of a course's work."""
+
+    course_id: str
+    item: str
+    due: date | None
+    handed_in: int
+    """How many learners handed it in. `marked` and `extensions` count learners too."""
+    marked: int
+    extensions: int
+    unnamed: bool
+    """Whether some of its submissions name nobody, so that nobody is said to have missed it."""
+
+
 @dataclass(frozen=True, repr=False)
 class Inspection(Result):
     """What was read from a log, and what was left out."""
@@ -70,6 +86,9 @@ class Inspection(Result):
     notes: tuple[str, ...]
     problem: str | None
     """Why the other commands would refuse this log, if they would."""
+    work: tuple[Work, ...] = ()
+    outcomes: dict[str, dict[str, int]] = field(default_factory=dict)
+    """For each course with outcomes, how many learners had each. They are used only once the course has ended."""
 
     def headline(self) -> str:
         """The rows, courses and learners that the log has."""
@@ -98,7 +117,7 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
         terms = {course: term for part in history.snapshots(LAST_DAY).gather(_terms) for course, term in part.items()}
         try:
             sources.check(loaded.tally, opened)
-            check_people(roll, opened.listed_courses)
+            history.check()
             problem = None if courses else "The log holds no learner activity: everyone in it is staff."
         except StopoutError as error:
             problem = str(error)
@@ -114,7 +133,27 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
         left_out=full_tally(loaded.tally, roll).left_out,
         notes=tuple(history.reading_notes(LAST_DAY)[1:]),
         problem=problem,
+        work=tuple(item for course, work in sorted(history.work_on(LAST_DAY).items()) for item in _items(course, work)),
+        outcomes={
+            course: {outcome: int((results["outcome"] == outcome).sum()) for outcome in OUTCOMES}
+            for course, results in results_of(roll).items()
+            if results["outcome"].any()
+        },
     )
+
+
+def _items(course: str, work: Coursework) -> list[Work]:
+    items, entries = work.items, work.entries
+    days = (entries["submitted"], entries["marked"], np.minimum(entries["due"], entries["excused"]))
+    counts = (np.bincount(entries["item"][each < NEVER], minlength=len(items["name"])).tolist() for each in days)
+    return [
+        Work(
+            course, name, None if due == NEVER else day_date(due), handed_in, marked, extensions, bool(unnamed < NEVER)
+        )
+        for name, due, unnamed, handed_in, marked, extensions in zip(
+            items["name"], items["due"], items["unnamed_since"], *counts, strict=True
+        )
+    ]
 
 
 def _staff(roll: Roll, person: int) -> Staff:

@@ -148,7 +148,8 @@ def settle(db: duckdb.DuckDBPyConnection, as_of: date | None = None) -> None:
     # A plain false lets DuckDB drop the test, and every filter on `left_out` in a log that leaves nothing out.
     void = f"voided < {end}" if db.execute(f"from rows_read where voided < {end} limit 1").fetchall() else "false"
     db.execute(_ROWS_KNOWN.format(void=void, known=known))
-    db.execute(_IDS_OF_NAMES)
+    any_without_id = db.execute("from rows_known where learner_id is null and name is not null limit 1").fetchall()
+    db.execute(_IDS_OF_NAMES if any_without_id else f"{_IDS_OF_NAMES} limit 0")
     by_name = db.execute("from ids_of_names limit 1").fetchall()
     db.execute(f"create or replace view identified as {_IDS_FROM_NAMES if by_name else 'from rows_known'}")
     overlap = db.execute("select max(file) from rows_read").fetchall()[0][0] and db.execute(_FILES_OVERLAP).fetchall()
@@ -179,7 +180,7 @@ _ROWS_KNOWN = f"""
 _SIGNS = """
     create or replace view signs as
     select course_id, learner_id, name, coalesce(time, timestamp '1970-01-01') as time, sign, object,
-        work, title, extended
+        if(identified.time is null, null, work) as work, title, extended
     from identified where sign is not null and course_id is not null and learner_id is not null
 """
 

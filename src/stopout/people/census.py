@@ -37,10 +37,11 @@ SIGNS: Schema = {
     "rows": np.int32,  # with that sign on that day
     "second": np.int64,  # of the last of them
 }
+WORK_ITEMS: Schema = {"course_id": object, "id": object, "title": object}
+"""What the log shows to have been handed in. A title is "" where the log has none."""
 WORK: Schema = {
     "person": np.int64,
-    "item": object,  # its id in the log
-    "title": object,  # or ""
+    "item": np.int64,  # a position in `Census.work_items`
     "submitted": np.int64,  # the day on which they first handed it in
     "excused": np.int64,  # the day on which they first got an extension
 }
@@ -55,6 +56,8 @@ class Census:
     """As in `PEOPLE`."""
     signs: Table
     """As in `SIGNS`."""
+    work_items: Table
+    """As in `WORK_ITEMS`."""
     work: Table
     """As in `WORK`."""
     left_out: tuple[LeftOut, ...]
@@ -143,17 +146,22 @@ _SIGNS = f"""
         or bool_or(sign in ({Sign.WITHDRAWN}, {Sign.STAFF_ROLE_ENDED}, {Sign.STAFF_ACTION})) over (partition by person)
 """
 
+# An item that was renamed between two exports keeps its first title, which no later row can change.
+_WORK_ITEMS = """
+    create or replace temp table work_items as
+    select course_id, work as id, coalesce((min((time, title)) filter (title is not null))[2], '') as title,
+        row_number() over (order by course_id, work) - 1 as item
+    from signs where work is not null {only} group by course_id, work
+"""
+
 _WORK = f"""
     with facts as (
-        select person, work, title, time as submitted, null::timestamp as excused
-        from signs join people using (course_id, learner_id) where work is not null and extended is null
-        union all
-        select person, work, title, null, time from signs join people
-            on signs.course_id = people.course_id and extended = people.learner_id where work is not null
+        select course_id, coalesce(extended, learner_id) as learner_id, work as id,
+            min(time) filter (extended is null) as handed_in, min(time) filter (extended is not null) as granted
+        from signs where work is not null {{only}} group by all
     )
-    select person, work as item, coalesce(min(title), '') as title,
-        {sql_day("min(facts.submitted)")} as submitted, {sql_day("min(facts.excused)")} as excused
-    from facts group by person, work order by person, work
+    select person, item, {sql_day("handed_in")} as submitted, {sql_day("granted")} as excused
+    from facts join people using (course_id, learner_id) join work_items using (course_id, id)
 """
 
 _NAMES_BY_FILE = """
@@ -185,11 +193,14 @@ def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
     # Of the rows that two files share only one is kept, which can hide that they gave different names.
     in_doubt = left_out or db.execute("from people where renamed limit 1").fetchall()
     shared = db.execute(_NAMES_BY_FILE).fetchall() if in_doubt else []
+    only = "" if any_signs else "and false"
+    db.execute(_WORK_ITEMS.format(only=only))
     return Census(
         courses=courses["course_id"],
         people=conform(people, PEOPLE),
         signs=conform(dict(db.execute(_SIGNS if any_signs else f"{_SIGNS} limit 0").fetchnumpy()), SIGNS),
-        work=conform(dict(db.execute(_WORK if any_signs else f"{_WORK} limit 0").fetchnumpy()), WORK),
+        work_items=conform(dict(db.execute("from work_items order by item").fetchnumpy()), WORK_ITEMS),
+        work=conform(dict(db.execute(_WORK.format(only=only)).fetchnumpy()), WORK),
         left_out=left_out,
         rewritten=tuple(rewritten),
         names_by_file=tuple(person for person in shared if len(person[2]) > 1),
@@ -203,12 +214,19 @@ def merged(parts: Sequence[Census]) -> Census:
     if len(parts) == 1:
         return parts[0]
     courses_before = np.cumsum([0, *(len(part.courses) for part in parts)])
+    items_before = np.cumsum([0, *(len(part.work_items["id"]) for part in parts)])
     people_before = np.cumsum([0, *map(len, parts)])
     return Census(
         courses=np.concatenate([part.courses for part in parts]),
         people=stack([p.people | {"course": p.people["course"] + courses_before[n]} for n, p in enumerate(parts)]),
         signs=stack([p.signs | {"person": p.signs["person"] + people_before[n]} for n, p in enumerate(parts)]),
-        work=stack([p.work | {"person": p.work["person"] + people_before[n]} for n, p in enumerate(parts)]),
+        work_items=stack([part.work_items for part in parts]),
+        work=stack(
+            [
+                p.work | {"person": p.work["person"] + people_before[n], "item": p.work["item"] + items_before[n]}
+                for n, p in enumerate(parts)
+            ]
+        ),
         left_out=tuple(group for part in parts for group in part.left_out),
         rewritten=tuple({span for part in parts for span in part.rewritten}),
         names_by_file=tuple(sorted(person for part in parts for person in part.names_by_file)),

@@ -7,7 +7,7 @@ import numpy as np
 
 from stopout.core.days import NEVER, WEEK, day_date
 from stopout.core.errors import StopoutError
-from stopout.core.tables import Table, coded, conform, groups, stack, take
+from stopout.core.tables import Table, conform, groups, stack, take
 from stopout.core.words import counted
 from stopout.core.work import ENTRIES, ITEMS, Coursework
 from stopout.people.census import FROM_THE_START
@@ -43,27 +43,25 @@ class WorkRecord:
         self._names: list[str] = []
         self._logged = self._from_log()
         self._given = [self._from_table(matched, materials) for matched in self.tables]
+        self._logged_unnamed = self._unnamed_since(unnamed)
         self._course = np.array([course for course, _ in self._numbers], int)
-        self._items = self._describe_items(unnamed)
+        self._items = self._describe_items()
 
     def _number(self, course: np.ndarray, item: np.ndarray, keys: Sequence[str], names: Sequence[str]) -> np.ndarray:
-        """The number of each row's item, given its position in `keys` and `names`."""
+        """The number of each row's item, given its position in `keys` and `names`. A later name for an item wins."""
         pairs, pair = np.unique(course * len(keys) + item, return_inverse=True)
         numbers = []
         for home, place in (divmod(each, len(keys)) for each in pairs.tolist()):
             numbers.append(self._numbers.setdefault((home, keys[place]), len(self._numbers)))
-            self._names += [names[place]] * (len(self._numbers) - len(self._names))
+            self._names[numbers[-1] : numbers[-1] + 1] = [names[place]]
         return np.array(numbers, int)[pair]
 
     def _from_log(self) -> Table:
         """The log's rows. An item goes by its title, which tables use too, unless another in its course shares it."""
-        work = self.census.work
-        course = self.census.people["course"][work["person"]]
-        found, item = coded(np.fromiter(zip(course.tolist(), work["item"], strict=True), object, len(course)))
-        by_day = np.argsort(-np.minimum(work["submitted"], work["excused"]), kind="stable")
-        titles = np.empty(len(found), object)
-        titles[item[by_day]] = work["title"][by_day]
-        names = [title or id for title, (_, id) in zip(titles, found, strict=True)]
+        work, items = self.census.work, self.census.work_items
+        course, item, titles = self.census.people["course"][work["person"]], work["item"], items["title"]
+        found = list(zip(items["course_id"], items["id"], strict=True))
+        names = [title or id for title, id in zip(titles, items["id"], strict=True)]
         uses = Counter((home, item_key(name)) for name, (home, _) in zip(names, found, strict=True))
         keys = [
             item_key(name) if uses[home, item_key(name)] == 1 else f"{name}\n{id}"
@@ -84,7 +82,17 @@ class WorkRecord:
         item = self._number(course, rows["item"], keys, table.items)
         return rows | {"course": course, "item": item, "row": kept, "downloaded": np.full(len(kept), table.downloaded)}
 
-    def _describe_items(self, unnamed: Mapping[tuple[str, str], int]) -> Table:
+    def _unnamed_since(self, unnamed: Mapping[tuple[str, str], int]) -> np.ndarray:
+        """For each item, the first day on which the log has it handed in by a row that names nobody."""
+        homes, first = {course: home for home, course in enumerate(self.census.courses.tolist())}, {}
+        for (course, title), day in sorted(unnamed.items(), key=lambda each: -each[1]):
+            if course in homes:
+                first[homes[course], item_key(title)] = day
+                self._number(np.array([homes[course]]), np.zeros(1, int), [item_key(title)], [title])
+        keys = ((home, item_key(name)) for (home, _), name in zip(self._numbers, self._names, strict=True))
+        return np.array([first.get(key, NEVER) for key in keys], int)
+
+    def _describe_items(self) -> Table:
         size = len(self._names)
         items = {"name": np.array(self._names, object), "weight": np.full(size, np.nan)}
         items |= {"due": np.full(size, NEVER), "unnamed_since": np.full(size, NEVER)}
@@ -95,10 +103,6 @@ class WorkRecord:
             np.fmax.at(items["weight"], rows["item"], rows["weight"])
         for matched, rows in zip(self.tables, self._given, strict=True):
             _share_dates(items["due"], take(rows, matched.personal[rows["row"]]))
-        self._logged_unnamed = np.full(size, NEVER)
-        since = {(course, item_key(title)): day for (course, title), day in unnamed.items()}
-        for item, (course, name) in enumerate(zip(self.census.courses[self._course], self._names, strict=True)):
-            self._logged_unnamed[item] = since.get((course, item_key(name)), NEVER)
         return items
 
     def _set_dates(self, due: np.ndarray, rows: Table, label: str) -> None:
@@ -121,6 +125,7 @@ class WorkRecord:
         items = conform(self._items | {"unnamed_since": _until(since, roll.day)}, ITEMS)
         begun = (entries["submitted"] < NEVER) | (entries["marked"] < NEVER) | (entries["due"] < NEVER)
         shown = (is_set & (items["due"] < NEVER)) | (np.bincount(entries["item"][begun], minlength=len(is_set)) > 0)
+        shown |= items["unnamed_since"] < NEVER
         entries = take(entries, shown[entries["item"]])
         in_order = np.flatnonzero(shown)[np.lexsort((items["name"][shown].astype(str), items["due"][shown]))]
         entries_of, place, work = dict(groups(self._course[entries["item"]])), np.zeros(len(shown), int), {}
@@ -147,10 +152,11 @@ class WorkRecord:
             if matched.table.report:
                 dated[own["course"][handed_in]] = True
             else:
-                outranked[own["course"][handed_in | (own["score"] > 0) & (own["submitted"] == NEVER)]] = True
+                scored = (own["score"] > 0) & (own["submitted"] == NEVER) & (_or_start(own["marked"]) <= roll.day)
+                outranked[own["course"][handed_in | scored]] = True
             parts.append(own)
             unknown.append((people, np.unique(rows["item"])))
-        log = self._logged
+        log = self._logged | {"submitted": _until(self._logged["submitted"], roll.day)}
         # Without titles, the log's items would stand beside a report's as different ones.
         doubled = dated[log["course"]] & ~log["titled"] & ~is_set[log["item"]]
         log = take(log, ~outranked[log["course"]] & ~doubled)
@@ -181,7 +187,7 @@ class WorkRecord:
                     f"whom the log and the roster do not have or cannot tell apart, such as {quoted(example)}."
                 )
             if (elsewhere := matched.course < 0).any():
-                yield f"Left out {counted(elsewhere.sum(), 'row')} of {label} for courses that the log does not have."
+                yield f"Left out {counted(elsewhere.sum(), 'row')} of {label} that name none of the log's courses."
             if count := (roll.learner & roll.seen & ~roll.withdrawn)[unknown].sum():
                 yield f"{label} does not show the work of {counted(count, 'learner')}, so it counts none as missed."
             if roll.day < table.downloaded < NEVER:
@@ -193,6 +199,10 @@ class WorkRecord:
 
 def _until(days: np.ndarray, day: int) -> np.ndarray:
     return np.where(days <= day, days, NEVER)
+
+
+def _or_start(days: np.ndarray) -> np.ndarray:
+    return np.where(days < NEVER, days, FROM_THE_START)
 
 
 def _share_dates(due: np.ndarray, rows: Table) -> None:
@@ -219,14 +229,16 @@ def _entries(rows: Table, item_due: np.ndarray, day: int) -> Table:
     due, submitted = np.where(own_due > -NEVER, own_due, item_due[item]), earliest(rows["submitted"])
     handed_in = np.where(rows["submitted"] < NEVER, rows["submitted"], submitted[entry])
     both = np.maximum(*(np.where(days < NEVER, days, -NEVER) for days in (handed_in, due[entry])))
-    usual = np.minimum(np.where(both > -NEVER, both + MARKING_DAYS, NEVER), rows["downloaded"])
-    known = np.maximum(np.where(rows["marked"] < NEVER, rows["marked"], usual), rows["submitted"] % NEVER)
+    has_start = (both > -NEVER) & ((handed_in < NEVER) | (rows["downloaded"] == NEVER))
+    usual = np.minimum(np.where(has_start, both + MARKING_DAYS, NEVER), rows["downloaded"])
+    known = np.maximum(np.where(rows["marked"] < NEVER, rows["marked"], usual), _or_start(rows["submitted"]))
     known[np.isnan(rows["score"])] = NEVER
     marked, score = _until(earliest(known), day), np.full(len(keys), np.nan)
     first = (known == marked[entry]) & (known < NEVER)
     np.fmax.at(score, entry[first], rows["score"][first])
     # A mark above zero shows that work was handed in, where nothing says when. A zero is often given for none.
-    implied = earliest(np.where(rows["score"] > 0, np.minimum(known, due[entry]), NEVER))
+    is_dated = np.minimum(rows["marked"], rows["downloaded"]) < NEVER
+    implied = earliest(np.where(rows["score"] > 0, np.where(is_dated, known, due[entry]), NEVER))
     entries = {
         "submitted": _until(np.where(submitted < NEVER, submitted, implied), day),
         "due": np.where(due == item_due[item], NEVER, due),

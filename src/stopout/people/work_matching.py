@@ -1,5 +1,6 @@
 """Which of a log's courses and learners the rows of a work table are about."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -39,14 +40,17 @@ class MatchedWork:
         """Each row's position among the log's courses, or OTHER_COURSE."""
         self.personal = table.rows["person"] != NOBODY
 
-    def _only_course(self) -> str:
+    def _only_course(self) -> str | None:
         """The course of the rows that name none."""
         if len(self._courses) == 1:
             return self._courses[0]
         census = self._register.census
         match = self._matcher.match(np.ones(len(census), bool), census.people["name"].astype(bool))
-        counts = np.bincount(census.people["course"][match.entry >= 0], minlength=len(self._courses))
+        matches = [(census.people["course"], match.entry), *self._on_roster()]
+        counts = np.max([np.bincount(home[entry >= 0], minlength=len(self._courses)) for home, entry in matches], 0)
         if any(self.table.courses) or counts.max() < max(1, CLEAR_LEAD * np.sort(counts)[-2]):
+            if not self.table.asked_for:
+                return None
             raise StopoutError(
                 f"{self.table.people.label} has rows that name no course, and the log has {len(self._courses):,} "
                 "courses. Give each row a course_id, with the ids that stopout inspect shows."
@@ -54,22 +58,23 @@ class MatchedWork:
         self.guessed_course = course = self._courses[counts.argmax()]
         return course
 
+    def _on_roster(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each of the roster's keys: the course of each of its entries, and that person's entry in the table."""
+        if listed := self._register.matcher:
+            roster, rows = listed.table, listed.first_row
+            home = np.where((listed.home == ANY_COURSE) & (len(self._courses) == 1), 0, listed.home)
+            names = roster.columns.get("name", np.full(len(roster.staff), None))[rows]
+            names = np.where(names.astype(bool), names, "")
+            for cells in roster.keys:
+                matcher = Matcher(self._matcher.table, self._courses, home.clip(0), cells[rows], names)
+                yield home, matcher.match(home >= 0, names.astype(bool)).entry
+
     @cached_property
     def _roster_entries(self) -> np.ndarray:
         """Each entry's entry on the roster, which may know both the table's key and the log's."""
-        found, listed = np.full(len(self._matcher.home), ABSENT), self._register.matcher
-        if listed is None:
-            return found
-        roster, rows = listed.table, listed.first_row
-        home = np.where((listed.home == ANY_COURSE) & (len(self._courses) == 1), 0, listed.home)
-        names = roster.columns.get("name", np.full(len(roster.staff), None))[rows]
-        names = np.where(names.astype(bool), names, "")
-        for cells in roster.keys:
-            if (found[self._matcher.home >= 0] != ABSENT).all():
-                break
-            matcher = Matcher(self._matcher.table, self._courses, home.clip(0), cells[rows], names)
-            entry = matcher.match(home >= 0, names.astype(bool)).entry
-            new = np.flatnonzero((entry >= 0) & (found[entry] == ABSENT) & ~np.isin(np.arange(len(rows)), found))
+        found = np.full(len(self._matcher.home), ABSENT)
+        for _, entry in self._on_roster():
+            new = np.flatnonzero((entry >= 0) & (found[entry] == ABSENT) & ~np.isin(np.arange(len(entry)), found))
             found[entry[new]] = new
         return found
 
@@ -88,6 +93,8 @@ class MatchedWork:
 
     def check(self, roll: Roll) -> None:
         """Raise if the table cannot be about the log's courses and people."""
+        if not self.table.asked_for:
+            return
         label, ours = self.table.people.label, self.course >= 0
         if len(ours) and not ours.any():
             raise StopoutError(

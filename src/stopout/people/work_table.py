@@ -30,6 +30,8 @@ class WorkTable:
     """Whether it is a platform's report, which lists the whole class but only some of what the log knows."""
     downloaded: int = NEVER
     """The day by which all its scores were known."""
+    asked_for: bool = True
+    """False for the work in a roster, which is passed over, and not refused, where its course cannot be told."""
 
 
 def work_rows(**columns: np.ndarray) -> Table:

@@ -47,7 +47,8 @@ def open_log(log: Any, options: Options, workspace: Workspace) -> Log:
             opened.roster = read_roster(roster, opened, options, workspace)
         work = offered_table(sources, "work", workspace.db) if options.work is None else options.work
         if work is not None:
-            opened.work = read_work(work, opened, options, workspace)
+            given = read_work(work, opened, options, workspace)
+            opened.work = given + [table for table in opened.work if table.report]
     if options.kinds is not None and "table" not in opened.formats:
         opened.notes.append("`kinds` has no effect here: it is for tables that are not a known platform's export.")
     opened.notes = list(dict.fromkeys(opened.notes))

@@ -8,6 +8,7 @@ import duckdb
 
 from stopout.core.events import KIND, OPTIONAL
 from stopout.core.kinds import KINDS
+from stopout.core.signs import Sign
 from stopout.engine.sql import literal
 from stopout.sources.files import limits
 from stopout.sources.files.layouts import Layout, Typed
@@ -110,6 +111,10 @@ class Batch:
                 {bad_count if "count" in given else ""}
                 else row_type end as final
         """)
+        if {"sign", "object"} <= {*given} and "work" not in given:
+            given.append(
+                f"case when sign = {Sign.HANDED_IN} and final <= {RowType.OTHER} then object::varchar end as work"
+            )
         if self.query.staff:
             signs = " ".join(f"when {row_type} then {sign}" for row_type, sign in STAFF_SIGNS.items())
             own = "sign" if "sign" in given else "null"

@@ -18,7 +18,7 @@ EVENTS = declare(
         grading_table_viewed grading_form_viewed submission_graded all_submissions_downloaded extension_granted
         attempt_preview_started edit_page_viewed question_manually_graded essay_assessed attendance_taken
         user_loggedinas report_log/report_viewed report_loglive/report_viewed report_participation/report_viewed
-        mod_quiz/report_viewed gradereport_grader/grade_report_viewed""",
+        user_override_created mod_quiz/report_viewed gradereport_grader/grade_report_viewed""",
     MARKING="user_graded grade_deleted grade_item_created grade_item_updated attempt_regraded",
     SYSTEM="""course_completed badge_awarded badge_revoked attempt_abandoned attempt_becameoverdue
         course_section_created course_created course_reset_ended certificate_issued certificate_revoked""",

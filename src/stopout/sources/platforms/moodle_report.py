@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from stopout.core.signs import Sign
 from stopout.engine.sql import literal, lookup, tidy
 from stopout.people.census import sql_day
+from stopout.people.work_table import item_key
 from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.log import UnnamedWork
 from stopout.sources.platforms import moodle_courses, moodle_roles, moodle_wording
@@ -66,6 +67,8 @@ class Survey:
     """By file."""
     unnamed_work: set[str] = field(default_factory=set)
     """The sorts of submission of which some name nobody."""
+    extensions: set[str] = field(default_factory=set)
+    """The sorts of row that give one learner more time."""
 
 
 def plan(export: Export) -> Query:
@@ -126,7 +129,22 @@ def plan(export: Export) -> Query:
             if(change = {Sign.OTHER_ROLE}, {_ROLE}, {item}) as object
         from ids
     """
-    return Query(sql, staff=True)
+    return Query(_with_work(sql, survey), staff=True)
+
+
+def _with_work(events: str, survey: Survey) -> str:
+    """The query `events`, with the item of each submission and extension. Some plugins give an item only a title."""
+    learner = rf"""coalesce(
+        nullif(regexp_extract(description, 'for the user with id ''(\d+)', 1), ''), {tidy("affected")})"""
+    return f"""
+        with events as ({events}), extensions as (
+            select *, case when sort in {literal(sorted(survey.extensions))}::varchar[] then {learner} end as extended,
+                sign = {Sign.HANDED_IN} or extended is not null as is_work
+            from events
+        )
+        select *, case when is_work then {_TITLE} end as title, if(is_work, coalesce(object, title), null) as work
+        from extensions
+    """
 
 
 def _shows(survey: Survey, sign: Sign) -> str:
@@ -152,6 +170,7 @@ def _change(survey: Survey) -> str:
         end"""
 
 
+_TITLE = r"nullif(trim(regexp_extract(context, '^[^:]*:(.*)', 1)), '')"
 _ROLE = "split_part(description, '''', 4)"
 
 # The numbers in a sentence, since releases word one event differently.
@@ -181,13 +200,13 @@ def _survey(export: Export, words: str) -> Survey:
             from words
         )
         select grouping(sort), user_name, file, sort, module, action, moodle_id, place, unnamed,
-            count(*), min(description)
+            count(*), min(description), list(distinct context) filter (contains(context, ':'))
         from courses
         group by grouping sets ((file, sort, module, action, moodle_id, place, unnamed), (user_name))
         order by count(*) desc, file, sort, moodle_id, place, user_name
     """).fetchall()
-    survey = Survey()
-    for by_name, _, file, sort, module, action, moodle_id, place, unnamed, count, description in rows:
+    survey, titles = Survey(), defaultdict[RowType, set[str]](set)
+    for by_name, _, file, sort, module, action, moodle_id, place, unnamed, count, description, contexts in rows:
         if by_name:
             continue
         wording = action or "", description or ""
@@ -195,10 +214,14 @@ def _survey(export: Export, words: str) -> Survey:
             survey.row_types[sort] = moodle_wording.row_type(module, *wording)
             if sign := moodle_wording.sign(*wording):
                 survey.signs[sort] = sign
+            if moodle_wording.is_extension(*wording):
+                survey.extensions.add(sort)
+        titles[survey.row_types[sort]].update(item_key(context.partition(":")[2]) for context in contexts or ())
         if moodle_id or (place and moodle_wording.is_course_view(action or "")):
             survey.views[file][moodle_id or "", place or ""] += count
         if unnamed and moodle_wording.is_submission(*wording):
             survey.unnamed_work.add(sort)
+    export.log.materials |= (titles[RowType.ACCESS] | titles[RowType.VIDEO]) - titles[RowType.PROBLEM]
     names = {row[1] for row in rows if row[0] and row[1]}
     pairs = filter(None, map(moodle_wording.LOGGED_IN_AS.fullmatch, names))
     # "as" can be part of a real name, so one side must also appear alone.
@@ -210,7 +233,7 @@ def _unnamed_work(export: Export, words: str, sorts: set[str], course: str, time
     """Some plugins write no id in their sentences, so a report without names cannot say whose work it was."""
     days = export.workspace.db.execute(f"""
         with fields as ({export.scan.sql()})
-        select module, {course} as course_id, file, {sql_day(time)}, count(*) from ({words})
+        select module, {course} as course_id, file, {sql_day(time)}, count(*), {_TITLE} from ({words})
         where unnamed and sort in {literal(sorted(sorts))} and course_id is not null group by all
     """)
     return [UnnamedWork(*row) for row in days.fetchall()]

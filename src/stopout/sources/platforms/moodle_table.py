@@ -67,13 +67,17 @@ def plan(export: Export) -> Query:
             case when change is not null then change
                 when row_type = {RowType.PROBLEM} and {moodle_events.hands_in("eventname")} then {Sign.HANDED_IN}
                 when row_type = {RowType.SYSTEM} and suffix(eventname, '\\course_created') then {Sign.CREATED_COURSE}
-            end as sign
+            end as sign,
+            case when row_type = {RowType.STAFF_ACTION} and {_GIVES_MORE_TIME}
+                then {export.id("relateduserid")} end as extended,
+            case when sign = {Sign.HANDED_IN} or extended is not null then object end as work
         from ids
     """
     return Query(sql, staff=True)
 
 
 _ROLE = "try_cast(objectid as int)::varchar"
+_GIVES_MORE_TIME = "(suffix(eventname, 'extension_granted') or suffix(eventname, 'user_override_created'))"
 _BY_HAND = "for_another and contains(other, 'manual')"
 
 # The sign of a row that changes the related user's place in the course. An enrolment by hand instead shows that its

@@ -168,6 +168,12 @@ def is_submission(event: str, description: str) -> bool:
     return sign(event, description) == Sign.HANDED_IN or _words(event).endswith("attempt submitted")
 
 
+def is_extension(event: str, description: str) -> bool:
+    """Whether a row is of a teacher giving one learner more time for an assignment or a quiz."""
+    said = re.search("granted an extension|created the override .* for the user with", _without_titles(description))
+    return bool(said) or _words(event) in ("an extension has been granted", "user override created")
+
+
 def is_course_view(event: str) -> bool:
     """Whether an event's name is that of opening the course page."""
     return bool(_COURSE_VIEWED.search(_words(event)))

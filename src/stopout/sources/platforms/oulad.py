@@ -20,7 +20,7 @@ from stopout.sources.export import Export, Options, Preview, Query, Wanted
 from stopout.sources.files.preview import plain
 from stopout.sources.row_types import RowType, declare
 from stopout.sources.tables.companions import records
-from stopout.sources.tables.scores import read_scores
+from stopout.sources.tables.work_cells import read_scores
 
 NAME = "oulad"
 RUN = ("code_module", "code_presentation")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from stopout.core.errors import StopoutError
 from stopout.core.kinds import KINDS
@@ -50,6 +51,14 @@ WORDS = {
 }
 """An event name that the user has not mapped gets the first kind whose pattern it matches."""
 
+SUBMITS = r"(?i)submi(t|ssion)|(hand|turn)(ed|s)?[^a-z]?in([^a-z]|$)"
+SUBMITS_NOTHING = (
+    r"(?i)view|list|status|grad(e|ing)|marked|draft|delet|remov|comment|feedback|download|remind|fail|miss|lock|revert"
+    r"|open|start|unsubmit|(^|[^a-z])(not?|form|page|due)([^a-z]|$)"
+)
+"""An event says that work was handed in if its name has the first of these, and not the second."""
+SMALL_BYTES = 2_000_000
+"""A larger table whose first rows have only stopout's own kinds of event is not searched for submissions."""
 LOG_IN = "(?i)log.?(ged.?)?(in|on|out)|sign.?(ed.?)?(in|out)|session"
 FILES_NAMED = 5
 VALUES_TRIED = 20
@@ -112,7 +121,23 @@ def plan(export: Export) -> Query:
     kdd.add_companions(export)
     if export.options.kinds is not None and not export.has("action"):
         raise StopoutError("`kinds` needs a column of events. Name it with `column` event=NAME.")
-    return query(export, _verdict(export) if export.has("action") else f"{RowType.OTHER}")
+    events = query(export, _verdict(export) if export.has("action") else f"{RowType.OTHER}")
+    return _with_submissions(export, events) if export.has("action") and export.has("item") else events
+
+
+def _with_submissions(export: Export, events: Query) -> Query:
+    """The query, with a sign on each row whose event says that its object was handed in."""
+    labels, label = _labels(export, having="action"), _label(export)
+    if set(labels) <= set(KINDS) and sum(file.size for file in export.scan.files) > SMALL_BYTES:
+        return events
+    others = [name for name in labels if not re.search(SUBMITS, name)]
+    work = f"""case when row_type not in ({RowType.PROBLEM}, {RowType.OTHER}) then null
+        when {label} in {literal(others)}::varchar[] then null
+        when regexp_matches({label}, {literal(SUBMITS)}) and not regexp_matches({label}, {literal(SUBMITS_NOTHING)})
+        then object end"""
+    sign = f"case when work is not null then {Sign.HANDED_IN} end"
+    columns = f"* replace (coalesce(sign, {sign}) as sign)" if export.has("role") else f"*, {sign} as sign"
+    return replace(events, sql=f"select {columns} from (select *, {work} as work from ({events.sql}))")
 
 
 def query(export: Export, row_type: str, spelled: Callable[[str], str] | None = None, utc: bool = False) -> Query:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -12,10 +13,12 @@ from stopout.core.tables import coded
 from stopout.engine.workspace import Workspace
 from stopout.people import vocabulary
 from stopout.people.roster import Roster
+from stopout.people.work_table import WorkTable
 from stopout.sources.files.preview import Preview
 from stopout.sources.log import Log
 from stopout.sources.tables import headings
 from stopout.sources.tables.companions import open_table, records
+from stopout.sources.tables.moodle_reports import read_report, report_fields
 from stopout.sources.times.cells import read_days
 
 IDS = (*headings.LEARNER_ID, "canvas user id", "id", "id number", "sis user id", *headings.LEARNER)
@@ -26,12 +29,25 @@ NO_VALUE = frozenset(("-", "--", "?", "n/a", "#n/a", "null", "\\n"))
 
 
 def read_roster(given: object, log: Log, options: Options, workspace: Workspace) -> Roster:
-    """The user's roster. Roles and statuses that are not understood go into the log's notes."""
+    """The user's roster. Words that are not understood go into the log's notes, and a report's work into its work."""
     needs = "a column of learners, such as learner_id, username, email or name"
     preview = open_table(given, _names_learners, needs, workspace, options.encoding)
+    roster, work = people_and_work(preview, log, options, workspace)
+    if work:
+        log.work.append(replace(work, asked_for=False))
+    return roster
+
+
+def people_and_work(
+    preview: Preview, log: Log, options: Options, workspace: Workspace
+) -> tuple[Roster, WorkTable | None]:
+    """A table's people, and its work if it is one of Moodle's reports."""
     rows = records(preview, preview.fields, workspace)
     table = {name: [row[position] for row in rows] for position, name in enumerate(preview.fields)}
-    return roster_of(preview, table, len(rows), log, options, workspace)
+    # Marks and completions may be later than the list's day, so they are not shown as the roster's columns.
+    work = {field: table.pop(field) for field in report_fields(preview)}
+    people = roster_of(preview, table, len(rows), log, options, workspace)
+    return people, read_report(preview, work, people, log, options, workspace) if work else None
 
 
 def roster_of(

@@ -5,21 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from stopout.core.days import NEVER, day_number
+from stopout.core.days import NEVER
 from stopout.core.errors import StopoutError
 from stopout.core.options import Options
 from stopout.core.tables import coded
 from stopout.engine.workspace import Workspace
-from stopout.people import vocabulary
-from stopout.people.census import FROM_THE_START
 from stopout.people.work_table import NOBODY, WorkTable, work_rows
 from stopout.sources.files.preview import Preview
 from stopout.sources.log import Log
 from stopout.sources.tables import headings
 from stopout.sources.tables.companions import open_table, records
-from stopout.sources.tables.rosters import IDS, roster_of
-from stopout.sources.tables.scores import read_score, read_scores
-from stopout.sources.times.cells import read_days
+from stopout.sources.tables.moodle_reports import report_fields
+from stopout.sources.tables.rosters import IDS, people_and_work, roster_of
+from stopout.sources.tables.work_cells import excused_days, read_dates, read_scores, unread_scores
 
 COLUMNS = {
     "course": headings.COURSE,
@@ -32,19 +30,16 @@ COLUMNS = {
 }
 DATES = ("due", "submitted", "marked")
 PERSON = (*IDS, *headings.USERNAME, *headings.EMAIL, *headings.NAME, *headings.FIRST_NAME, *headings.LAST_NAME)
-NOTHING = vocabulary.NO | {"missing", "missed", "notsubmitted", "nosubmission", "unsubmitted", "absent", "dns", "ns"}
-NOTHING |= {"pending", "ungraded", "notgraded", "notmarked", "tba", "tbc", "tbd", "noduedate"}
-"""What a cell may say in place of a date or a score."""
-EXCUSED = frozenset(("ex", "excused", "exempt", "exempted", "waived"))
 
 
 def read_work(given: Any, log: Log, options: Options, workspace: Workspace) -> list[WorkTable]:
     """The table in each file or frame that was given."""
-    needs = "a column item and one of due, submitted or marked"
-    tables = []
+    needs = "a column item and one of due, submitted or marked, unless it is Moodle's gradebook or completion report"
+    tables: list[WorkTable] = []
     for each in given if isinstance(given, list | tuple) else [given]:
         preview = open_table(each, _is_work_table, needs, workspace, options.encoding)
-        tables.append(_read_table(preview, log, options, workspace))
+        report = people_and_work(preview, log, options, workspace)[1] if report_fields(preview) else None
+        tables.append(report or _read_table(preview, log, options, workspace))
     return tables
 
 
@@ -54,7 +49,7 @@ def _fields(preview: Preview) -> dict[str, str | None]:
 
 def _is_work_table(preview: Preview) -> bool:
     fields = _fields(preview)
-    return bool(fields["item"]) and any(fields[column] for column in DATES)
+    return bool((fields["item"] and any(fields[column] for column in DATES)) or report_fields(preview))
 
 
 def _person_fields(preview: Preview) -> list[str]:
@@ -86,48 +81,17 @@ def _read_table(preview: Preview, log: Log, options: Options, workspace: Workspa
     is_someone = np.any([np.zeros(len(distinct), bool), *(key.astype(bool) for key in people.keys)], axis=0)
     courses, course = coded(people.course_ids)
     items, item = coded(cells["item"])
-    days = _read_dates({column: cells[column] for column in DATES}, label, options, workspace)
+    days = read_dates([cells[column] for column in DATES], label, options, workspace)
     rows = work_rows(
         course=course[person],
         person=np.where(is_someone[person], person, NOBODY),
         item=item,
         weight=read_scores(cells["weight"], np.arange(len(item))),
         score=read_scores(cells["score"], item),
-        excused=np.where(_among(cells["score"], EXCUSED) | _among(cells["submitted"], EXCUSED), FROM_THE_START, NEVER),
-        **days,
+        excused=np.minimum(excused_days(cells["score"]), excused_days(cells["submitted"])),
+        **dict(zip(DATES, days, strict=True)),
     )
     if rows["submitted"].min(initial=NEVER) < NEVER and not is_someone.any():
         raise StopoutError(f"{label} has submissions but no learners. Give it a column learner_id, email or name.")
     log.notes += unread_scores(cells["score"], label)
     return WorkTable(courses, people, items, rows)
-
-
-def _among(cells: np.ndarray, words: frozenset[str]) -> np.ndarray:
-    texts, codes = coded(cells)
-    return np.array([bool(text) and text[0].isalpha() and vocabulary.word(text) in words for text in texts], bool)[
-        codes
-    ]
-
-
-def _read_dates(
-    cells: dict[str, np.ndarray], label: str, options: Options, workspace: Workspace
-) -> dict[str, np.ndarray]:
-    """The days in each column. All columns are read together, since one may show the order of day and month."""
-    columns = {column: coded(values) for column, values in cells.items()}
-    words = {text: vocabulary.word(text) for texts, _ in columns.values() for text in texts}
-    dated = (text for text, word in words.items() if word.strip("0") and word not in NOTHING | EXCUSED)
-    day = {text: day_number(date) for text, date in read_days(dated, label, options, workspace.db).items()}
-    return {
-        column: np.array([day.get(text, NEVER) for text in texts], int)[codes]
-        for column, (texts, codes) in columns.items()
-    }
-
-
-def unread_scores(cells: np.ndarray, label: str) -> list[str]:
-    """A note, if any is needed, on the scores among `cells` that were not understood."""
-    unknown = {
-        text
-        for text in set(cells.tolist())
-        if np.isnan(read_score(text)[0]) and vocabulary.word(text) not in NOTHING | EXCUSED
-    }
-    return vocabulary.not_understood(unknown, f"Scores in {label}", "They count as not marked: write numbers")
