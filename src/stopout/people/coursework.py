@@ -79,7 +79,9 @@ class WorkRecord:
         is_material = np.array([table.report and key in materials for key in keys], bool)
         kept = np.flatnonzero((matched.course >= 0) & ~is_material[table.rows["item"]])
         rows, course = take(table.rows, kept), matched.course[kept]
-        item = self._number(course, rows["item"], keys, table.items)
+        # Of an item's spellings, the same one is shown whatever the order of the rows.
+        spelling = dict(sorted(zip(keys, table.items, strict=True), reverse=True))
+        item = self._number(course, rows["item"], keys, [spelling[key] for key in keys])
         return rows | {"course": course, "item": item, "row": kept, "downloaded": np.full(len(kept), table.downloaded)}
 
     def _unnamed_since(self, unnamed: Mapping[tuple[str, str], int]) -> np.ndarray:
