@@ -28,7 +28,7 @@ function learnerRow(data, learners, row, { showCourse, markFlagged }) {
   function dropoutRisk() {
     const [chance, nextWeek] = [table.dropout_risk[row], table.risk[row]];
     const main = Number.isNaN(chance) ? `No. ${whole(table.dropout_rank[row])}` : figure(chance);
-    return cell("risk", styled("b", "", main), line(!Number.isNaN(nextWeek) && `next week ${figure(nextWeek)}`));
+    return cell("risk", styled("b", "", main), line(!Number.isNaN(nextWeek) && `absent next week: ${figure(nextWeek)}`));
   }
 
   function absenceRisk() {
