@@ -49,8 +49,10 @@ def downloaded(page, label="Export CSV"):
 
 def test_the_list_is_in_the_order_of_dropout_rank_and_says_what_dropping_out_means(page, listed):
     flagged = [row for row in listed if row["flagged"] == "true"]
-    flagged.sort(key=lambda row: (int(row["dropout_rank"]), -float(row["dropout_risk"])))
+    flagged.sort(key=lambda row: (-float(row["dropout_risk"]), int(row["dropout_rank"])))
     assert names(page) == [row["name"] for row in flagged]
+    ranks = [int(row["dropout_rank"]) for row in flagged if row["course_id"] == "Algebra"]
+    assert ranks == sorted(ranks)
     assert "lapsed" in {row["status"] for row in flagged}
     reachable = sum(int(row["days_absent"] or 99) < 28 and row["finished"] == "false" for row in listed)
     expect(page.locator(".lead")).to_contain_text(f"{len(flagged)} of {reachable} reachable learners")

@@ -44,9 +44,10 @@ function learnerQueries(data, table) {
   // The rows come in the order of status, course and rank, which settles ties.
   const stage = (row) => data.statuses.indexOf(status[row]);
   const byAbsence = (a, b, way) => stage(a) - stage(b) || way * (risk[b] - risk[a] || rank[a] - rank[b]);
-  // By rank first, since some courses may have no dropout risk yet.
+  // Within a course this is the order of rank. Courses mix by risk, since ranks also count those who are long gone.
+  const chance = (row) => (Number.isNaN(risk[row]) ? -1 : risk[row]);
   const byDropout = (a, b, way) =>
-    table.reachable[b] - table.reachable[a] || way * (rank[a] - rank[b] || risk[b] - risk[a]);
+    table.reachable[b] - table.reachable[a] || way * (chance(b) - chance(a) || rank[a] - rank[b]);
   const orders = {
     risk: data.byDropout ? byDropout : byAbsence,
     seen: (a, b, way) => Number.isNaN(away[a]) - Number.isNaN(away[b]) || way * (away[a] - away[b]),
