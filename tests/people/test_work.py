@@ -57,6 +57,7 @@ def known(tmp_path):
     "table",
     [
         WORK,
+        WORK.replace("7.5", "\uff17.\uff15") + "Total,,,40,,12.5,\n,,-,,-,,\n",
         WORK + "ana,essay,,,2024-01-22,9,2024-02-01\n,Essay,2024-01-20,,,,\ncy,Essay,2024-01-20,,-,-,\n",
         "Marks, spring\n\nID;Student;Assignment;Due date;Weighting;Handed in;Grade;Graded on\n"
         "1;;Essay;20.01.2024;40%;;;\n"
@@ -235,6 +236,18 @@ def test_a_plain_tables_events_say_what_was_handed_in(known):
         ("bo", "Essay"): {"submitted": 21},
     }
     assert not known(17, log=log)[0].work
+
+
+def test_a_log_that_is_read_in_parts_has_the_same_work(monkeypatch):
+    one = with_events(("ana", 18, "submit", "Essay"), ("bo", 19, "submit", "Lab"))
+    log = pd.concat([one.assign(course_id=f"c{n}", object=one.object + str(n)) for n in range(6)])
+    monkeypatch.setattr("stopout.sources.loading.BYTES_PER_ROW", 4_000_000)
+    with open_history(log, Options(threads=1, memory="1GB")) as history:
+        parts = history.snapshots(DAY_0 + 59).gather(lambda snapshot: snapshot.work)
+    assert len(parts) > 1
+    assert {course: list(entries_of(work)) for part in parts for course, work in part.items()} == {
+        f"c{n}": [("ana", f"Essay{n}"), ("bo", f"Lab{n}")] for n in range(6)
+    }
 
 
 def test_a_table_outranks_the_log_unless_it_has_only_due_dates(known):

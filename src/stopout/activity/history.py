@@ -115,7 +115,7 @@ class History:
         log, then, in_the_end = self.log, self.people_on(day), self.people_on(self.last_day)
         on_rows = rows_note(full_tally(self.tally, in_the_end), log.files, log.formats)
         on_people = people_notes(then, log.schedules if log.listed_courses else None, courses)
-        on_work = self._population_on(day).work.notes(then)
+        on_work = dict.fromkeys(self._population_on(day).work.notes(then))
         return [on_rows, *log.notes_on(day), *on_people, *on_work, *later_staff_notes(then, in_the_end)]
 
     def in_lanes(self, most: int) -> tuple[int, "History"]:

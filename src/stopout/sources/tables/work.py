@@ -64,11 +64,12 @@ def _read_table(preview: Preview, log: Log, options: Options, workspace: Workspa
     found = records(preview, [*fields.values(), *person_fields], workspace)
     table = np.array(found, object).reshape(len(found), len(fields) + len(person_fields))
     cells = dict(zip(fields, table.T, strict=False))
-    # A row with one cell and no item is a note below the table.
+    # A row with neither an item nor a date is a total, a row of units or a note below the table.
     named = cells["item"].astype(bool)
-    if (unnamed := ~named & (table.astype(bool).sum(axis=1) > 1)).any():
-        shown = ", ".join(filter(None, table[unnamed.argmax()]))[:100]
-        raise StopoutError(f"A row of {label} names no item: {shown}. Fill in its {fields['item']}, or remove it.")
+    for row in np.flatnonzero(~named).tolist():
+        if any(letter.isdigit() for column in DATES for letter in cells[column][row] or ""):
+            shown = ", ".join(filter(None, table[row]))[:100]
+            raise StopoutError(f"A row of {label} names no item: {shown}. Fill in its {fields['item']}, or remove it.")
     table, cells = table[named], {column: values[named] for column, values in cells.items()}
     if not len(table):
         log.notes.append(f"{label} lists no work.")

@@ -1,6 +1,7 @@
 """The cells of a table of work as people write them: scores such as 7,5 or 15/20, dates, and words for none."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -32,7 +33,7 @@ def read_score(cell: str | None) -> tuple[float, float]:
     >>> read_score("7,5"), read_score("75 %"), read_score("15/20"), read_score("B+"), read_score("-")
     ((7.5, nan), (75.0, 100), (15.0, 20.0), (88, 100), (nan, nan))
     """
-    text = (cell or "").lower()
+    text = unicodedata.normalize("NFKC", cell or "").lower()
     if found := SCORE.fullmatch(text):
         out_of = PER_CENT if found[2] else float((found[3] or "nan").replace(",", "."))
         return float(found[1].replace(",", ".")), out_of or np.nan
