@@ -37,7 +37,7 @@ EXAMPLES = 300_000
 EARLY_WEEKS, EARLY_EMPHASIS = 3, 9
 WEEKS_TO_HELP = 20
 """Later lists come too late to matter much, and are easy."""
-SHARE_WITHOUT = 0.15
+SHARE_WITHOUT = 0.1
 """This share of the examples is shown with no work, and as many with no items, as some logs have none."""
 
 
@@ -72,8 +72,10 @@ def build(absence: Examples, not_passing: Examples, without: str | None = None) 
     not_passing = kept(not_passing, not_passing.features["course_age"] < WEEKS_TO_HELP * WEEK)
     features = not_passing.features
     values, names = features.values.copy(), np.array(features.names)
-    for blank in (np.array(features.groups) == "work", np.char.startswith(names, "relative_items")):
-        values[np.ix_(blank, random.random(len(not_passing)) < SHARE_WITHOUT)] = 0
+    no_work, no_items = random.random((2, len(not_passing))) < SHARE_WITHOUT
+    values[np.ix_(np.array(features.groups) == "work", no_work)] = 0
+    values[np.ix_(np.char.startswith(names, "relative_items"), no_items)] = 0
+    values[np.ix_(np.char.startswith(names, "popular_items"), no_items)] = 0.5
     not_passing = replace(not_passing, features=replace(features, values=values))
     portable = [*names[np.isin(features.groups, DROPOUT_GROUPS)].tolist(), "days_absent", "course_age"]
     return Models(

@@ -5,11 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from stopout.activity.daily import NO_ITEM, Activity
-from stopout.activity.sorting import pair_key, sort_with_flags, split_key
+from stopout.activity.sorting import order_by, pair_key, run_starts, sort_with_flags, split_key
 from stopout.core.days import ACTIVE_WINDOW, NEVER, WEEK
 
 MARGIN = 5 * WEEK
 """Empty slots on both sides of a course's visits, so that looking a few weeks away never reaches its neighbour."""
+POPULAR_SHARE, FEWEST_FOR_POPULAR = 0.3, 3
+"""An item is popular from the day that this share of those who have started, and this many, have opened it."""
 
 
 class Timeline:
@@ -111,6 +113,23 @@ class Timeline:
         named = item != NO_ITEM
         keys, left = sort_with_flags(pair_key(item, self.visit_slot)[named], (self.gap > WEEK)[named])
         return keys, np.append(0, np.cumsum(left))
+
+    @cached_property
+    def popular_items(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each slot, how many items became popular; and for each touch, that slot of its item, or -1."""
+        item, slot = self.activity.touches.item, self.visit_slot[self.activity.touches.visit]
+        order, since = order_by(item, slot), np.full(len(slot), -1)
+        item, slot = item[order], slot[order]
+        opens = run_starts(item) | run_starts(self.course[slot])
+        number = np.cumsum(opens) - 1
+        reach = np.arange(1, len(slot) + 1) - np.flatnonzero(opens)[number]
+        needed = np.maximum(POPULAR_SHARE * self.so_far(self.newcomers), FEWEST_FOR_POPULAR)
+        enough = np.flatnonzero(reach >= needed[slot])
+        first = enough[run_starts(number[enough])]
+        of_item = np.full(opens.sum(), -1)
+        of_item[number[first]] = slot[first]
+        since[order] = of_item[number]
+        return self._total(slot[first]), since
 
     @cached_property
     def active(self) -> np.ndarray:

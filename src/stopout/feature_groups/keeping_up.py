@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from stopout.activity.sorting import pair_key
 from stopout.core.days import WEEK
 from stopout.feature_groups.group import FeatureGroup, Features
 from stopout.feature_groups.learner_days import EVER, LearnerDays
 
 SPANS = {"week": WEEK, "fortnight": 2 * WEEK, "month": 4 * WEEK, "ever": EVER}
+LATELY = 3 * WEEK
 EFFORT_STEPS = 8
 """Effort is the logarithm of a day's actions, in this many whole steps to the unit, so that its sums are exact."""
 
@@ -32,6 +34,27 @@ def keeping_up(rows: LearnerDays) -> Features:
         for (name, span), own in zip(SPANS.items(), sums, strict=True):
             mean = timeline.trailing(daily, span)[rows.slot] / started
             yield f"relative_{what}_{name}", np.log((own + unit / 2) / (mean + unit / 2))
+    yield from _coverage(rows)
+
+
+def _coverage(rows: LearnerDays) -> Features:
+    """The share of the class's popular items that the learner has opened: of all, and of those that became so lately."""
+    timeline, touches, visits = rows.snapshot.timeline, rows.activity.touches, rows.activity.visits
+    daily, since = timeline.popular_items
+    theirs = np.arange(*np.searchsorted(touches.visit, (rows.visit_span.start, rows.visit_span.stop)))
+    theirs = theirs[since[theirs] >= 0]
+    visit, since = touches.visit[theirs], since[theirs]
+    learner, counts_from = visits.learner[visit], np.maximum(since, timeline.visit_slot[visit])
+    today = pair_key(rows.learner, rows.slot)
+
+    def so_far(slots: np.ndarray) -> np.ndarray:
+        return np.searchsorted(np.sort(pair_key(learner, slots)), today, "right")
+
+    opened = so_far(counts_from)
+    ever = opened - np.searchsorted(learner, rows.learner)
+    lately = opened - so_far(np.maximum(counts_from, since + LATELY))
+    yield "popular_items_opened", (ever + 0.5) / (timeline.so_far(daily)[rows.slot] + 1)
+    yield "popular_items_opened_lately", (lately + 0.5) / (timeline.trailing(daily, LATELY)[rows.slot] + 1)
 
 
 KEEPING_UP = FeatureGroup("keeping up", keeping_up, skips_breaks=True)

@@ -31,7 +31,7 @@ class LearnerDays:
         self.learner, self.day = learner, day
         self._run = slice(learner.min(), learner.max() + 1) if len(learner) else slice(1)
         self._skipped = self.activity.first_visit[self._run][0]
-        theirs = slice(self._skipped, self.activity.last_visit[self._run][-1] + 1)
+        self.visit_span = theirs = slice(self._skipped, self.activity.last_visit[self._run][-1] + 1)
         self.visits, self.gap = rows_of(self.activity.visits, theirs), snapshot.timeline.gap[theirs]
         self.course = self.activity.learners.course[learner]
         self.first = self.activity.first_visit[learner] - self._skipped

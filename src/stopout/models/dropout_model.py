@@ -13,9 +13,9 @@ from stopout.targets.examples import Examples
 
 FEWEST_OF_EACH = 10
 """With fewer learners who dropped out, or fewer who did not, the log can neither teach nor calibrate."""
-STARTER_SHARE = 0.8
+STARTER_SHARE = 0.75
 """Runs differ more than learners do, so other courses' lessons stay useful beside a few runs of one's own."""
-CAUTION = 100
+CAUTION = 500
 """The least ridge penalty."""
 SAY_OF_STAYING_AWAY = 0.35
 """Staying away stands in for failing or withdrawing, which the starter knows. So it only has this share of the say."""

@@ -66,10 +66,9 @@ def learn_dropout(snapshots: Shards[Snapshot], as_of: int, recipe: Recipe, cours
         examples = gather_examples(snapshots, target, recipe.groups, DROPOUT_EXAMPLES)
         model = _without_extras(recipe.starters.dropout or PlusModel(), recipe).fit(examples)
         rivals = _rivals(recipe, examples) if recipe.target is DROPOUT else {}
-    note = f"Dropping out here means {meaning}."
     if not model.gives_risk:
-        note += f" Too few such cases are known to give its probability, so it is ranked by {_ranking(model)}."
-    return Learned(model, meaning, [note, *notes], rivals)
+        notes.append(f"Too few cases of dropping out are known to give its risk, so it is ranked by {_ranking(model)}.")
+    return Learned(model, meaning, notes, rivals)
 
 
 def _reused(

@@ -62,7 +62,8 @@ class Run(Result):
     @property
     def notes(self) -> list[str]:
         """All that should be said of the list, with a collapse first."""
-        return [*alarms(self.courses), *self.reading, *self.warnings, *notes_on_calendar(self.courses)]
+        meaning = f"Dropping out here means {self.dropout_means}."
+        return [*alarms(self.courses), *self.reading, meaning, *self.warnings, *notes_on_calendar(self.courses)]
 
     def headline(self) -> str:
         learners, courses = (

@@ -12,10 +12,14 @@ from stopout.feature_groups.learner_days import LearnerDays
 from stopout.targets.target import ABSENCE, Target
 
 AWAY_DAYS = 4 * WEEK
+FEWEST_DAYS_TO_THE_END = 2 * WEEK
+"""Nearer to the end than this, staying away may just be having finished."""
 UNDATED = 0
 FEWEST_OF_EACH_OUTCOME = 5
 """With fewer who passed, or fewer who did not, outcomes can teach nothing."""
 ACTIVE_OR_LAPSED = dict.fromkeys((*range(2 * WEEK), *range(2 * WEEK, AWAY_DAYS, 2), *range(AWAY_DAYS, 300, WEEK)), 1.0)
+EARLY_DAYS, LATE_STRIDE = 16 * WEEK, 4
+"""Early lists help most and are hardest, so after these days only every so many give examples."""
 DAYS_SHARING_AN_OUTCOME = 60
 """A learner has one outcome, but what is known of them changes: about this many of their days tell as much as one."""
 
@@ -28,6 +32,7 @@ def _four_weeks_known(snapshot: Snapshot) -> np.ndarray:
     """Each of the four weeks is covered and no break, or reaches past a declared end that has come."""
     timeline, known = snapshot.timeline, snapshot.ordinary_week_follows.copy()
     end = snapshot.calendar.declared_end[timeline.course]
+    known &= timeline.day + FEWEST_DAYS_TO_THE_END <= end
     known &= np.minimum(timeline.day + AWAY_DAYS, end) <= timeline.last_day[timeline.course]
     for days in range(WEEK, AWAY_DAYS, WEEK):
         last_whole_week = np.minimum(timeline.day + days, end - WEEK)
@@ -55,11 +60,13 @@ def _still_enrolled(rows: LearnerDays) -> np.ndarray:
 
 
 def _outcomes_known(snapshot: Snapshot) -> np.ndarray:
+    """The days of finished runs that have outcomes. Late ones are thinned out."""
     timeline, calendar, results = snapshot.timeline, snapshot.calendar, snapshot.results
     has_outcomes = np.array(
         [course in results and any(results[course]["outcome"]) for course in snapshot.activity.courses]
     )
-    return has_outcomes[timeline.course] & calendar.in_term & (timeline.day >= calendar.declared_start[timeline.course])
+    begun = calendar.in_term & (timeline.day >= calendar.declared_start[timeline.course])
+    return has_outcomes[timeline.course] & begun & ((snapshot.age < EARLY_DAYS) | (timeline.day % LATE_STRIDE == 0))
 
 
 STAYING_AWAY = Target(
