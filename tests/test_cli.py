@@ -73,7 +73,7 @@ def test_a_full_disk_gets_a_clear_error_and_leaves_earlier_outputs_whole(log, tm
     out = tmp_path / "out"
     main(["predict", str(log), "--out", str(out), "--as-of", "2024-01-20"])
     before = {path.name: path.read_bytes() for path in out.iterdir()}
-    limited = ["bash", "-c", 'ulimit -f 200; exec "$@"', "-", *STOPOUT, "predict", log, "--out", out]
+    limited = ["bash", "-c", 'ulimit -f 40; exec "$@"', "-", *STOPOUT, "predict", log, "--out", out]
     done = subprocess.run(limited, capture_output=True, text=True)
     assert done.returncode == 1
     assert done.stderr.startswith("stopout: Cannot write")

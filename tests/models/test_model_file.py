@@ -38,7 +38,7 @@ def damaged(change):
         ("", "not a stopout model"),
         ("[1]", "not a stopout model"),
         ("[" * 100_000, "not a stopout model"),
-        (damaged(lambda d: d.update(version=2)), "newer stopout"),
+        (damaged(lambda d: d.update(version=3)), "newer stopout"),
         (damaged(lambda d: d["parts"][0]["network"]["biases"].pop()), "damaged"),
         (damaged(lambda d: d["parts"][0]["network"].update(thresholds=None)), "damaged"),
         (damaged(lambda d: d["parts"][0]["features"].__setitem__(0, "shoe_size")), "shoe_size"),

@@ -140,7 +140,8 @@ def test_a_model_from_a_very_different_log_is_moved_to_this_logs_level_and_says_
     random = np.random.default_rng(0)
     binges = {n: range(start, start + 6) for n, start in enumerate(random.integers(0, 40, 600))}
     stopout.predict(visits(binges | {"stays": range(46)}, "mooc"), as_of=day(40), out=tmp_path, starter=False)
-    prediction = stopout.predict(LOG, as_of=day(34), model=tmp_path / "model.json")
+    log = school(sizes=[400])
+    prediction = stopout.predict(log, as_of=day(34), model=tmp_path / "model.json")
     active = prediction.to_pandas().query("status == 'active'")
-    assert active.risk.mean() == pytest.approx(absent(LOG, active, 34).mean(), abs=0.1)
+    assert active.risk.mean() == pytest.approx(absent(log, active, 34).mean(), abs=0.1)
     assert any("does not fit this log" in note for note in prediction.notes)

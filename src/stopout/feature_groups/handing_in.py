@@ -35,6 +35,7 @@ class HandingIn:
 
         joined = rows.activity.visits.day[rows.activity.first_visit[learners]]
         left = _withdrawals(place, snapshot.results.get(rows.activity.courses[course]))
+        self._joined = joined[self._owner]
         daily_share = self._daily_share(joined, left)
         self.class_share = daily_share[self._today]
         """The share of the class that had handed the item in. The class is all who had started and not withdrawn."""
@@ -75,14 +76,14 @@ class HandingIn:
         size = np.searchsorted(np.sort(joined), self._days, "right") - np.searchsorted(
             np.sort(left), self._days, "right"
         )
-        since = np.maximum(self._entries["submitted"], joined[self._owner])
+        since = np.maximum(self._entries["submitted"], self._joined)
         count = self._so_far(since) - self._so_far(np.maximum(since, left[self._owner]))
         return np.where(count >= FEWEST_TO_COMPARE, count / np.maximum(size, 1)[:, None], 0)
 
     def marks(self) -> tuple[np.ndarray, np.ndarray]:
         """The class's mean score, and how many standard deviations the learner's is above it, or NaN."""
         scores = self._entries["score"]
-        days = np.where(np.isnan(scores), NEVER, self._entries["marked"])
+        days = np.where(np.isnan(scores), NEVER, np.maximum(self._entries["marked"], self._joined))
         count, total, squares = (self._so_far(days, np.nan_to_num(scores) ** power)[self._today] for power in range(3))
         mean = total / np.maximum(count, 1)
         spread = np.sqrt((squares / np.maximum(count, 1) - mean**2).round(6).clip(0))

@@ -38,7 +38,7 @@ def keeping_up(rows: LearnerDays) -> Features:
 
 
 def _coverage(rows: LearnerDays) -> Features:
-    """The share of the class's popular items that the learner has opened: of all, and of those that became so lately."""
+    """The share of the class's popular items that the learner has opened: of all, and of the newly popular."""
     timeline, touches, visits = rows.snapshot.timeline, rows.activity.touches, rows.activity.visits
     daily, since = timeline.popular_items
     theirs = np.arange(*np.searchsorted(touches.visit, (rows.visit_span.start, rows.visit_span.stop)))

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 import stopout
 from stopout.cli import main
 from stopout.commands import simulation
-from stopout.outreach.learner_kinds import LEARNER_KINDS, kinds_of
 from stopout.outreach.next_steps import read_next_steps
-from stopout.outreach.shortlist import flag, put_forward_by_rule, quotas
+from stopout.outreach.shortlist import flag_for_absence, quotas
 
 
 @pytest.mark.parametrize(
@@ -36,43 +35,8 @@ def test_top_takes_the_first_active_learners_who_have_neither_finished_nor_withd
     frame["status"] = np.where(frame.days_absent < 7, "active", "lapsed")
     frame["rank"] = frame.groupby("course").cumcount(ascending=False) + 1
     expected = frame[(frame.days_absent < 7) & ~frame.finished & ~frame.withdrawn].groupby("course").tail(top)
-    flagged = flag({name: cells.to_numpy() for name, cells in frame.items()}, frame.course.to_numpy(), top)
+    flagged = flag_for_absence({name: cells.to_numpy() for name, cells in frame.items()}, top)
     assert np.flatnonzero(flagged).tolist() == expected.index.tolist()
-
-
-def test_the_rule_shares_its_last_places_among_those_who_tie():
-    learners = {"days_absent": np.array([6, 6, 3, 3, 3, 3, 0]), "finished": np.arange(7) == 0}
-    learners["withdrawn"] = np.zeros(7, bool)
-    shares = put_forward_by_rule(np.zeros(7, int), learners, np.arange(7) > 4)
-    assert shares.tolist() == [0, 1, 0.25, 0.25, 0.25, 0.25, 0]
-
-
-def test_each_kind_of_learner_is_told_from_their_weeks():
-    def learner(weeks, days_absent=1, problems=5, finished=False, withdrawn=False):
-        counts = {"active_days": weeks[-1], "active_days_ever": sum(weeks), "problem_ever": problems, "video_ever": 3}
-        marks = {"days_missed": days_absent, "finished": finished, "withdrawn": withdrawn, "access_ever": 0}
-        return counts | marks | {"tenure": 7 * len(weeks), "active_days_last_week": [0, *weeks][-2]}
-
-    examples = {
-        "withdrawn": learner([4, 4, 1], withdrawn=True),
-        "finished": learner([4, 4, 1], finished=True),
-        "not_started": learner([0], np.nan),
-        "looked_once": learner([1]),
-        "long_gone": learner([3, 0, 0, 0, 0], 28),
-        "gone_quiet": learner([3, 0], 7),
-        "came_back": learner([3, 0, 1]),
-        "fading": learner([4, 4, 1]),
-        "watching": learner([3, 3, 3], problems=0),
-        "newcomer": learner([3]),
-        "occasional": learner([1, 2, 1]),
-        "steady": learner([4, 4, 4]),
-    }
-    table = {name: np.array([each[name] for each in examples.values()]) for name in examples["steady"]}
-    course = np.zeros(len(examples), int)
-    assert [list(LEARNER_KINDS)[kind] for kind in kinds_of(table, course, np.array([False]))] == list(examples)
-    no_exercises = table | {"problem_ever": course}
-    assert list(LEARNER_KINDS).index("watching") not in kinds_of(no_exercises, course, np.array([False]))
-    assert list(LEARNER_KINDS).index("watching") not in kinds_of(table, course, np.array([True]))
 
 
 def test_new_means_not_on_last_weeks_list_and_back_means_absent_last_week():
@@ -114,4 +78,4 @@ def test_the_terminal_shows_only_those_put_forward(tmp_path, capsys):
     pd.DataFrame(simulation.simulate({"Algebra": 30}, weeks=3)).to_csv(tmp_path / "log.csv", index=False)
     main(["predict", str(tmp_path / "log.csv"), "--top", "2", "--out", str(tmp_path)])
     printed, table = capsys.readouterr().out, pd.read_csv(tmp_path / "at_risk.csv")
-    assert [each for each in table.learner_id if each in printed] == table.learner_id[:2].tolist()
+    assert [each for each in table.learner_id if each in printed] == table.learner_id[table.flagged].tolist()
