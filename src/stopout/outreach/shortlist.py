@@ -71,8 +71,9 @@ def share_in_top(group: np.ndarray, order: np.ndarray, quota: np.ndarray, eligib
 
 
 def reachable(learners: Table, course_age: np.ndarray) -> np.ndarray:
-    """Who is open to contact, and was seen lately or is in a young course."""
-    return open_to_contact(learners) & ((learners["days_missed"] < REACH_DAYS) | (course_age < REACH_DAYS))
+    """Who is open to contact, and was seen lately or is in a young course. A long break keeps the active in reach."""
+    seen_lately = (learners["days_absent"] < REACH_DAYS) | (learners["status"] == "active")
+    return open_to_contact(learners) & (seen_lately | (course_age < REACH_DAYS))
 
 
 def flag_for_absence(learners: Table, top: int | None) -> np.ndarray:
