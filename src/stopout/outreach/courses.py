@@ -75,6 +75,7 @@ def course_weeks(snapshot: Snapshot) -> Table:
         "active_week_before": timeline.active[slots - WEEK],
         "stayed": timeline.stayed[slots],
         "actions": timeline.trailing(timeline.actions, WEEK)[slots],
+        "days": timeline.trailing(timeline.present, WEEK)[slots],
     }
     return conform(weeks, WEEKS)
 
