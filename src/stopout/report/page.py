@@ -23,7 +23,12 @@ Figure = Mapping[str, Any]
 """A chart as plain dicts, which may hold NumPy arrays, in the form that the page's chart script reads."""
 
 
-def write_page(path: Path, template: Path, /, *, assets: Sequence[Path] = (), data: Any = None, **context: Any) -> None:
+def write_page(path: Path, template: Path, /, **contents: Any) -> None:
+    """Write the page that `render_page` gives."""
+    path.write_bytes(render_page(template, **contents).encode(errors="replace"))
+
+
+def render_page(template: Path, /, *, assets: Sequence[Path] = (), data: Any = None, **context: Any) -> str:
     """Render `template`, which extends "base.html" and fills its blocks `title`, `lead` and `main`.
 
     A template places a `Figure` with `{{ figure(spec, "What it shows") }}`, and has the filters `percent`, `decimals`,
@@ -34,8 +39,7 @@ def write_page(path: Path, template: Path, /, *, assets: Sequence[Path] = (), da
     for file in (HERE / "styles/page.css", *assets):
         kind = "styles" if file.suffix == ".css" else "libraries" if file.name.endswith(".min.js") else "scripts"
         inlined[kind].append(Markup(file.read_text(encoding="utf-8")))
-    page = _template(template).render(context, **inlined, data=Markup(embedded_json(data)))
-    path.write_bytes(page.encode(errors="replace"))
+    return _template(template).render(context, **inlined, data=Markup(embedded_json(data)))
 
 
 def embedded_json(value: Any) -> str:

@@ -1,26 +1,63 @@
-"""report.html: whom to contact this week. The browser draws its rows and charts from packed columns."""
+"""The teacher's page, which the offline report and the app share. Its scripts ask a backend for all that they show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
 
 from stopout.core.days import WEEK
 from stopout.engine.formulas import FORMULA_START
 from stopout.evaluation.record import Record
 from stopout.outreach.columns import AT_RISK, STATUSES
 from stopout.outreach.learner_kinds import LEARNER_KINDS
+from stopout.outreach.learner_view import MOST_ITEMS
 from stopout.outreach.notes import alarms, notes_on_calendar
 from stopout.outreach.run import Run
 from stopout.outreach.shortlist import HIGH_RISK, LARGEST_CAP, LEAST_RISK
 from stopout.report.packing import pack
-from stopout.report.page import CHART_ASSETS, HERE, write_page
+from stopout.report.page import CHART_ASSETS, HERE, render_page, write_page
 from stopout.report.summary import SHOWN_FROM_ROSTER, Summary
 from stopout.targets.dropout import DROPOUT
 
-SCRIPTS = ("unpack", "download", "learners", "row", "list", "overview", "trends", "record", "teacher")
-ASSETS = (*CHART_ASSETS, HERE / "styles/teacher.css", *(HERE / f"scripts/{name}.js" for name in SCRIPTS))
+TEMPLATE = HERE / "templates/teacher.html"
+STYLES = ("controls", "teacher")
+SHARED_SCRIPTS = ("download", "learners", "row", "list", "overview", "trends", "record", "teacher")
+FILE_SCRIPTS = ("unpack",)
+APP_SCRIPTS = ("unpack",)
 EXPORTED = ("course_id", "learner_id", *SHOWN_FROM_ROSTER, *AT_RISK)
 """The columns of the page's spreadsheet: those of at_risk.csv, with the ones that say who is meant first."""
+
+
+@dataclass(frozen=True)
+class ListFacts:
+    """What the page says of a list as a whole. The courses and counts are of the learners whom its reader may see."""
+
+    as_of: date
+    target: str
+    dropout_means: str
+    top: int | None
+    next_steps: Mapping[str, str]
+    courses: Sequence[str]
+    eligible: int
+    """How many could be put forward: the reachable, or the active if the target is absence."""
+    flagged: int
+    new: int
+    alarms: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    """These stand below the list."""
+    notice: str | None = None
+    audience: str = ""
+    """Whom the page is for, in its title."""
+
+
+def app_page(facts: ListFacts, *, api: str, csrf: str, navigation: str = "", styles: str = "") -> str:
+    """The page for the app, whose server answers below the address `api`. `navigation` is HTML, and is not escaped."""
+    contents = _contents(facts, APP_SCRIPTS, {"api": api, "csrf": csrf})
+    return render_page(TEMPLATE, in_app=True, navigation=Markup(navigation), app_styles=Markup(styles), **contents)
 
 
 def write_report(
@@ -33,42 +70,52 @@ def write_report(
     notes: Sequence[str] = (),
     audience: str = "",
 ) -> None:
-    """Write the page for the learners of `summary`. `notes` stand below the list, and `audience` in the title."""
-    courses, learners = summary.courses["course_id"], summary.learners
-    by_dropout = run.target == DROPOUT.name
+    """Write the page as one file, with the learners of `summary` packed into it."""
+    learners = summary.learners
+    facts = ListFacts(
+        as_of=run.as_of,
+        target=run.target,
+        dropout_means=run.dropout_means,
+        top=run.top,
+        next_steps=run.next_steps,
+        courses=summary.courses["course_id"].tolist(),
+        eligible=(learners["reachable"] if run.target == DROPOUT.name else learners["status"] == "active").sum(),
+        flagged=learners["flagged"].sum(),
+        new=learners["newly_at_risk"].sum(),
+        alarms=alarms(summary.courses),
+        warnings=[*run.warnings, *notes_on_calendar(summary.courses)],
+        notes=notes,
+        notice=notice,
+        audience=audience,
+    )
     data = {
-        "byDropout": by_dropout,
-        "asOf": run.as_of,
-        "courses": courses,
         "columns": {name: learners[name].dtype.kind for name in EXPORTED if name in learners},
         "statuses": STATUSES,
-        "kinds": {name: {"label": kind.label, "step": run.next_steps[name]} for name, kind in LEARNER_KINDS.items()},
-        "formulaStart": FORMULA_START,
         "results": record.results,
         "tables": {"learners": pack(learners), "weeks": pack(summary.weeks), "record": pack(record.lists)},
     }
-    write_page(
-        path,
-        HERE / "templates/teacher.html",
-        assets=ASSETS,
-        data=data,
-        by_dropout=by_dropout,
-        dropout_means=run.dropout_means,
-        eligible=(learners["reachable"] if by_dropout else learners["status"] == "active").sum(),
-        flagged=learners["flagged"].sum(),
-        new=learners["newly_at_risk"].sum(),
-        place=courses[0] if len(courses) == 1 else f"{len(courses):,} courses",
-        week=_span(run.as_of + timedelta(1), run.as_of + timedelta(WEEK)),
-        top=run.top,
-        cap=LARGEST_CAP,
-        high_risk=HIGH_RISK,
-        least_risk=LEAST_RISK,
-        alarms=alarms(summary.courses),
-        notice=notice,
-        warnings=[*run.warnings, *notes_on_calendar(summary.courses)],
-        notes=notes,
-        audience=audience,
-    )
+    write_page(path, TEMPLATE, in_app=False, **_contents(facts, FILE_SCRIPTS, data))
+
+
+def _contents(facts: ListFacts, backend: Sequence[str], for_backend: Mapping[str, Any]) -> dict[str, Any]:
+    """What the template and the scripts are given."""
+    by_dropout, courses = facts.target == DROPOUT.name, facts.courses
+    kinds = {name: {"label": kind.label, "step": facts.next_steps[name]} for name, kind in LEARNER_KINDS.items()}
+    data = {"byDropout": by_dropout, "asOf": facts.as_of, "courses": courses, "kinds": kinds, "mostItems": MOST_ITEMS}
+    return vars(facts) | {
+        "assets": (
+            *CHART_ASSETS,
+            *(HERE / f"styles/{name}.css" for name in STYLES),
+            *(HERE / f"scripts/{name}.js" for name in (*backend, *SHARED_SCRIPTS)),
+        ),
+        "data": {**data, "formulaStart": FORMULA_START, **for_backend},
+        "by_dropout": by_dropout,
+        "place": courses[0] if len(courses) == 1 else f"{len(courses):,} courses",
+        "week": _span(facts.as_of + timedelta(1), facts.as_of + timedelta(WEEK)),
+        "cap": LARGEST_CAP,
+        "high_risk": HIGH_RISK,
+        "least_risk": LEAST_RISK,
+    }
 
 
 def _span(first: date, last: date) -> str:
