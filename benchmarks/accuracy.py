@@ -22,7 +22,7 @@ from stopout.engine.shards import Local
 from stopout.feature_groups.learner_days import LearnerDays
 from stopout.feature_groups.matrix import GROUPS, Matrix, feature_matrix
 from stopout.models.plus_model import PlusModel
-from stopout.models.starter import starter_model
+from stopout.models.starter import starter_models
 from stopout.targets.examples import Examples, gather_examples
 
 
@@ -69,7 +69,7 @@ def cuts(activity: Activity, schedules: dict, days: range, youngest: int = WEEK,
 
 def stopout(starter: bool, without: str | None = None) -> Scorer:
     def score(cut: Cut) -> tuple[np.ndarray, np.ndarray]:
-        model = replace(starter_model() if starter else PlusModel(), ignored=[without]).fit(cut.examples)
+        model = replace(starter_models().absence if starter else PlusModel(), ignored=[without]).fit(cut.examples)
         scores = model.scores(cut.features)
         return scores, model.risk(scores, cut.snapshot.activity.courses, cut.then.course)
 

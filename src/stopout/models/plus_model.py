@@ -19,6 +19,8 @@ LEAST_DOUBT = 0.08
 """Below this the starter is dropped, so that a large log's model owes nothing to it."""
 CAUTION_WITH_STARTER, CAUTION_ALONE = 400, 40
 """The least ridge penalty with no evidence. Beside a starter, the network can afford to learn slowly."""
+LEAVES = 16
+"""For each tree. Fewer lose accuracy on self-paced courses, where features interact most."""
 RISK_RANGE = (0.001, 0.999)
 
 
@@ -81,7 +83,9 @@ class PlusModel:
         names = tuple(np.array(features.names)[varies if varies.any() else allowed].tolist())
         X, y, weights = features.select(names), examples["label"].astype(int), np.full(len(examples), examples.weight)
         random = np.random.RandomState(0)
-        network, _ = fit_plus(X, y, 2, weights, random=random, caution=caution, offset=offset, clusters=clusters)
+        network, _ = fit_plus(
+            X, y, 2, weights, random=random, max_leaves=LEAVES, caution=caution, offset=offset, clusters=clusters
+        )
         return Subnetwork(names, network)
 
     def scores(self, features: Matrix) -> np.ndarray:
