@@ -1,0 +1,111 @@
+"""Finding, making and opening a home."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+
+from django.core.management import call_command
+from django.db import DatabaseError, connection, connections
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from stopout.core.errors import StopoutError
+from stopout.store.models import School
+
+DATABASE = "stopout.sqlite3"
+OWNER_ONLY = 0o700
+
+
+@dataclass(frozen=True)
+class Home:
+    """An open home. Used in `with`, it puts the database's failures into words, and closes the connection after."""
+
+    path: Path
+
+    @property
+    def events(self) -> Path:
+        """The folder of the logs' rows."""
+        return self.path / "events"
+
+    @property
+    def secret(self) -> str:
+        """The home's own random key."""
+        return School.objects.get().secret
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Wait until nothing else is adding, running or forgetting. Contacts can be recorded meanwhile."""
+        with FileLock(self.path / "work.lock"):
+            yield
+
+    def __enter__(self) -> "Home":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        if not connection.in_atomic_block:
+            connection.close()
+        if isinstance(error, DatabaseError | sqlite3.Error | OSError):
+            raise _unusable(self.path, error) from error
+
+
+def find_home(home: Path | str | None = None) -> Path:
+    """The folder `home`, else the one in STOPOUT_HOME, else the user's data folder."""
+    return Path(home or os.environ.get("STOPOUT_HOME") or user_data_path("stopout", False)).expanduser().resolve()
+
+
+def open_home(home: Path | str | None = None, *, create: bool = True) -> Home:
+    """Point the models at a home, and bring its schema up to date.
+
+    It holds for this thread until it opens another, and for threads that open none until any thread does.
+    """
+    opened = Home(find_home(home))
+    database = opened.path / DATABASE
+    with opened:
+        if not database.exists():
+            if not create:
+                raise StopoutError(
+                    f"There is no home in {opened.path} yet. Start one with stopout add, or pass `home`."
+                )
+            _make_folder(opened.path)
+            database.touch(0o600)  # SQLite gives its other files the same rights
+        _connect(database)
+        if _is_behind(opened.path) or not School.objects.exists():
+            with FileLock(opened.path / "schema.lock"):
+                connection.cursor().execute("pragma journal_mode = wal")
+                call_command("migrate", verbosity=0, skip_checks=True)
+                opened.events.mkdir(OWNER_ONLY, exist_ok=True)
+                School.objects.get_or_create(pk=1)
+    return opened
+
+
+def _make_folder(path: Path) -> None:
+    path.mkdir(OWNER_ONLY, parents=True, exist_ok=True)
+    path.chmod(OWNER_ONLY)
+
+
+def _connect(database: Path) -> None:
+    shared = connections.settings["default"]
+    if connection.settings_dict["NAME"] != str(database):
+        connection.close()
+    shared["NAME"] = str(database)
+    connection.settings_dict = dict(shared)
+
+
+def _is_behind(path: Path) -> bool:
+    executor = MigrationExecutor(connection)
+    loader = executor.loader
+    if any(key[0] == "store" and key not in loader.graph.nodes for key in loader.applied_migrations):
+        raise StopoutError(f"The home in {path} was written by a newer stopout. Upgrade stopout to open it.")
+    return bool(executor.migration_plan(loader.graph.leaf_nodes()))
+
+
+def _unusable(path: Path, error: BaseException) -> StopoutError:
+    return StopoutError(
+        f"Cannot use the home in {path}: {getattr(error, 'strerror', None) or error}. Check that the disk has room "
+        "and that the folder is yours. If it is damaged, restore a backup."
+    )

@@ -1,0 +1,63 @@
+"""Reading kept lists. Each query follows an index, so that its time does not grow with the home."""
+
+import unicodedata
+from typing import Any
+
+from django.db.models import F, QuerySet
+
+from stopout.outreach.columns import STATUSES
+from stopout.outreach.learner_kinds import LEARNER_KINDS
+from stopout.store.models import Entry, IssuedList, Learner, Tutor
+
+NUMBERS = ("flagged", "newly_at_risk", "held_back", "rank", "risk", "dropout_rank", "dropout_risk", "days_absent")
+MARKS = ("reachable", "recently_lapsed", "came_back")
+KINDS = tuple(LEARNER_KINDS)
+"""Entries keep a position in this, so a new kind goes last."""
+RANKS = ("rank", "dropout_rank")
+JUDGEMENTS = ("risk", "dropout_risk", "band", "reasons")
+
+
+def latest_list() -> IssuedList | None:
+    """The list of the latest day."""
+    return IssuedList.objects.order_by("as_of").last()
+
+
+def entries(issued: IssuedList, tutor: Tutor | None = None, *, flagged: bool = False) -> QuerySet[Entry]:
+    """A list's entries in order, with their learners: all or one tutor's, and with `flagged` only those put forward."""
+    rows = Entry.objects.filter(issued=issued).select_related("learner", "issued").defer("learner__work")
+    if tutor is None:
+        return (rows.filter(position__lt=issued.flagged) if flagged else rows).order_by("position")
+    # Ordering by a sum keeps SQLite from walking the whole list in order to find one tutor's few learners.
+    rows = rows.filter(learner__in=Learner.tutors.through.objects.filter(tutor=tutor).values("learner")).order_by(
+        F("position") + 0
+    )
+    return rows.filter(flagged=True) if flagged else rows
+
+
+def entries_of(learner: Learner) -> QuerySet[Entry]:
+    """A learner's entries on all lists, the oldest first: their risk over time."""
+    return Entry.objects.filter(learner=learner).select_related("issued").order_by("issued__as_of")
+
+
+def cells(entry: Entry, *, for_tutor: bool) -> dict[str, Any]:
+    """An entry's columns by name. `for_tutor` blanks all from which they could tell who is held back.
+
+    That is any rank, since ranks have gaps, and what the model makes of those who are not put forward.
+    """
+    row = (entry.detail or {}) | {name: getattr(entry, name) for name in NUMBERS + MARKS}
+    row |= {"status": STATUSES[entry.status], "kind": KINDS[entry.kind]}
+    if for_tutor:
+        del row["held_back"]
+        if entry.issued.concealing:
+            row |= dict.fromkeys(RANKS if entry.flagged else RANKS + JUDGEMENTS)
+    return row
+
+
+def search_text(text: str) -> str:
+    """Text without case or accents, for looking in `Learner.search`.
+
+    >>> search_text("Ñandú")
+    'nandu'
+    """
+    letters = text if text.isascii() else unicodedata.normalize("NFKD", text)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)).casefold()
