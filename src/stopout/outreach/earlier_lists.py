@@ -30,7 +30,8 @@ def earlier_lists(history: History, as_of: int, recipe: Recipe, today: Forecast)
         with suppress(NothingRunning):
             then = forecast(history, day, recipe, explained=False, both_targets=False).learners
             if recipe.target is DROPOUT:
-                then = take(then | {"score": then["dropout_score"]}, then["reachable"])
+                then |= {name: then[f"dropout_{name}"] for name in ("score", "risk", "rank")}
+                then = take(then, then["reachable"])
             else:
                 then = take(then, then["status"] == "active")
             then["row"] = np.fromiter(map(row_of.get, _keys(then), repeat(-1)), np.int64)

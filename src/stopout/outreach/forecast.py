@@ -13,6 +13,7 @@ from stopout.core.words import some
 from stopout.models.model_file import Models
 from stopout.models.risk_model import RiskModel
 from stopout.outreach.courses import course_standings, course_weeks
+from stopout.outreach.learner_view import listed_work, work_standings
 from stopout.outreach.learning import learn_absence, learn_dropout
 from stopout.outreach.listing import list_people
 from stopout.outreach.recipe import Recipe
@@ -40,6 +41,8 @@ class Forecast:
     """The other courses, the latest first, each with the reason."""
     weeks: Table
     """Empty unless the forecast is explained."""
+    work: Table
+    """The learners' `WORK`, likewise."""
     notes: list[str]
     """On the models."""
     target: str
@@ -88,10 +91,11 @@ def forecast(
         learners["flagged"] = flag_for_dropout(learners, courses["open"][learners["course"]], recipe.top)
     weeks = stack(snapshots.gather(course_weeks)) if explained else {}
     weeks = weeks and take(weeks, np.argsort(weeks["course_id"], kind="stable"))
+    work = listed_work(snapshots.gather(work_standings), learners) if explained else {}
     absence, dropout = (learned.get(prefix, ours) for prefix in wanted)
     notes = [note for each in learned.values() for note in each.notes]
     both = Models(absence.model, dropout.model, dropout.meaning)
-    return Forecast(both, learners, about, courses, left_off, weeks, notes, recipe.target.name)
+    return Forecast(both, learners, about, courses, left_off, weeks, work, notes, recipe.target.name)
 
 
 def _running_courses(standings: list[Table], as_of: int) -> tuple[Table, list[str]]:
