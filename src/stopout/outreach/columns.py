@@ -34,6 +34,7 @@ LEARNERS: Schema = {
     "flagged_for_absence": bool,
     "dropout_score": float,
     "days_missed": float,
+    "days_came": int,
     "recent_weeks": "int8",
     "weeks_shown": int,
 }

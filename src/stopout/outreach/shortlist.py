@@ -82,10 +82,14 @@ def flag_for_absence(learners: Table, top: int | None) -> np.ndarray:
     return _first(learners["course"], learners["rank"], learners["risk"], eligible, top)
 
 
+def only_looked(learners: Table, in_open_course: np.ndarray) -> np.ndarray:
+    """Who has come to an open course on too few days to be taken for a regular."""
+    return in_open_course & (learners["days_came"] < DAYS_OF_A_REGULAR)
+
+
 def flag_for_dropout(learners: Table, in_open_course: np.ndarray, top: int | None) -> np.ndarray:
     """The first by `dropout_rank` of each course's reachable. In an open course, those who only looked come last."""
-    only_looked = in_open_course & (learners["days_came"] < DAYS_OF_A_REGULAR)
-    order = learners["dropout_rank"] + len(only_looked) * only_looked
+    order = learners["dropout_rank"] + len(in_open_course) * only_looked(learners, in_open_course)
     return _first(learners["course"], order, learners["dropout_risk"], learners["reachable"], top)
 
 

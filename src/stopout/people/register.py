@@ -1,7 +1,7 @@
 """A log's people, and their roll on any day: who is a learner, staff, a visitor, withdrawn or yet to come."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 
@@ -23,7 +23,14 @@ DAYS_KEPT = 6
 class Register:
     """A census, lined up once with the user's roster and with a data set's own table of enrolments."""
 
-    def __init__(self, census: Census, roster: Roster | None = None, registrations: Roster | None = None) -> None:
+    def __init__(
+        self,
+        census: Census,
+        roster: Roster | None = None,
+        registrations: Roster | None = None,
+        given_roles: Mapping[tuple[str, str], bool] | None = None,
+    ) -> None:
+        self.given_roles = given_roles or {}
         self.enrolled, self.withdrawn = np.full((2, len(census)), np.datetime64("NaT", "D"))
         self.registered, self.outcome = np.zeros(len(census), bool), np.full(len(census), "", object)
         self.census = census if registrations is None else self._add(census, registrations)
@@ -78,7 +85,12 @@ class Roll:
             as_staff, as_learner = self._of_rows(roster.staff), self._of_rows(roster.learner)
             self._gone |= self._of_rows(roster.withdrawn <= today)
             self.not_yet |= self._of_rows(roster.enrolled > today)
-        self.roles = judge_roles(self.census, day, self.listed | register.registered, as_staff, as_learner)
+        belongs = self.listed | register.registered
+        if given := register.given_roles:
+            person = self.census.find(*np.array(list(given), object).T)
+            person, staff = person[person != ABSENT], np.array(list(given.values()))[person != ABSENT]
+            as_staff[person], as_learner[person], belongs[person] = staff, ~staff, True
+        self.roles = judge_roles(self.census, day, belongs, as_staff, as_learner)
         self.staff, self.visitor = self.roles.staff_reason > 0, self.roles.visitor
         self.learner = ~(self.staff | self.visitor)
         self.withdrawn = self.learner & (self._gone | self.roles.withdrawn)

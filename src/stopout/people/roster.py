@@ -33,3 +33,5 @@ class Roster:
     """Whether the first key is, by its heading, the platform's own id."""
     outcome: np.ndarray | None = None
     """One of `OUTCOMES` or "", if the table has such a column. It is never among `columns`."""
+    states_withdrawals: bool = True
+    """Whether the table has a column that could say who withdrew."""

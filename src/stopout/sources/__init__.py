@@ -4,7 +4,9 @@ An `EventSource` yields tables. Each is previewed (`files`) and recognised (`rec
 Tables of one shape make a `Batch`, which is one DuckDB query, and `loading` runs the batches.
 """
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,12 +25,25 @@ from stopout.sources.tables.rosters import read_roster
 from stopout.sources.tables.work import read_work
 from stopout.sources.times import dates
 
-__all__ = ["Batch", "EventSource", "Log", "check", "explaining_failures", "open_log"]
+__all__ = ["Batch", "EventSource", "Log", "RecognisedLog", "check", "explaining_failures", "open_log", "read_tables"]
 
 
-def open_log(log: Any, options: Options, workspace: Workspace) -> Log:
-    """Recognise a file, folder, archive, glob, data frame or `EventSource`, or a list of them, and plan its reading."""
-    sources, opened = as_sources(log), Log()
+class RecognisedLog(ABC):
+    """A log that was recognised earlier, and so can open itself."""
+
+    @abstractmethod
+    def open(self, workspace: Workspace) -> Log:
+        """The log, with its own roster, courses and work."""
+
+
+def open_log(log: Any, options: Options, workspace: Workspace, opened: Log | None = None) -> Log:
+    """Recognise a file, folder, archive, glob, data frame or `EventSource`, or a list of them, and plan its reading.
+
+    `opened` is the `Log` to fill in, which may already know the names of courses.
+    """
+    if isinstance(log, RecognisedLog):
+        return log.open(workspace)
+    sources, opened = as_sources(log), opened or Log()
     dates.check_options(options, workspace.db)
     with explaining_failures():
         matches, files = recognise(sources, options, workspace, opened.notes)
@@ -39,6 +54,16 @@ def open_log(log: Any, options: Options, workspace: Workspace) -> Log:
         for scan, alike in _by_shape(matches):
             export = Export([match.preview for match in alike], scan, options, workspace, companions, opened)
             _add(opened.batches, Batch([scan], alike[0].platform.plan(export), numbered=len(matches) > 1))
+    read_tables(sources, opened, options, workspace)
+    if options.kinds is not None and "table" not in opened.formats:
+        opened.notes.append("`kinds` has no effect here: it is for tables that are not a known platform's export.")
+    opened.notes = list(dict.fromkeys(opened.notes))
+    return opened
+
+
+def read_tables(sources: Sequence[EventSource], opened: Log, options: Options, workspace: Workspace) -> None:
+    """Give `opened` the courses, roster and work that the options name, or else that the sources offer."""
+    with explaining_failures():
         courses = offered_table(sources, "courses", workspace.db) if options.courses is None else options.courses
         if courses is not None:
             opened.schedules |= read_courses(courses, opened, options, workspace)
@@ -49,10 +74,6 @@ def open_log(log: Any, options: Options, workspace: Workspace) -> Log:
         if work is not None:
             given = read_work(work, opened, options, workspace)
             opened.work = given + [table for table in opened.work if table.report]
-    if options.kinds is not None and "table" not in opened.formats:
-        opened.notes.append("`kinds` has no effect here: it is for tables that are not a known platform's export.")
-    opened.notes = list(dict.fromkeys(opened.notes))
-    return opened
 
 
 def _by_shape(matches: list[Recognised]) -> list[tuple[Scan, list[Recognised]]]:

@@ -64,6 +64,8 @@ class Batch:
     query: Query = field(repr=False)
     numbered: bool
     """Whether the log has several files, so that rows must say which they came from."""
+    counted: int = 0
+    """The number of rows that come from no scan."""
 
     @property
     def line(self) -> str:

@@ -74,7 +74,8 @@ def write_buckets(batch: sources.Batch, folder: Path, buckets: int, item_text: b
 
 def estimate_rows(batch: sources.Batch, db: duckdb.DuckDBPyConnection) -> int:
     """Roughly how many rows a batch has, judged by the largest file of each scan."""
-    return int(sum(_rows_per_byte(scan, db) * sum(file.size for file in scan.files) for scan in batch.scans))
+    scanned = sum(_rows_per_byte(scan, db) * sum(file.size for file in scan.files) for scan in batch.scans)
+    return batch.counted + int(scanned)
 
 
 def _rows_per_byte(scan: Scan, db: duckdb.DuckDBPyConnection) -> float:

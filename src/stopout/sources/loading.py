@@ -130,7 +130,7 @@ def register_of(censuses: Sequence[Census], log: sources.Log) -> Register:
     """The register of all the parts. Now that the log's courses are known, its schedules take their spelling."""
     census = merged(censuses)
     log.schedules = respelled(log.schedules, log.listed_courses, census.courses.tolist())
-    return Register(census, log.roster, log.registrations)
+    return Register(census, log.roster, log.registrations, log.given_roles)
 
 
 def _bucket_count(rows: int, limits: Limits, tasks: int) -> int:

@@ -55,6 +55,10 @@ class Log:
     courses_named_by_file: set[str] = field(default_factory=set)
     """Course ids that were taken from a file's name, which may hold anything."""
     unnamed_work: list[UnnamedWork] = field(default_factory=list)
+    joins_others: bool = False
+    """Whether its rows are to be kept with those of other logs."""
+    given_roles: dict[tuple[str, str], bool] = field(default_factory=dict)
+    """By course and id, whether a person said that they are staff. It outranks the roster."""
 
     # Few commands need these, so each is a function that reads its table. The workspace must still be open.
     demographics: Callable[[], Roster | None] = lambda: None
@@ -69,6 +73,11 @@ class Log:
             return [name and self.unnamed_course for name in names]
         aliases = {alias.casefold(): course for alias, course in self.course_aliases.items()}
         return [name and aliases.get(name.casefold(), name) for name in names]
+
+    @property
+    def may_overlap(self) -> bool:
+        """Whether an event may be in two files, so that rows need their `detail`."""
+        return self.files > 1 or self.joins_others
 
     @property
     def may_have_staff(self) -> bool:

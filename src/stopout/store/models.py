@@ -24,11 +24,10 @@ class Source(models.Model):
     """Something that was added: the rows of a log, a roster, a table of courses or a table of work."""
 
     kind = models.TextField()
-    label = models.TextField(default="")
-    added_at = models.DateTimeField(default=timezone.now)
+    position = models.IntegerField(default=0)
+    """A later source supersedes what it restates of an earlier one."""
     file = models.TextField(default="")
     """A log's Parquet file in the home's folder `events`. A file that no row names is no part of the home."""
-    digest = models.TextField(default="")
     content = models.JSONField(default=dict)
 
 

@@ -107,7 +107,7 @@ def plan(export: Export) -> Query:
                     else regexp_extract(description, {literal(ACTOR)}, 1) end as actor
             from sorted
         ), ids as (select *, {export.id("learner", learner)} as learner_id from actors)
-        select *, {_DETAIL if export.log.files > 1 else ""}
+        select *, {_DETAIL if export.log.may_overlap else ""}
             case
                 when change = {Sign.STAFF_ROLE} then {RowType.STAFF_ROLE}
                 when change is not null then {RowType.ENROLMENT}

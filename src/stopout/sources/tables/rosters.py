@@ -115,6 +115,7 @@ def roster_of(
         label=label,
         own_ids=first_id is not None and first_id == preview.field(*OWN_IDS),
         outcome=None if results is blank else np.array([outcomes[cell] or "" for cell in results], object),
+        states_withdrawals=withdrawals is not blank or statuses is not blank,
     )
 
 

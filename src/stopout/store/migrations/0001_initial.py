@@ -80,10 +80,8 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("kind", models.TextField()),
-                ("label", models.TextField(default="")),
-                ("added_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("position", models.IntegerField(default=0)),
                 ("file", models.TextField(default="")),
-                ("digest", models.TextField(default="")),
                 ("content", models.JSONField(default=dict)),
             ],
         ),

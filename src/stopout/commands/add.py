@@ -1,0 +1,119 @@
+"""Keeping exports, rosters, tables of courses and work in a home."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from django.db import transaction
+
+from stopout import sources
+from stopout.activity.history import History, open_history
+from stopout.core.errors import StopoutError
+from stopout.core.keywords import options_from
+from stopout.core.options import Options
+from stopout.core.progress import Progress, silent
+from stopout.core.results import Result
+from stopout.core.tables import as_frame
+from stopout.core.words import counted, some
+from stopout.engine.workspace import Limits, open_workspace
+from stopout.people.checks import check_people
+from stopout.people.register import LAST_DAY, Register
+from stopout.people.work_matching import MatchedWork
+from stopout.sources.times import dates
+from stopout.store.forgotten import Erasures
+from stopout.store.home import open_home
+from stopout.store.intake import place_work, tables_of, take_in_log, with_tables
+from stopout.store.kept_log import COURSES, ROSTER, WORK, Kept, KeptLog
+from stopout.store.learners import keep_learners, on_roll
+from stopout.store.saving import changing, save_sources
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Added(Result):
+    """What `add` took in."""
+
+    home: Path
+    rows: int
+    new_rows: int
+    """Those that the home did not have, and has not been told to forget."""
+    tables: int
+    courses: list[str]
+    """All that the home now has a log of."""
+    notes: list[str]
+
+    def headline(self) -> str:
+        parts = [f"{self.new_rows:,} new of {counted(self.rows, 'row')}"] * bool(self.rows)
+        parts += [counted(self.tables, "table")] * bool(self.tables)
+        return f"Kept {' and '.join(parts) or 'nothing'}. The home has {counted(len(self.courses), 'course')}"
+
+    def to_pandas(self) -> "pd.DataFrame":
+        return as_frame({"course_id": np.array(self.courses, object)})
+
+
+def add(log: Any = None, *, home: Path | str | None = None, progress: Progress = silent, **options: Any) -> Added:
+    """Keep a `log`, `roster`, `courses` or `work` in a home, all or nothing. What the home has already counts once.
+
+    They are given as to `predict`, and so are the other keywords, which are the fields of `Options`.
+    """
+    settings, has_log = options_from(options, add), not (log is None or (isinstance(log, list | tuple) and not log))
+    if not has_log and all(table is None for table in (settings.roster, settings.courses, settings.work)):
+        raise StopoutError("There is nothing to add. Give a log, a `roster`, `courses` or `work`.")
+    with open_home(home) as opened, changing(opened):
+        kept, erasures, rows, new_rows = KeptLog(opened), Erasures.of_home(), 0, 0
+        with open_workspace(**vars(Limits.of(settings))) as workspace:
+            progress("Reading the log", None)
+            read, in_export = _starting_point(kept, has_log), []
+            if has_log:
+                sources.open_log(log, settings, workspace, read)
+                source, tally = take_in_log(read, kept, erasures, workspace)
+                rows, new_rows, in_export = tally.rows, source.content["rows"], source.content.pop("in_export")
+                kept.sources += erasures.applied([source]) if new_rows else []
+            else:
+                dates.check_options(settings, workspace.db)
+                sources.read_tables([], read, settings, workspace)
+            tables = erasures.applied(tables_of(read, in_export))
+            place_work(kept.sources + tables, kept, workspace)
+            kept.sources = with_tables(kept.sources, tables)
+        notes, learners = list(dict.fromkeys(read.notes)), None
+        if kept.files:
+            limits = Options(memory=settings.memory, threads=settings.threads, scratch=settings.scratch)
+            with open_history(kept, limits, progress=progress) as history:
+                notes += _check(tables, kept, history, has_log) + history.reading_notes(LAST_DAY)
+                learners = on_roll(history.people_on(LAST_DAY))
+        with transaction.atomic():
+            save_sources(kept.sources)
+            if learners:
+                keep_learners(*learners)
+    return Added(opened.path, rows, new_rows, len(tables), kept.courses, notes)
+
+
+def _starting_point(kept: KeptLog, has_log: bool) -> sources.Log:
+    """A log that knows the home's names of courses. A file's name is left out, since next week's may be the same."""
+    log = kept.naming()
+    if not has_log:
+        return log
+    aliases = {alias: course for alias, course in log.course_aliases.items() if alias not in log.courses_named_by_file}
+    return replace(log, course_aliases=aliases, unnamed_course=None)
+
+
+def _check(tables: list[Kept], kept: KeptLog, history: History, has_log: bool) -> list[str]:
+    """Refuse a new table that does not fit the log. One added alone may be of a course whose log is yet to come."""
+    register, notes = history.population.register, []
+    for source in tables:
+        table = source.content.get("table")
+        if source.kind not in (COURSES, ROSTER, WORK) or not history.people_on(LAST_DAY).seen.any():
+            continue
+        names = source.content["listed"] if not table else table.courses if source.kind == WORK else table.course_ids
+        if not has_log and not kept.concerns(names):
+            notes.append(f"The home has no log of {some(sorted(set(names)))} yet, so that table waits for one.")
+        elif not table:
+            check_people(register.on(), names)
+        elif source.kind == ROSTER:
+            check_people(Register(register.census, table).on(), ())
+        else:
+            MatchedWork(table, register).check(register.on())
+    return notes

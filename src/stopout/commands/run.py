@@ -1,0 +1,86 @@
+"""Making the week's list from a home, and keeping it."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+
+from stopout.activity.history import open_history
+from stopout.core.days import parse_day
+from stopout.core.options import Options
+from stopout.core.progress import Progress, silent
+from stopout.engine.csv_tables import write_csv
+from stopout.engine.outputs import replacing
+from stopout.models.model_file import model_json
+from stopout.outreach.next_steps import read_next_steps
+from stopout.outreach.recipe import Recipe
+from stopout.outreach.run import Run, make_run
+from stopout.report.reports import Reports, plan_reports
+from stopout.report.splitting import FOLDER, SplitReport, earlier_reports, file_name
+from stopout.store.choosing import Policy
+from stopout.store.home import open_home
+from stopout.store.issuing import concealed, issue
+from stopout.store.kept_log import KeptLog
+
+
+def run(
+    *,
+    home: Path | str | None = None,
+    as_of: date | str | None = None,
+    top: int | None = None,
+    quota: int | None = None,
+    hold_back: float = 0,
+    seed: int | None = None,
+    out: Path | str | None = None,
+    split_by: str | None = None,
+    next_steps: Any = None,
+    memory: str | None = None,
+    threads: int | None = None,
+    scratch: Path | None = None,
+    progress: Progress = silent,
+) -> Run:
+    """Make the list for `as_of` as `predict` would, pass over those who were just contacted, and keep it in the home.
+
+    `top` is how many to put forward in each course, and `quota` how many for each tutor. `hold_back` is the share of
+    the newly chosen who wait two weeks; a `seed` makes that draw repeatable, for simulations. With `out`, the results
+    are also written to that folder. The other keywords are as in `predict`.
+    """
+    recipe, policy, steps = Recipe(top), Policy(quota, hold_back or 0), read_next_steps(next_steps)
+    day = None if as_of is None else parse_day(as_of, "`as_of`")
+    with open_home(home, create=False) as opened, opened.alone():
+        policy = replace(policy, key=opened.secret if seed is None else str(seed))
+        limits = Options(memory=memory, threads=threads, scratch=scratch)
+        with open_history(KeptLog(opened), limits, day, progress) as history:
+            made = make_run(history, day, recipe, steps, progress)
+        progress("Keeping the list", None)
+        with nullcontext() if out is None else replacing(Path(out), stale=earlier_reports(Path(out))) as folder:
+            with transaction.atomic():
+                # Asked for no day, the list is for now, so contacts since the export count too.
+                issued, choice = issue(made, policy, day or date.max)
+                issued = replace(issued, about=issued.about | _plan(issued, split_by).columns)
+            if folder:
+                progress("Writing the results", None)
+                write_csv(folder / "at_risk.csv", issued.table)
+                (folder / "model.json").write_text(model_json(issued.models))
+                _plan(concealed(issued, choice), split_by).write(folder, None, progress)
+    return issued
+
+
+def _plan(issued: Run, split_by: str | None) -> Reports:
+    """The reports. Split by tutor, a learner who has several is in the report of each."""
+    reports = plan_reports(issued, split_by, False, ())
+    if (split_by or "").strip().casefold() != "tutor":
+        return reports
+    rows: dict[str, list[np.ndarray]] = {}
+    for each in reports.splits:
+        for name in (issued.about["tutor"][each.rows[0]] or "").split("; "):
+            rows.setdefault(name, []).append(each.rows)
+    splits = [
+        SplitReport(name or "No tutor", f"{FOLDER}/{file_name(name)}", np.sort(np.concatenate(parts)))
+        for name, parts in rows.items()
+    ]
+    return replace(reports, splits=splits)

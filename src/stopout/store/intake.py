@@ -1,0 +1,162 @@
+"""Taking in an export and its tables: what is new in them, as sources of the home."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from stopout import sources
+from stopout.core import events
+from stopout.core.errors import StopoutError
+from stopout.engine.sql import literal
+from stopout.engine.workspace import Workspace
+from stopout.people.work_table import WorkTable
+from stopout.sources.platforms.moodle_courses import OVERLAP
+from stopout.store.encoding import encoded
+from stopout.store.forgotten import Erasures
+from stopout.store.kept_log import COURSES, LOG, REGISTRATIONS, ROSTER, WORK, Kept, KeptLog, read_rows
+from stopout.store.saving import write_rows
+from stopout.store.superseding import merged_rosters, some_people, superseded_work
+
+_EVENT = "course_id, learner_id, time, event::varchar, object, source"
+_ROW = "count, name, sign, voided, left_out, detail, work, title, extended"
+_PRINTS = f"file, hash({_EVENT}) as moment, sum(hash({_ROW})::hugeint) as print"
+"""One file's rows about one learner, time and item, as a number. Where another file has the same, they add nothing."""
+
+
+def take_in_log(log: sources.Log, kept: KeptLog, erasures: Erasures, workspace: Workspace) -> tuple[Kept, events.Tally]:
+    """Write the rows that the home lacks to a new file. Gives its source, and the tally of all that were read."""
+    db = workspace.db
+    with sources.explaining_failures():
+        events.store(db, (rows for batch in log.batches for rows in batch.rows(db)))
+    tally = events.tally(db)
+    sources.check(tally, log)
+    first_file = max((facts["next_file"] for facts in kept.of_kind(LOG)), default=0)
+    # A line as it was exported may name anyone, and so may the item of a row that is nobody's activity.
+    rows = db.sql(f"""
+        select * exclude (example) replace (
+            file + {first_file} as file, {_known_course(log, kept, db)} as course_id,
+            if(left_out is null or sign is not null, object::varchar, null) as object
+        ) from rows_read
+    """)
+    rows = erasures.rows_left(db, rows)
+    in_export = [course for (course,) in rows.filter("left_out is null").project("course_id").distinct().fetchall()]
+    file, facts = write_rows(kept.home, db, _not_yet_kept(rows, kept, db))
+    facts |= {
+        "in_export": in_export,
+        "formats": log.formats,
+        "files": log.files,
+        "next_file": first_file + log.files,
+        "staff": log.may_have_staff,
+        "schedules": {course: each for course, each in log.schedules.items() if course not in log.listed_courses},
+        "materials": sorted(log.materials),
+        "course_aliases": log.course_aliases,
+        "unnamed_course": log.unnamed_course,
+        "courses_named_by_file": sorted(log.courses_named_by_file),
+        "unnamed_work": [work._replace(file=work.file + first_file) for work in log.unnamed_work],
+    }
+    return Kept(LOG, facts, file), tally
+
+
+def _known_course(log: sources.Log, kept: KeptLog, db: duckdb.DuckDBPyConnection) -> str:
+    """SQL for a row's course. A Moodle download under a new name is of the course whose rows it repeats."""
+    cases = ""
+    for name in sorted(set(log.course_aliases.values()) - set(kept.courses)) if kept.files else ():
+        read_rows(db, kept.files).create_view("kept")
+        lines = "select distinct course_id, hash(learner_id, name, time, detail) as line"
+        same = db.execute(f"""
+            with new as ({lines} from rows_read where course_id = {literal(name)} and left_out is null),
+                old as (select *, count(*) over (partition by course_id) as size from ({lines} from kept))
+            select old.course_id from old join new using (line) group by all
+            having count(*) >= {OVERLAP} * least(min(size), (select count(*) from new)) order by count(*) desc
+        """).fetchone()
+        if same:
+            cases += f" when {literal(name)} then {literal(same[0])}"
+            log.course_aliases = {alias: same[0] if to == name else to for alias, to in log.course_aliases.items()}
+            log.unnamed_work = [w._replace(course=same[0]) if w.course == name else w for w in log.unnamed_work]
+            log.notes.append(f'The download of "{name}" repeats rows of "{same[0]}", so it is taken for that course.')
+    return f"case course_id {cases} else course_id end" if cases else "course_id"
+
+
+def _not_yet_kept(
+    rows: duckdb.DuckDBPyRelation, kept: KeptLog, db: duckdb.DuckDBPyConnection
+) -> duckdb.DuckDBPyRelation:
+    """Rows that differ from the home's stay, under their own file, and are counted once when the home is read."""
+    if not kept.files:
+        return rows
+    rows.create_view("offered")
+    ((first, last),) = rows.aggregate("min(time), max(time)").fetchall()
+    span = f"time is null or time between '{first}' and '{last}'" if first else "time is null"
+    read_rows(db, kept.files).filter(span).create_view("kept")
+    return db.sql(f"""
+        with known as (
+            from (select {_PRINTS} from offered group by all)
+            semi join (select {_PRINTS} from kept group by all) using (moment, print)
+        )
+        from offered anti join known on known.file = offered.file and moment = hash({_EVENT})
+    """)
+
+
+def tables_of(log: sources.Log, in_export: list[str]) -> list[Kept]:
+    """The tables that were read with an export of these courses, or with none, alone."""
+    tables = []
+    if log.registrations:
+        ours = np.isin(log.registrations.course_ids.astype(str), in_export)
+        tables.append(Kept(REGISTRATIONS, {"table": some_people(log.registrations, ours)}))
+    if log.listed_courses:
+        schedules = {course: log.schedules[course] for course in log.listed_courses if course in log.schedules}
+        tables.append(Kept(COURSES, {"listed": log.listed_courses, "schedules": schedules}))
+    if log.roster:
+        roster = replace(log.roster, label=Path(log.roster.label).name)
+        tables.append(Kept(ROSTER, {"table": roster, "general": len(in_export) > 1}))
+    for table in log.work:
+        table = replace(table, people=replace(table.people, label=Path(table.people.label).name))
+        tables.append(Kept(WORK, {"table": in_course(table, in_export[0]) if len(in_export) == 1 else table}))
+    return tables
+
+
+def in_course(table: WorkTable, course: str) -> WorkTable:
+    """The work table with its rows that name no course given to one."""
+    people = replace(table.people, course_ids=np.array([name or course for name in table.people.course_ids], object))
+    return replace(table, courses=[name or course for name in table.courses], people=people)
+
+
+def place_work(tables: list[Kept], kept: KeptLog, workspace: Workspace) -> None:
+    """Give each work table that names no course its course for good, since that gets harder to tell as more come."""
+    for source in tables:
+        if source.kind == WORK and None in (table := source.content["table"]).courses and kept.courses:
+            course = kept.courses[0] if len(kept.courses) == 1 else kept.course_of(table.people, workspace)
+            if course:
+                source.content, source.pk = {"table": in_course(table, course)}, None
+            elif table.asked_for and source.pk is None:
+                raise StopoutError(
+                    f"{table.people.label} has rows that name no course, and the home has {len(kept.courses):,} "
+                    "courses. Give each row a course_id, or add it together with its course's log."
+                )
+
+
+def with_tables(held: list[Kept], tables: list[Kept]) -> list[Kept]:
+    """The sources with some newer tables, and without what those restate."""
+    held, newer = list(held), [replace(table) for table in tables]
+    for new in newer:
+        for old in [each for each in held if each.kind == new.kind]:
+            if new.kind == WORK:
+                before = old.content["table"]
+                left, table = superseded_work(before, new.content["table"])
+                new.content = {"table": table}
+                if len(left.rows["item"]) < len(before.rows["item"]):
+                    old.content, old.pk = {"table": left} if len(left.rows["item"]) else {}, None
+            elif encoded(old.content) == encoded(new.content):
+                old.content = {}
+        last = next((each for each in reversed(held) if each.kind == new.kind and each.content), None)
+        # Which course a roster without any is about can change as logs come, so only the others are merged for good.
+        if (
+            last
+            and new.kind in (ROSTER, REGISTRATIONS)
+            and all(s.content["table"].course_ids.all() for s in (last, new))
+        ):
+            new.content = new.content | {"table": merged_rosters(last.content["table"], new.content["table"])}
+            last.content = {}
+        held = [each for each in held if each.content]
+    return held + newer

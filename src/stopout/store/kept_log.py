@@ -1,0 +1,168 @@
+"""A home's data as one log, which any command can read."""
+
+import glob
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import duckdb
+import numpy as np
+
+from stopout.core.errors import StopoutError
+from stopout.core.tables import Table, coded
+from stopout.engine.workspace import Workspace
+from stopout.people.courses import find_courses, overlaid
+from stopout.people.matching import Matcher
+from stopout.people.roster import Roster
+from stopout.people.work_table import WorkTable
+from stopout.sources import Batch, Log, RecognisedLog
+from stopout.sources.batches import Query
+from stopout.sources.log import UnnamedWork
+from stopout.store.encoding import decoded
+from stopout.store.home import Home
+from stopout.store.models import Role, Source
+from stopout.store.superseding import merged_rosters
+
+LOG, ROSTER, REGISTRATIONS, COURSES, WORK = "log", "roster", "registrations", "courses", "work"
+"""The kinds of `Source`."""
+CLASS_SHARE = 0.5
+"""A table that names no course is that of the only course of whose people it has this share."""
+
+
+@dataclass
+class Kept:
+    """A `Source`, decoded. A log's `content` is a dict of what `Log` knows beside its rows."""
+
+    kind: str
+    content: dict
+    file: str = ""
+    pk: int | None = None
+    """None until it is saved, and again once it is changed."""
+
+
+def load_sources() -> list[Kept]:
+    """All that the open home holds, the oldest first."""
+    return [Kept(each.kind, decoded(each.content), each.file, each.pk) for each in Source.objects.order_by("position")]
+
+
+def read_rows(db: duckdb.DuckDBPyConnection, files: Iterable[str]) -> duckdb.DuckDBPyRelation:
+    """The rows in some of a home's Parquet files."""
+    return db.read_parquet([glob.escape(file) for file in files], union_by_name=True, hive_partitioning=False)
+
+
+@dataclass(frozen=True)
+class _KeptRows(Batch):
+    files: Sequence[str] = ()
+    columns: Sequence[str] = ()
+
+    def rows(self, db: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyRelation]:
+        rows = read_rows(db, self.files)
+        if "voided" in self.columns:  # a later export may show an event of an earlier one to be void
+            event = "course_id, learner_id, time, event, object, detail"
+            rows = rows.project(f"* replace (min(voided) over (partition by {event}) as voided)")
+        yield rows.project(", ".join(f'"{name}"' for name in self.columns))
+
+
+class KeptLog(RecognisedLog):
+    """A home's exports with its roster, courses and work. Pass it as a `log`, while holding `Home.alone`."""
+
+    def __init__(self, home: Home, sources: list[Kept] | None = None) -> None:
+        self.home, self.sources = home, load_sources() if sources is None else sources
+        self.given_roles = {(role.course_id, role.learner_id): role.staff for role in Role.objects.all()}
+
+    def of_kind(self, kind: str) -> list[dict]:
+        """The content of each source of one kind, the oldest first."""
+        return [source.content for source in self.sources if source.kind == kind]
+
+    @property
+    def files(self) -> list[str]:
+        """The Parquet files."""
+        return [str(self.home.events / source.file) for source in self.sources if source.file]
+
+    @property
+    def courses(self) -> list[str]:
+        """The courses that have rows."""
+        return sorted({course for log in self.of_kind(LOG) for course in log["courses"]})
+
+    def naming(self) -> Log:
+        """A log with no rows, which knows the names that the home's courses go by."""
+        log = Log(joins_others=True)
+        for facts in self.of_kind(LOG):
+            log.course_aliases = facts["course_aliases"] | log.course_aliases
+            log.courses_named_by_file.update(facts["courses_named_by_file"])
+            if self.courses == [facts["unnamed_course"]]:
+                log.unnamed_course = facts["unnamed_course"]
+        return log
+
+    def open(self, workspace: Workspace) -> Log:
+        """The log, without the tables of courses that have no rows yet."""
+        if not self.files:
+            raise StopoutError(f"The home in {self.home.path} holds no log yet. Give it one with stopout add.")
+        for file in self.files:
+            if not (self.home.events / file).is_file():
+                raise StopoutError(f"The home has lost its file {file}. Restore a backup.")
+        log, logs = self.naming(), self.of_kind(LOG)
+        log.formats = tuple(dict.fromkeys(name for facts in logs for name in facts["formats"]))
+        log.files, log.given_roles = sum(facts["files"] for facts in logs), self.given_roles
+        columns = tuple(dict.fromkeys(name for facts in logs for name in facts["columns"]))
+        query = Query("", staff=any(facts["staff"] for facts in logs), whole=True)
+        log.batches = [_KeptRows((), query, True, sum(facts["rows"] for facts in logs), self.files, columns)]
+        for facts in logs:
+            log.materials.update(facts["materials"])
+            log.unnamed_work += [UnnamedWork(*work) for work in facts["unnamed_work"]]
+            log.schedules |= facts["schedules"]
+        self._add_schedules(log)
+        log.registrations = _merged([each["table"] for each in self.of_kind(REGISTRATIONS)])
+        rosters = [self._placed(each["table"], each["general"], log, workspace) for each in self.of_kind(ROSTER)]
+        log.roster = _merged([roster for roster in rosters if self.concerns(roster.course_ids)])
+        # Each was checked when it was added. What is left of it since may match nobody, which is no fault.
+        work = (replace(_renamed_work(each["table"], log), asked_for=False) for each in self.of_kind(WORK))
+        log.work = [table for table in work if self.concerns(table.courses)]
+        return log
+
+    def concerns(self, names: Iterable[str | None]) -> bool:
+        """Whether a table with these names of courses, or None for any, bears on a course that has rows."""
+        distinct = set(names)
+        return None in distinct or bool(find_courses(filter(None, distinct), self.courses))
+
+    def _add_schedules(self, log: Log) -> None:
+        listed: list[str] = []
+        for table in self.of_kind(COURSES):
+            names = [name or "" for name in log.course_ids(table["listed"])]
+            meant = find_courses(names, self.courses)
+            for given, name in zip(table["listed"], names, strict=True):
+                listed.append(course := meant.get(name, name))
+                if given in table["schedules"]:
+                    log.schedules[course] = overlaid(log.schedules.get(course), table["schedules"][given])
+        log.listed_courses = tuple(dict.fromkeys(listed)) if self.concerns(listed) else ()
+
+    def _placed(self, roster: Roster, general: bool, log: Log, workspace: Workspace) -> Roster:
+        """The roster with the log's names of courses. One that names none is given the course that it is about."""
+        names = log.course_ids(roster.course_ids.tolist())
+        if not general and not any(names) and len(self.courses) > 1:
+            names = [self.course_of(roster, workspace)] * len(names)
+        return replace(roster, course_ids=np.array(names, object))
+
+    def course_of(self, table: Roster, workspace: Workspace) -> str | None:
+        """The course whose class a table lists, if there is just one."""
+        people = self._people(workspace)
+        courses, course = coded(people["course_id"])
+        matcher = Matcher(table, np.array(courses, object), course, people["learner_id"], people["name"])
+        listed = np.bincount(course, matcher.match(course >= 0, people["name"].astype(bool)).entry >= 0)
+        covered = np.flatnonzero(listed >= CLASS_SHARE * np.bincount(course))
+        found = covered if len(covered) else np.flatnonzero(listed)
+        return courses[found[0]] if len(found) == 1 else None
+
+    def _people(self, workspace: Workspace) -> Table:
+        rows = read_rows(workspace.db, self.files).filter("left_out is null")
+        people = rows.aggregate("course_id, coalesce(learner_id, name) as learner_id, coalesce(min(name), '') as name")
+        return {name: np.asarray(cells, object) for name, cells in people.fetchnumpy().items()}
+
+
+def _merged(rosters: list[Roster]) -> Roster | None:
+    return reduce(merged_rosters, rosters) if rosters else None
+
+
+def _renamed_work(table: WorkTable, log: Log) -> WorkTable:
+    people = replace(table.people, course_ids=np.array(log.course_ids(table.people.course_ids.tolist()), object))
+    return replace(table, courses=log.course_ids(table.courses), people=people)
