@@ -7,13 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from stopout.commands.add import add as add
     from stopout.commands.backtest import backtest as backtest
+    from stopout.commands.contacts import contacts as contacts
     from stopout.commands.convert import convert as convert
     from stopout.commands.demo import demo as demo
     from stopout.commands.experiment import experiment as experiment
     from stopout.commands.features import features as features
+    from stopout.commands.forget import forget as forget
     from stopout.commands.inspect import inspect as inspect
     from stopout.commands.predict import predict as predict
+    from stopout.commands.run import run as run
     from stopout.commands.training_data import training_data as training_data
     from stopout.core.errors import StopoutError as StopoutError
     from stopout.estimators.classifiers import DTELMClassifier as DTELMClassifier
@@ -32,6 +36,7 @@ if TYPE_CHECKING:
 _COMMANDS = ("backtest", "convert", "demo", "experiment", "features", "inspect", "predict", "training_data")
 _CLASSIFIERS = ("DTELMClassifier", "DTELMPlusClassifier", "ELMClassifier", "GainRatioTreeClassifier")
 _HOMES = {
+    **{name: f"commands.{name}" for name in ("add", "run", "contacts", "forget")},
     **{name: f"commands.{name}" for name in _COMMANDS},
     **dict.fromkeys(_CLASSIFIERS, "estimators.classifiers"),
     "StopoutError": "core.errors",

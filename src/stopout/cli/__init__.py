@@ -10,7 +10,19 @@ from cyclopts import App
 
 from stopout.core.errors import StopoutError
 
-VERBS = ("predict", "demo", "backtest", "inspect", "convert", "features", "experiment")
+VERBS = (
+    "predict",
+    "add",
+    "run",
+    "contacts",
+    "forget",
+    "demo",
+    "backtest",
+    "inspect",
+    "convert",
+    "features",
+    "experiment",
+)
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 

@@ -75,7 +75,7 @@ def add(log: Any = None, *, home: Path | str | None = None, progress: Progress =
             else:
                 dates.check_options(settings, workspace.db)
                 sources.read_tables([], read, settings, workspace)
-            tables = erasures.applied(tables_of(read, in_export))
+            tables = erasures.applied(tables_of(read, in_export)) if in_export or not has_log else []
             place_work(kept.sources + tables, kept, workspace)
             kept.sources = with_tables(kept.sources, tables)
         notes, learners = list(dict.fromkeys(read.notes)), None

@@ -15,7 +15,7 @@ from stopout.core.words import counted
 from stopout.outreach.listing import ranks
 from stopout.outreach.run import Run
 from stopout.outreach.shortlist import LEAST_RISK, only_looked
-from stopout.store.models import Assignment, Contact, Entry, IssuedList, Learner
+from stopout.store.models import Assignment, Contact, Entry, IssuedList, Learner, ListPart
 
 REST = timedelta(weeks=2)
 """How long a contact is given to work before the learner can be put forward again."""
@@ -96,7 +96,7 @@ def choose(run: Run, pks: np.ndarray, tutors: list[tuple[str, ...]], policy: Pol
             flagged[row] = True
             places.take(row)
 
-    listed_then = earlier.parts.values_list("course_id", flat=True) if earlier else ()  # type: ignore[attr-defined]
+    listed_then = ListPart.objects.filter(issued=earlier).values_list("course_id", flat=True)
     new = flagged & ~last_time & np.isin(run.courses["course_id"], list(listed_then))[learners["course"]]
     concealing = bool(policy.hold_back or held.any())
     others = np.lexsort((learners["learner_id"].astype(str), learners["course"])) if concealing else order

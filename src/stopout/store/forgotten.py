@@ -15,6 +15,7 @@ from stopout.core.tables import coded
 from stopout.people.ids import id_key, name_key
 from stopout.people.roster import Roster
 from stopout.people.work_table import NOBODY, WorkTable
+from stopout.sources.files.preview import plain
 from stopout.store.kept_log import COURSES, LOG, WORK, Kept
 from stopout.store.models import Forgotten, School
 from stopout.store.superseding import keys_by_role, some_people, some_work
@@ -50,6 +51,11 @@ class Erasures:
         """Forget a course, or someone in it by an id, address or name."""
         self.digests.add(self._digest(course, person))
 
+    def add_row(self, roster: Roster, row: int) -> None:
+        """Forget a row of a table of people. That bars no row of a log, whose ids may be another numbering."""
+        for mark in _marks(roster, row):
+            self.add(roster.course_ids[row] or ANY, mark)
+
     def covers(self, course: str | None, person: str | None = None) -> bool:
         """Whether the course is forgotten, or that person in it."""
         asked = ((course or ANY, ANY), (course or ANY, person or ANY), (ANY, person or ANY))
@@ -70,13 +76,17 @@ class Erasures:
         return rows.join(db.table(table), f"a = {who[0]} and b = {who[1]} and c = {who[2]}", "anti")
 
     def people_left(self, roster: Roster) -> np.ndarray:
-        """Whether each row of a table of people stays. Names and numbers are shared, so they count only as first key."""
+        """Whether each row of a table of people stays. Names and numbers are shared, so they count only if first."""
         left, covers, first = np.ones(len(roster.staff), bool), cache(self.covers), np.ones(len(roster.staff), bool)
         for role, cells in keys_by_role(roster).items() if self.digests else ():
             for row, (course, cell) in enumerate(zip(roster.course_ids.tolist(), cells.tolist(), strict=True)):
                 telling = cell and (first[row] or not (role == "name" or cell.isdigit()))
                 left[row] &= not covers(course, cell if telling else None)
             first &= ~cells.astype(bool)
+        for row in np.flatnonzero(left).tolist() if self.digests else ():
+            left[row] = not any(
+                self._digest(roster.course_ids[row] or ANY, m) in self.digests for m in _marks(roster, row)
+            )
         return left
 
     def _work_left(self, table: WorkTable) -> np.ndarray:
@@ -122,3 +132,10 @@ class Erasures:
             if left.all()
             else content | {"table": (some_work if source.kind == WORK else some_people)(table, left)}
         )
+
+
+def _marks(roster: Roster, row: int) -> list[str]:
+    """What tells a row in any table: all its keys together, and each under a heading that says which key it is."""
+    keys = {heading: cells[row] for heading, cells in zip(roster.key_headings, roster.keys, strict=True) if cells[row]}
+    headed = [f"{plain(heading)}={cell}" for heading, cell in keys.items() if plain(heading) not in ("id", "name")]
+    return ["row=" + "=".join(sorted(keys.values())), *headed]

@@ -33,6 +33,11 @@ class Home:
         return self.path / "events"
 
     @property
+    def results(self) -> Path:
+        """The folder for the latest list's files, where no other is asked for."""
+        return self.path / "results"
+
+    @property
     def secret(self) -> str:
         """The home's own random key."""
         return School.objects.get().secret

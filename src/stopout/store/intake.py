@@ -9,6 +9,7 @@ import numpy as np
 from stopout import sources
 from stopout.core import events
 from stopout.core.errors import StopoutError
+from stopout.core.words import counted
 from stopout.engine.sql import literal
 from stopout.engine.workspace import Workspace
 from stopout.people.work_table import WorkTable
@@ -41,6 +42,8 @@ def take_in_log(log: sources.Log, kept: KeptLog, erasures: Erasures, workspace: 
         ) from rows_read
     """)
     rows = erasures.rows_left(db, rows)
+    if barred := tally.rows - rows.aggregate("count(*)").fetchall()[0][0]:
+        log.notes.append(f"Left out {counted(barred, 'row')} that the home was told to forget.")
     in_export = [course for (course,) in rows.filter("left_out is null").project("course_id").distinct().fetchall()]
     file, facts = write_rows(kept.home, db, _not_yet_kept(rows, kept, db))
     facts |= {

@@ -1,6 +1,7 @@
 """Keeping a run as the day's list."""
 
 import json
+from collections import Counter
 from dataclasses import replace
 from datetime import date
 
@@ -47,6 +48,7 @@ def issue(run: Run, policy: Policy, contacts_until: date) -> tuple[Run, Choice]:
         ListPart(issued=issued, name=name, course_id=course, content=json.loads(embedded_json(content)))
         for name, course, content in _parts(run)
     )
+    keep_whole(issued)
     if is_latest:
         _keep_work(run, pks)
     return run, choice
@@ -86,7 +88,7 @@ def _keep_entries(issued: IssuedList, run: Run, choice: Choice, pks: np.ndarray,
 
 
 def _thin(issued: IssuedList) -> None:
-    """Drop the words about those who were not put forward. Updated in place, their rows would leave pages half empty."""
+    """Drop the words about those who were not put forward. An update in place would leave pages half empty."""
     columns = [field.column or "" for field in Entry._meta.concrete_fields if field.name not in ("id", "detail")]
     others = Entry.objects.filter(issued=issued, position__gte=issued.flagged)
     rows = list(others.values_list(*columns))
@@ -107,16 +109,30 @@ def _parts(run: Run) -> list[tuple[str, str, object]]:
         marks = {"flagged": "flagged", "fresh": "newly_at_risk", "lapsed": "recently_lapsed", "back": "came_back"}
         overview = {name: own[column].sum() for name, column in marks.items()}
         overview |= {"course_id": course_id, "active": active.sum(), "expected": np.nansum(own["risk"][active])}
+        views = {name: overview[name] for name in ("flagged", "active", "lapsed")} | {"came_back": overview["back"]}
+        views |= {"not_started": (own["status"] == "not_started").sum(), "everyone": len(rows)}
+        filters = {f"{name}s": sorted({cell or "" for cell in own.get(name, [""])}) for name in ("group", "kind")}
+        counts = {"overview": overview, "views": views, "eligible": own["reachable"].sum()}
         tables = {
             "weeks": take(run.weeks, weeks.get(number, none)),
             "record": take(record.lists, lists.get(number, none)),
         }
         content = {name: [row | {"course_id": course_id} for row in plain_rows(each)] for name, each in tables.items()}
         words = {"alarms": alarms(course), "warnings": notes_on_calendar(course), "results": record.results.get(number)}
-        parts.append(
-            ("course", course_id, content | words | {"overview": overview, "eligible": own["reachable"].sum()})
-        )
+        parts.append(("course", course_id, content | words | counts | filters))
     return parts
+
+
+def keep_whole(issued: IssuedList) -> None:
+    """Sum a list's courses in its part `whole`, so that opening the list reads one row."""
+    courses = dict(ListPart.objects.filter(issued=issued, name="course").values_list("course_id", "content"))
+    whole: dict = {"courses": sorted(courses), "views": Counter(), "eligible": 0}
+    for content in courses.values():
+        whole["views"].update(content["views"])
+        whole["eligible"] += content["eligible"]
+    for name in ("groups", "kinds", "alarms", "warnings"):
+        whole[name] = sorted({each for content in courses.values() for each in content[name]})
+    ListPart.objects.update_or_create(issued=issued, name="whole", defaults={"content": whole})
 
 
 def _keep_work(run: Run, pks: np.ndarray) -> None:
@@ -129,12 +145,18 @@ def _keep_work(run: Run, pks: np.ndarray) -> None:
 
 
 def concealed(run: Run, choice: Choice) -> Run:
-    """The run as tutors may see it: by the rule of `reading.cells`, and with its rows in an order that tells nothing."""
+    """The run as tutors may see it: by the rule of `reading.cells`, and in an order that tells nothing."""
     if not choice.concealing:
         return run
     learners = take(run.learners, choice.order)
     learners |= {name: np.zeros(len(choice.order), int) for name in ("rank", "dropout_rank")}
-    blanks = {"risk": np.nan, "dropout_risk": np.nan, "dropout_score": np.nan, "band": "", "reasons": ""}
+    blanks: dict[str, float | str] = {
+        "risk": np.nan,
+        "dropout_risk": np.nan,
+        "dropout_score": np.nan,
+        "band": "",
+        "reasons": "",
+    }
     learners |= {name: np.where(learners["flagged"], learners[name], blank) for name, blank in blanks.items()}
     work = run.work | {"row": np.argsort(choice.order)[run.work["row"]]}
     return replace(

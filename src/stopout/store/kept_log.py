@@ -84,6 +84,14 @@ class KeptLog(RecognisedLog):
         """The courses that have rows."""
         return sorted({course for log in self.of_kind(LOG) for course in log["courses"]})
 
+    def courses_in_tables(self) -> set[str]:
+        """The courses that any table names, whether or not they have rows."""
+        names = [each["table"].course_ids for each in self.of_kind(ROSTER)]
+        names += [each["table"].courses for each in self.of_kind(WORK)] + [
+            each["listed"] for each in self.of_kind(COURSES)
+        ]
+        return {name for some in names for name in some if name}
+
     def naming(self) -> Log:
         """A log with no rows, which knows the names that the home's courses go by."""
         log = Log(joins_others=True)
