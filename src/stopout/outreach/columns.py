@@ -45,14 +45,15 @@ WEEKS: Schema = {
     "course_id": object,
     "last_day": "datetime64[D]",
     "ordinary": bool,
-    **dict.fromkeys(("active", "active_week_before", "stayed", "actions"), int),
+    **dict.fromkeys(("active", "active_week_before", "stayed", "actions", "days"), int),
 }
-"""A course's weeks, counted back from the day of the list. An `ordinary` one is covered, and no break."""
+"""A course's weeks, counted back from the day of the list. An `ordinary` one is covered, and no break.
+`days` is the sum of its learners' active days."""
 
 EARLIER_LISTS: Schema = {
-    **dict.fromkeys(("course", "weeks_ago", "row"), int),
+    **dict.fromkeys(("course", "weeks_ago", "row", "rank"), int),
     **dict.fromkeys(("flagged", "finished", "withdrawn"), bool),
-    **dict.fromkeys(("score", "days_absent", "absent"), float),
+    **dict.fromkeys(("score", "risk", "days_absent", "absent"), float),
 }
 """Those who could be put forward in earlier weeks.
  `row` is theirs in today's list, and `absent` NaN if it is no fair test."""

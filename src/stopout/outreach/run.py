@@ -38,6 +38,8 @@ class Run(Result):
     """Names and the roster's columns, row for row with `learners`."""
     courses: Table
     weeks: Table
+    work: Table
+    """What each learner has handed in and missed, as `learner_view.py` declares it."""
     earlier: Table
     models: Models
     target: str
@@ -106,6 +108,7 @@ def make_run(
         about=today.about,
         courses=today.courses,
         weeks=today.weeks,
+        work=today.work,
         earlier=earlier,
         models=today.models,
         target=today.target,

@@ -19,10 +19,10 @@ from stopout.engine.workspace import Workspace
 from stopout.people.matching import Matcher
 from stopout.store.forgotten import Erasures
 from stopout.store.home import Home
-from stopout.store.issuing import keep_whole
 from stopout.store.kept_log import ROSTER, WORK, Kept, KeptLog, read_rows
 from stopout.store.models import Assignment, Contact, Entry, IssuedList, Learner, ListPart, Role, Tutor
 from stopout.store.saving import write_rows
+from stopout.store.totals import keep_totals
 
 SHORTEST_TELLING = 4
 """A shorter id, or a number, turns up in other text by chance."""
@@ -114,7 +114,7 @@ def _recount(issued: IssuedList) -> None:
             entries.filter(pk=entry.pk).update(position=position)
     issued.listed, issued.flagged, issued.new = entries.count(), len(flagged), sum(e.newly_at_risk for e in flagged)
     issued.save()
-    keep_whole(issued)
+    keep_totals(issued)
     if not issued.listed:
         issued.delete()
 

@@ -1,7 +1,6 @@
 """Keeping a run as the day's list."""
 
 import json
-from collections import Counter
 from dataclasses import replace
 from datetime import date
 
@@ -22,6 +21,7 @@ from stopout.store.encoding import plain_cells, plain_rows
 from stopout.store.learners import current_tutors, insert, keep_learners
 from stopout.store.models import Assignment, Entry, IssuedList, Learner, ListPart
 from stopout.store.reading import KINDS, MARKS, NUMBERS
+from stopout.store.totals import keep_totals
 
 DETAIL = ("reasons", "last_seen", "finished", "withdrawn", "band", "next_step", "recent_weeks", "weeks_shown")
 
@@ -48,7 +48,7 @@ def issue(run: Run, policy: Policy, contacts_until: date) -> tuple[Run, Choice]:
         ListPart(issued=issued, name=name, course_id=course, content=json.loads(embedded_json(content)))
         for name, course, content in _parts(run)
     )
-    keep_whole(issued)
+    keep_totals(issued)
     if is_latest:
         _keep_work(run, pks)
     return run, choice
@@ -100,39 +100,19 @@ def _parts(run: Run) -> list[tuple[str, str, object]]:
     summary, record = summarise(run, run.courses["course_id"], None), track_record(run.earlier, run.as_of)
     parts: list[tuple[str, str, object]] = [
         ("model", "", json.loads(model_json(run.models))),
-        ("results", "", record.results.get("all")),
+        ("results", "", record.results.get("all", {})),
     ]
     weeks, lists = (dict(groups(table["course"])) for table in (summary.weeks, record.lists))
-    for number, rows in groups(summary.learners["course"]):
-        course_id, own = run.courses["course_id"][number], take(summary.learners, rows)
-        course, active, none = take(run.courses, np.array([number])), own["status"] == "active", rows[:0]
-        marks = {"flagged": "flagged", "fresh": "newly_at_risk", "lapsed": "recently_lapsed", "back": "came_back"}
-        overview = {name: own[column].sum() for name, column in marks.items()}
-        overview |= {"course_id": course_id, "active": active.sum(), "expected": np.nansum(own["risk"][active])}
-        views = {name: overview[name] for name in ("flagged", "active", "lapsed")} | {"came_back": overview["back"]}
-        views |= {"not_started": (own["status"] == "not_started").sum(), "everyone": len(rows)}
-        filters = {f"{name}s": sorted({cell or "" for cell in own.get(name, [""])}) for name in ("group", "kind")}
-        counts = {"overview": overview, "views": views, "eligible": own["reachable"].sum()}
+    for number, course_id in enumerate(run.courses["course_id"]):
+        course, none = take(run.courses, np.array([number])), np.zeros(0, int)
         tables = {
             "weeks": take(run.weeks, weeks.get(number, none)),
             "record": take(record.lists, lists.get(number, none)),
         }
         content = {name: [row | {"course_id": course_id} for row in plain_rows(each)] for name, each in tables.items()}
         words = {"alarms": alarms(course), "warnings": notes_on_calendar(course), "results": record.results.get(number)}
-        parts.append(("course", course_id, content | words | counts | filters))
+        parts.append(("course", course_id, content | words))
     return parts
-
-
-def keep_whole(issued: IssuedList) -> None:
-    """Sum a list's courses in its part `whole`, so that opening the list reads one row."""
-    courses = dict(ListPart.objects.filter(issued=issued, name="course").values_list("course_id", "content"))
-    whole: dict = {"courses": sorted(courses), "views": Counter(), "eligible": 0}
-    for content in courses.values():
-        whole["views"].update(content["views"])
-        whole["eligible"] += content["eligible"]
-    for name in ("groups", "kinds", "alarms", "warnings"):
-        whole[name] = sorted({each for content in courses.values() for each in content[name]})
-    ListPart.objects.update_or_create(issued=issued, name="whole", defaults={"content": whole})
 
 
 def _keep_work(run: Run, pks: np.ndarray) -> None:
