@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from stopout.commands.contacts import contacts as contacts
     from stopout.commands.convert import convert as convert
     from stopout.commands.demo import demo as demo
+    from stopout.commands.effect import effect as effect
     from stopout.commands.experiment import experiment as experiment
     from stopout.commands.features import features as features
     from stopout.commands.forget import forget as forget
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 _COMMANDS = ("backtest", "convert", "demo", "experiment", "features", "inspect", "predict", "training_data")
 _CLASSIFIERS = ("DTELMClassifier", "DTELMPlusClassifier", "ELMClassifier", "GainRatioTreeClassifier")
 _HOMES = {
-    **{name: f"commands.{name}" for name in ("add", "run", "contacts", "forget")},
+    **{name: f"commands.{name}" for name in ("add", "run", "contacts", "effect", "forget")},
     **{name: f"commands.{name}" for name in _COMMANDS},
     **dict.fromkeys(_CLASSIFIERS, "estimators.classifiers"),
     "StopoutError": "core.errors",

@@ -15,6 +15,7 @@ VERBS = (
     "add",
     "run",
     "contacts",
+    "effect",
     "forget",
     "demo",
     "backtest",

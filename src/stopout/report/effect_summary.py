@@ -40,7 +40,7 @@ def finding(comparison: Comparison) -> str:
         return "There are too few in one of the groups to compare them."
     figures = (comparison.difference, comparison.difference_low, comparison.difference_high)
     best, low, high = (f"{abs(figure) * 100:.1f} {'fewer' if figure < 0 else 'more'}" for figure in figures)
-    return f"In every 100 put forward, that is {best} than among those held back; the truth may be {low} to {high}."
+    return f"That is {best} in every 100 put forward. The true figure could be anywhere from {low} to {high}."
 
 
 def in_counts(comparison: Comparison) -> str:
@@ -76,5 +76,5 @@ def notes(trial: Trial) -> list[str]:
             "that chance gave them, contacted or not."
         )
     if waiting := trial.draws - followed:
-        said.append(f"Left out, since the log does not cover both weeks after their list: {waiting:,}.")
+        said.append(f"This leaves out {waiting:,} for whom the log does not cover both weeks after the list.")
     return said
