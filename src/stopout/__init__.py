@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from stopout.commands.inspect import inspect as inspect
     from stopout.commands.predict import predict as predict
     from stopout.commands.run import run as run
+    from stopout.commands.serve import serve as serve
     from stopout.commands.training_data import training_data as training_data
     from stopout.core.errors import StopoutError as StopoutError
     from stopout.estimators.classifiers import DTELMClassifier as DTELMClassifier
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 _COMMANDS = ("backtest", "convert", "demo", "experiment", "features", "inspect", "predict", "training_data")
 _CLASSIFIERS = ("DTELMClassifier", "DTELMPlusClassifier", "ELMClassifier", "GainRatioTreeClassifier")
 _HOMES = {
-    **{name: f"commands.{name}" for name in ("add", "run", "contacts", "effect", "forget")},
+    **{name: f"commands.{name}" for name in ("add", "run", "serve", "contacts", "effect", "forget")},
     **{name: f"commands.{name}" for name in _COMMANDS},
     **dict.fromkeys(_CLASSIFIERS, "estimators.classifiers"),
     "StopoutError": "core.errors",

@@ -14,6 +14,7 @@ VERBS = (
     "predict",
     "add",
     "run",
+    "serve",
     "contacts",
     "effect",
     "forget",

@@ -16,6 +16,7 @@ from stopout.core.keywords import options_from
 from stopout.core.kinds import KINDS
 from stopout.core.progress import Progress, silent
 from stopout.core.results import Result
+from stopout.core.tables import Table, take
 from stopout.core.words import counted
 from stopout.core.work import OUTCOMES, Coursework
 from stopout.people.census import FROM_THE_START
@@ -89,6 +90,8 @@ class Inspection(Result):
     work: tuple[Work, ...] = ()
     outcomes: dict[str, dict[str, int]] = field(default_factory=dict)
     """For each course with outcomes, how many learners had each. They are used only once the course has ended."""
+    learners: Table = field(default_factory=dict)
+    """The `course_id`, `learner_id` and `name` of everyone who is not taken for staff."""
 
     def headline(self) -> str:
         """The rows, courses and learners that the log has."""
@@ -139,6 +142,10 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
             for course, results in results_of(roll).items()
             if results["outcome"].any()
         },
+        learners=take(
+            {"course_id": roll.census.course_ids, "learner_id": roll.census.people["learner_id"], "name": roll.names},
+            ~roll.staff,
+        ),
     )
 
 

@@ -1,0 +1,216 @@
+"""The forms by which data comes in and a list is made. A field that sets an option has that option's name."""
+
+import zoneinfo
+from typing import Any
+
+import numpy as np
+from django import forms
+from markupsafe import Markup
+
+from stopout.commands.inspect import Inspection
+from stopout.core.words import OPTION
+from stopout.sources.platforms import PLATFORMS
+from stopout.store.models import Role
+from stopout.store.reading import latest_list, search_text
+from stopout.web.uploads import LIMIT_BYTES
+
+LIMIT = f"{LIMIT_BYTES // 10**9} GB"
+COLUMNS = {"learner_id": "learner", "time": "time", "course_id": "course", "event": "kind of event"}
+"""The columns that can be named, each with what it holds."""
+PERCENT = 100
+
+
+class ManyFilesInput(forms.FileInput):
+    """A file chooser that takes several files."""
+
+    allow_multiple_selected = True
+
+
+class ManyFilesField(forms.FileField):
+    """Any number of files."""
+
+    widget = ManyFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        """Check each file."""
+        return [forms.FileField.clean(self, file) for file in data or []]
+
+
+class FilesForm(forms.Form):
+    """The files to add."""
+
+    log = ManyFilesField(
+        label="Activity log",
+        required=False,
+        help_text="As your platform exports it. In Moodle: Reports, Logs, Get these logs, then Download.",
+    )
+    roster = forms.FileField(label="Roster", required=False, help_text="Names, email addresses, roles and tutors.")
+    courses = forms.FileField(label="Course dates", required=False, help_text="Starts, ends, deadlines and breaks.")
+    work = ManyFilesField(label="Work", required=False, help_text="Due dates, submissions and marks, or a gradebook.")
+
+    def clean(self) -> None:
+        """Refuse no files, and too much."""
+        files = [file for given in self.given().values() for file in given]
+        if not files and not self.errors:
+            raise forms.ValidationError("Choose at least one file.")
+        if sum(file.size for file in files) > LIMIT_BYTES:
+            raise forms.ValidationError(f"The files are over {LIMIT} together. Zip them, or add them in turn.")
+
+    def given(self) -> dict[str, list[Any]]:
+        """The files of each field that has any."""
+        return {name: each if isinstance(each, list) else [each] for name, each in self.cleaned_data.items() if each}
+
+
+def _time_zones() -> list[tuple[str, str]]:
+    places = sorted(name for name in zoneinfo.available_timezones() if "/" in name and not name.startswith("Etc/"))
+    return [("", "As the file has it"), *((name, name) for name in ("UTC", *places))]
+
+
+class ReadingForm(forms.Form):
+    """How to read the files, where they leave it open."""
+
+    date_order = forms.ChoiceField(
+        label="Date order",
+        required=False,
+        choices=[
+            ("", "As the dates show"),
+            ("dmy", "dmy: day, month, year"),
+            ("mdy", "mdy: month, day, year"),
+            ("ymd", "ymd: year, month, day"),
+        ],
+    )
+    encoding = forms.CharField(label="Encoding", required=False, help_text="Such as cp1250 or shift-jis.")
+    year = forms.IntegerField(label="Year", required=False, help_text="Of the newest row, if the dates have none.")
+    timezone = forms.ChoiceField(label="Time zone", required=False, choices=_time_zones, help_text="Where days begin.")
+    format = forms.ChoiceField(
+        label="Format",
+        required=False,
+        choices=[("", "As the content shows"), *((name, name) for name in sorted({each.NAME for each in PLATFORMS}))],
+    )
+
+    def __init__(self, data: Any, earlier: dict[str, Any]) -> None:
+        super().__init__(data, initial=earlier, label_suffix="")
+        for column, content in COLUMNS.items():
+            self.fields[f"column_{column}"] = forms.CharField(
+                label=f"Column of the {content}", required=False, help_text=f"The heading that holds {column}."
+            )
+        self.fields["column_none"] = forms.BooleanField(label="The whole log is one course", required=False)
+
+    def fields_for(self, options: list[str]) -> list[forms.BoundField]:
+        """The fields that set those options."""
+        return [field for field in self if ("column" if field.name.startswith("column_") else field.name) in options]
+
+    @staticmethod
+    def options(answers: dict[str, Any]) -> dict[str, Any]:
+        """The keywords that this form's answers stand for."""
+        given = {name: answer for name, answer in answers.items() if answer}
+        columns = {column: given.pop(f"column_{column}") for column in COLUMNS if f"column_{column}" in given}
+        if given.pop("column_none", False):
+            columns["course_id"] = ""
+        return given | ({"column": columns} if columns else {})
+
+
+class StaffForm(forms.Form):
+    """Who is staff: a tick for each person who is taken for it, and room for those who were missed."""
+
+    staff = forms.TypedMultipleChoiceField(coerce=int, required=False, widget=forms.CheckboxSelectMultiple)
+    other_staff = forms.CharField(
+        label="Other staff",
+        required=False,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="A name or id on each line, as the log has it.",
+    )
+
+    def __init__(self, inspection: Inspection, data: Any = None) -> None:
+        said = {(role.course_id, role.learner_id): role.staff for role in Role.objects.all()}
+        self._learners = inspection.learners
+        self._people = [(each.course_id, each.learner_id) for each in inspection.staff]
+        self._before = [said.get(person, True) for person in self._people]
+        labels = [f"{each.name or each.learner_id} ({each.course_id}): {each.sign}" for each in inspection.staff]
+        for person in (person for person, staff in said.items() if staff and person not in self._people):
+            self._people.append(person)
+            self._before.append(True)
+            labels.append(f"{person[1]} ({person[0]}): named as staff earlier")
+        super().__init__(data, label_suffix="", initial={"staff": np.flatnonzero(self._before).tolist()})
+        ticks: Any = self.fields["staff"]
+        ticks.choices, ticks.label = list(enumerate(labels)), "Taken for staff, and left off the list"
+
+    def clean_other_staff(self) -> list[tuple[str, str]]:
+        """The course and id of each person who is named, in every course that they are in."""
+        lines = {_plain(line): line.strip() for line in self.cleaned_data["other_staff"].splitlines() if line.strip()}
+        found: dict[str, list[tuple[str, str]]] = {key: [] for key in lines}
+        if lines:
+            columns = (self._learners[name].tolist() for name in ("course_id", "learner_id", "name"))
+            for course, id, name in zip(*columns, strict=True):
+                for key in {_plain(id), _plain(name or "")} & found.keys():
+                    found[key].append((course, id))
+        for key, people in found.items():
+            ids = sorted({id for _, id in people})
+            if not ids:
+                raise forms.ValidationError(f"No learner in this log has the name or id {lines[key]}.")
+            if len(ids) > 1:
+                raise forms.ValidationError(f"Several people are {lines[key]}. Give one's id: {', '.join(ids)}.")
+        return [person for people in found.values() for person in people]
+
+    def changes(self) -> dict[tuple[str, str], bool]:
+        """Whether each person is staff, for those of whom the user has said something new."""
+        ticked = set(self.cleaned_data["staff"])
+        changed = {
+            person: number in ticked
+            for number, person in enumerate(self._people)
+            if (number in ticked) != self._before[number]
+        }
+        return changed | dict.fromkeys(self.cleaned_data["other_staff"], True)
+
+
+def _plain(text: str) -> str:
+    return " ".join(search_text(text).split())
+
+
+class ListForm(forms.Form):
+    """How to make a list. It starts from the choices of the latest one."""
+
+    as_of = forms.DateField(
+        label="Last day known",
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+        help_text="If empty, the log's last complete day.",
+    )
+    top = forms.IntegerField(
+        label="How many a course", required=False, min_value=1, help_text="If empty, about as many as are at risk."
+    )
+    quota = forms.IntegerField(
+        label="How many a tutor", required=False, min_value=1, help_text="Needs tutors on the roster."
+    )
+    hold_back = forms.FloatField(
+        label="Hold back (%)",
+        required=False,
+        min_value=0,
+        max_value=PERCENT,
+        help_text="This share of the newly chosen wait two weeks, so that the effect of contact can be measured.",
+    )
+
+    def __init__(self, data: Any = None) -> None:
+        last, initial = latest_list(), {}
+        if last:
+            initial = {"top": last.top, "quota": last.quota, "hold_back": round(last.hold_back * PERCENT, 6) or None}
+        super().__init__(data, label_suffix="", initial=initial)
+
+    def options(self) -> dict[str, Any]:
+        """The keywords for `run`."""
+        return self.cleaned_data | {"hold_back": (self.cleaned_data["hold_back"] or 0) / PERCENT}
+
+
+LABELS = {"column": "Column"} | {
+    name: str(field.label) for form in (FilesForm, ReadingForm, ListForm) for name, field in form.base_fields.items()
+}
+
+
+def with_labels(message: object) -> Markup:
+    """A message in which each option is called as its field is. All else stays text.
+
+    >>> print(with_labels("Pass `date_order` for <b>."))
+    Pass <em>Date order</em> for &lt;b&gt;.
+    """
+    text = str(Markup.escape(str(message)))
+    return Markup(OPTION.sub(lambda option: f"<em>{LABELS.get(option[1], option[1])}</em>", text))
