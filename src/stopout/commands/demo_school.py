@@ -14,7 +14,7 @@ from stopout.core.tables import Table, take
 from stopout.engine.csv_tables import write_csv
 from stopout.engine.private_folders import private_folder
 
-WEEKLY_LISTS, HOLD_BACK, SHARE_CONTACTED = 5, 0.25, 0.7
+WEEKLY_LISTS, HOLD_BACK, SHARE_CONTACTED = 4, 0.25, 0.7
 CONTACTS = [
     ("email", "Asked how the course is going.", "no answer"),
     ("email", "Offered help with the missed work.", "replied"),
