@@ -1,4 +1,4 @@
-"""Tables as compressed columns, which scripts/unpack.js reads back."""
+"""Tables as compressed columns, which scripts/backends/unpack.js reads back."""
 
 import base64
 import json

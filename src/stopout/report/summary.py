@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stopout.core.days import WEEK
 from stopout.core.tables import Table, positions, take
 from stopout.outreach.columns import AT_RISK
 from stopout.outreach.learner_kinds import RECENTLY_LAPSED_DAYS
@@ -22,6 +23,10 @@ class Summary:
     learners: Table
     weeks: Table
     earlier: Table
+    work: Table
+    risks: Table
+    """The learners' places on earlier lists. This and `work` are sorted by `row`, a position in `learners`."""
+    anonymous: bool
 
     def only(self, rows: np.ndarray) -> "Summary":
         """Those learners, and the whole-class figures of their courses."""
@@ -29,8 +34,17 @@ class Summary:
         kept = np.bincount(learners["course"], minlength=len(self.courses["course_id"])) > 0
         weeks, earlier = (take(table, np.flatnonzero(kept[table["course"]])) for table in (self.weeks, self.earlier))
         number = np.cumsum(kept) - 1
-        tables = (table | {"course": number[table["course"]]} for table in (learners, weeks, earlier))
-        return Summary(take(self.courses, kept), *tables)
+        learners, weeks, earlier = (table | {"course": number[table["course"]]} for table in (learners, weeks, earlier))
+        work, risks = _of_rows(self.work, rows), _of_rows(self.risks, rows)
+        return Summary(take(self.courses, kept), learners, weeks, earlier, work, risks, self.anonymous)
+
+
+def _of_rows(table: Table, rows: np.ndarray) -> Table:
+    """The part of a table that belongs to the learners in `rows`, who are numbered afresh."""
+    first = np.searchsorted(table["row"], rows)
+    counts = np.searchsorted(table["row"], rows, "right") - first
+    theirs = np.arange(counts.sum()) + np.repeat(first - (np.cumsum(counts) - counts), counts)
+    return take(table, theirs) | {"row": np.repeat(np.arange(len(rows)), counts)}
 
 
 def summarise(run: Run, course_ids: np.ndarray, aliases: np.ndarray | None) -> Summary:
@@ -45,4 +59,10 @@ def summarise(run: Run, course_ids: np.ndarray, aliases: np.ndarray | None) -> S
         learners["learner_id"] = aliases
     weeks = dict(run.weeks)
     weeks["course"] = positions(weeks.pop("course_id"), run.courses["course_id"])
-    return Summary(run.courses | {"course_id": course_ids}, learners, weeks, run.earlier)
+    earlier = take(run.earlier, np.lexsort((-run.earlier["weeks_ago"], run.earlier["row"])))
+    risks = {name: earlier[name] for name in ("row", "rank", "flagged")}
+    risks |= {"risk": earlier["risk"].round(4), "as_of": np.datetime64(run.as_of) - earlier["weeks_ago"] * WEEK}
+    # Anyone with the gradebook could tell a learner by their marks and the days on which they handed work in.
+    work = run.work if aliases is None else take(run.work, np.zeros(0, int))
+    courses = run.courses | {"course_id": course_ids}
+    return Summary(courses, learners, weeks, run.earlier, work, risks, anonymous=aliases is not None)

@@ -9,6 +9,7 @@ from typing import Any
 from markupsafe import Markup
 
 from stopout.core.days import WEEK
+from stopout.core.tables import take
 from stopout.engine.formulas import FORMULA_START
 from stopout.evaluation.record import Record
 from stopout.outreach.columns import AT_RISK, STATUSES
@@ -23,10 +24,15 @@ from stopout.report.summary import SHOWN_FROM_ROSTER, Summary
 from stopout.targets.dropout import DROPOUT
 
 TEMPLATE = HERE / "templates/teacher.html"
-STYLES = ("controls", "teacher")
-SHARED_SCRIPTS = ("download", "learners", "row", "list", "overview", "trends", "record", "teacher")
-FILE_SCRIPTS = ("unpack",)
-APP_SCRIPTS = ("unpack",)
+STYLES = ("controls", "teacher", "dialogs")
+SHARED_SCRIPTS = (
+    *("dates", "address", "download", "dialogs", "pager", "views", "controls", "choice", "row", "list"),
+    *("overview", "trends", "record", "learner", "templates", "mail", "writing", "teacher"),
+)
+FILE_SCRIPTS = ("backends/unpack", "backends/queries", "backends/file")
+APP_SCRIPTS = ("backends/app", "follow_up")
+MOST_WORK_ROWS = 100_000
+"""About a megabyte. A report that would hold more keeps the work of those to contact alone."""
 EXPORTED = ("course_id", "learner_id", *SHOWN_FROM_ROSTER, *AT_RISK)
 """The columns of the page's spreadsheet: those of at_risk.csv, with the ones that say who is meant first."""
 
@@ -88,11 +94,22 @@ def write_report(
         notice=notice,
         audience=audience,
     )
+    work, kept_for = summary.work, "nobody" if summary.anonymous else "everyone"
+    if len(work["row"]) > MOST_WORK_ROWS:
+        work, kept_for = take(work, learners["flagged"][work["row"]]), "flagged"
+    tables = {
+        "learners": learners,
+        "weeks": summary.weeks,
+        "record": record.lists,
+        "work": work,
+        "risks": summary.risks,
+    }
     data = {
+        "workKeptFor": kept_for,
         "columns": {name: learners[name].dtype.kind for name in EXPORTED if name in learners},
         "statuses": STATUSES,
         "results": record.results,
-        "tables": {"learners": pack(learners), "weeks": pack(summary.weeks), "record": pack(record.lists)},
+        "tables": {name: pack(table) for name, table in tables.items()},
     }
     write_page(path, TEMPLATE, in_app=False, **_contents(facts, FILE_SCRIPTS, data))
 

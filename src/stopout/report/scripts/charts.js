@@ -1,10 +1,10 @@
-// Draws charts with uPlot. A figure is { x, y, series }:
+// Draws charts with uPlot. A figure is { x, y, series }, and may have a height in pixels:
 //   x       { label, format, values, range }, and y the same without values. A format is a key of FORMATS.
 //   series  each { label, colour, style, values, low, high }. The colour names a CSS variable, the style is a key of
 //           STYLES, and low and high bound an interval. Bars cover the earlier ones, and a null breaks a line.
 const showChart = (() => {
   const HEIGHT = 270;
-  const FORMATS = { day: spokenDay, whole, percent, decimal: (value) => value.toFixed(3) };
+  const FORMATS = { day: spokenDay, whole, percent, tenths: (value) => `${+value.toFixed(1)}`, decimal: (value) => value.toFixed(3) };
   const STYLES = {
     line: () => ({ width: 2 }),
     dashed: () => ({ width: 1.5, dash: [5, 4] }),
@@ -55,13 +55,16 @@ const showChart = (() => {
 
   // A chart in a hidden part of the page gets its width when that is shown.
   const resizer = new ResizeObserver((entries) => {
-    for (const { target } of entries) charts.get(target).setSize({ width: target.clientWidth, height: HEIGHT });
+    for (const { target } of entries) {
+      const chart = charts.get(target);
+      chart.setSize({ width: target.clientWidth, height: chart.height });
+    }
   });
 
-  return (element, { x, y, series }) => {
+  return (element, { x, y, series, height = HEIGHT }) => {
     const options = {
       width: element.clientWidth,
-      height: HEIGHT,
+      height,
       padding: [10, 44, 0, 0], // room on the right for half of a date
       cursor: { y: false, drag: { x: false } },
       scales: {

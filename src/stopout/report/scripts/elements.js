@@ -27,38 +27,3 @@ function bars(values, most, description) {
   const properties = { className: "bars", role: "img", ariaLabel: description, title: description };
   return make("span", properties, ...Array.from(values, bar));
 }
-
-// Returns a function that shows the first page of some items. On paper, a page holds `printed` of them.
-function paged(section, size, rowOf, { scroll = false, printed = size } = {}) {
-  const [body, pager] = [section.querySelector("tbody"), section.querySelector(".pager")];
-  let [items, start] = [[], 0];
-  const status = make("span", { role: "status" });
-  const [back, on] = [["Previous", -size], ["Next", size]].map(([label, step]) =>
-    make("button", { onclick: () => turn(step) }, label),
-  );
-  pager.append(status, back, on);
-
-  function draw(first = start, count = size) {
-    const shown = items.slice(first, first + count);
-    body.replaceChildren(...Array.from(shown, rowOf));
-    status.textContent = `${whole(first + 1)} to ${whole(first + shown.length)} of ${whole(items.length)}`;
-    pager.hidden = shown.length === items.length;
-    // A button that is really disabled would drop the keyboard's place.
-    back.ariaDisabled = start === 0;
-    on.ariaDisabled = start + size >= items.length;
-  }
-
-  function turn(step) {
-    if (start + step < 0 || start + step >= items.length) return;
-    start += step;
-    draw();
-    if (scroll) section.scrollIntoView();
-  }
-
-  addEventListener("beforeprint", () => draw(items.length <= printed ? 0 : start, printed));
-  addEventListener("afterprint", () => draw());
-  return (next) => {
-    [items, start] = [next, 0];
-    draw();
-  };
-}

@@ -1,111 +1,82 @@
-// The list of learners and its controls: views, search, filters, sorting and export.
-function learnerList(data, learners, onCourse) {
-  const { table, views } = learners;
-  const [search, headings] = [find("#search"), [...document.querySelectorAll("#list th[data-sort]")]];
-  const [filters, menus] = [new Map(), {}];
-  let [view, viewBeforeSearch, sort, way, shown] = ["flagged", null, "risk", 1, []];
+// The list of learners: the page of it that the address asks for, its export and its printing.
+function learnerList(data, backend, overview, actions, onCourse) {
+  const [PAGE, MOST_PRINTED] = [25, 2000];
+  const views = listViews(data);
+  const showControls = listControls(data, views, overview, go);
+  const choice = learnerChoice(actions, (most) => wholeList(backend, addressedQuery(views), most));
+  const showPager = pager(find("#learners"), PAGE, async (start) => {
+    address.change({ start });
+    await refresh();
+    find("#learners").scrollIntoView();
+  });
+  let [asked, shown, printing] = [0, null, false];
 
-  const rowOf = (row) =>
-    learnerRow(data, learners, row, {
-      showCourse: data.courses.length > 1 && !filters.has("course"),
-      markFlagged: view !== "flagged",
-    });
-  const showRows = paged(find("#learners"), 25, rowOf, { scroll: true, printed: 500 });
-
-  const tabs = Object.entries(views)
-    .filter(([, { optional, has }]) => !optional || table.rank.some((_, row) => has(row)))
-    .map(([name, { label }]) => {
-      const onclick = () => {
-        viewBeforeSearch = null;
-        open(name);
-      };
-      return make("button", { name, onclick }, `${label} `, styled("span", "count"));
-    });
-  find("#views").append(...tabs);
-
-  function open(name) {
-    [view, sort, way] = [name, views[name].sort ?? "risk", 1];
-    refresh();
+  function go(changes) {
+    address.change({ ...changes, start: undefined });
+    return refresh();
   }
 
-  function refresh() {
-    const rows = learners.matching(filters, search.value);
-    for (const tab of tabs) {
-      const members = rows.filter(views[tab.name].has);
-      tab.lastChild.textContent = whole(members.length);
-      tab.ariaPressed = tab.name === view;
-      if (tab.name === view) shown = learners.sorted(members, sort, way);
-    }
-    for (const heading of headings) {
-      const rising = way > 0 === (sort === "name");
-      heading.ariaSort = heading.dataset.sort !== sort ? null : rising ? "ascending" : "descending";
-    }
-    const chosen = [...filters.keys()].map((column) => menus[column].menu.selectedOptions[0].text);
-    const narrowed = search.value.trim() || filters.size > filters.has("course");
-    find("#list-title").textContent = [views[view].label, ...chosen, search.value].filter(Boolean).join(" · ");
-    find("#view-note").replaceChildren(make("span", {}, views[view].note), ...pointerToTheFading(rows));
-    find("#nobody").textContent = narrowed ? "Nobody here matches." : (views[view].nobody ?? "Nobody, this week.");
-    find("#nobody").hidden = shown.length > 0;
-    find("#list").hidden = find("#export").disabled = !shown.length;
-    showRows(shown);
+  async function refresh() {
+    const [query, start, mine] = [addressedQuery(views), Math.max(0, parseInt(address.read().start) || 0), ++asked];
+    const page = await backend.learners(query, start, PAGE);
+    // A slow answer must not replace that of a later question.
+    if (mine !== asked) return;
+    if (start && !page.rows.length) return go({});
+    if (JSON.stringify(query) !== JSON.stringify(shown?.query)) choice.clear();
+    if (!shown || query.course !== shown.query.course) onCourse(query.course ?? null);
+    shown = { query, start, ...page };
+    showControls(query, page.counts);
+    const narrowed = query.q.trim() || FILTERS.some((filter) => filter !== "course" && filter in query);
+    const { note, nobody = "Nobody, this week." } = views[query.view];
+    find("#view-note").replaceChildren(make("span", {}, note));
+    find("#nobody").textContent = narrowed ? "Nobody here matches." : nobody;
+    find("#nobody").hidden = page.total > 0;
+    find("#list").hidden = find("#choice").hidden = find("#export").disabled = find("#print").disabled = !page.total;
+    draw(page.rows, start);
+    await pointToTheFading(shown);
+  }
+
+  function draw(rows, start) {
+    const { query, total } = shown;
+    const look = { showCourse: data.courses.length > 1 && !("course" in query), markFlagged: query.view !== "flagged" };
+    keepingFocus(() =>
+      find("#list tbody").replaceChildren(...rows.map((row) => learnerRow(data, row, choice.box(row), look))),
+    );
+    showPager(start, rows.length, total);
+    choice.show(total);
   }
 
   // In an open course the surest to be absent only ever looked in, and a teacher may rather write to these.
-  function pointerToTheFading(rows) {
-    const count = (among, kind) => among.filter((row) => table.kind[row] === kind).length;
-    if (view !== "flagged" || count(shown, "looked_once") <= shown.length / 2 || !count(rows, "fading")) return [];
-    const onclick = () => {
-      view = "active";
-      filter("kind", "fading");
-    };
-    const label = `See the ${whole(count(rows, "fading"))} who came steadily and are fading.`;
-    return [" Most of these looked only once. ", make("button", { className: "link", onclick }, label)];
+  async function pointToTheFading(page) {
+    const lookers = page.rows.filter((row) => row.kind === "looked_once");
+    if (page.query.view !== "flagged" || "kind" in page.query || lookers.length <= page.rows.length / 2) return;
+    const fading = { view: "active", kind: "fading" };
+    const { total } = await backend.learners({ ...page.query, ...fading }, 0, 1);
+    if (!total || page !== shown) return;
+    const label = `See the ${whole(total)} who came steadily and are fading.`;
+    const button = make("button", { className: "link", onclick: () => go(fading) }, label);
+    find("#view-note").append(" Most of these looked only once. ", button);
   }
 
-  function filter(column, value) {
-    const { menu, values } = menus[column];
-    menu.selectedIndex = values.indexOf(value) + 1;
-    if (value === undefined) filters.delete(column);
-    else filters.set(column, value);
-    refresh();
-    if (column === "course") onCourse(value ?? null);
+  async function drawForPaper() {
+    printing = true;
+    const rows = await wholeList(backend, shown.query, MOST_PRINTED);
+    if (printing) draw(rows, 0);
   }
+  // A browser's own Print does not wait for a server, so the button and the keys fetch the list first.
+  const printList = () => drawForPaper().then(print);
+  find("#print").onclick = printList;
+  addEventListener("keydown", (event) => {
+    if (event.key !== "p" || !(event.ctrlKey || event.metaKey) || find("dialog[open]")) return;
+    event.preventDefault();
+    printList();
+  });
+  addEventListener("beforeprint", () => printing || drawForPaper());
+  addEventListener("afterprint", () => {
+    printing = false;
+    draw(shown.rows, shown.start);
+  });
+  find("#export").onclick = () => backend.exportList(addressedQuery(views));
 
-  function addMenu(column, everything, labelOf) {
-    const values = [...new Set(table[column])];
-    if (values.length < 2) return;
-    values.sort((a, b) => alphabetical(labelOf(a), labelOf(b)));
-    const onchange = () => filter(column, values[menu.selectedIndex - 1]);
-    const menu = make("select", { id: `filter-${column}`, ariaLabel: `Filter by ${column}`, onchange });
-    for (const label of [everything, ...values.map(labelOf)]) menu.append(new Option(label));
-    menus[column] = { menu, values };
-    find("#filters").append(menu);
-  }
-
-  addMenu("course", "All courses", (course) => data.courses[course]);
-  addMenu("tutor", "All tutors", (tutor) => tutor ?? "No tutor");
-  addMenu("group", "All groups", (group) => group ?? "No group");
-  addMenu("kind", "All kinds", (kind) => data.kinds[kind].label);
-
-  // Someone who types a name wants that person, whichever view they are in.
-  let searching = false;
-  search.oninput = () => {
-    const [was, before] = [searching, viewBeforeSearch];
-    searching = Boolean(search.value.trim());
-    if (searching === was) return refresh();
-    viewBeforeSearch = searching ? view : null;
-    open(searching ? "everyone" : (before ?? view));
-  };
-  for (const heading of headings) {
-    heading.firstChild.onclick = () => {
-      [sort, way] = [heading.dataset.sort, heading.dataset.sort === sort ? -way : 1];
-      refresh();
-    };
-  }
-  find("#export").onclick = () =>
-    downloadCsv(`stopout-${data.asOf}-${view}.csv`, learners.spreadsheet(shown), data.formulaStart);
-  if (!learners.hasRisk) find("[data-sort=risk] button").textContent = "Rank";
-
-  refresh();
-  return { chooseCourse: (course) => filter("course", course ?? undefined) };
+  return { refresh, go };
 }

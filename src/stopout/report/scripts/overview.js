@@ -1,39 +1,50 @@
-// The table of courses, in which choosing one narrows the whole page to it.
-function courseOverview(data, learners, weeks, onChoice) {
-  if (data.courses.length < 2) return () => {};
-  const { table, views } = learners;
-  const start = { flagged: 0, fresh: 0, active: 0, expected: 0, lapsed: 0, back: 0 };
-  const courses = data.courses.map((name, number) => ({ name, number, ...start, trend: [] }));
-  table.course.forEach((number, row) => {
-    const course = courses[number];
-    course.flagged += table.flagged[row];
-    course.fresh += table.newly_at_risk[row];
-    course.lapsed += views.lapsed.has(row);
-    course.back += table.came_back[row];
-    if (!views.active.has(row)) return;
-    course.active += 1;
-    course.expected += table.risk[row];
-  });
-  weeks.course.forEach((number, row) => courses[number].trend.push(weeks.active[row]));
-  courses.sort((a, b) => b.flagged - a.flagged || b.expected - a.expected || a.number - b.number);
+// The table of courses, in which choosing one narrows the whole page to it. Returns a function that marks the chosen.
+function courseOverview({ courses, weeks }, onChoice) {
+  if (courses.length < 2) return () => {};
+  const trends = new Map(courses.map(({ course_id }) => [course_id, []]));
+  for (const week of weeks) trends.get(week.course_id)?.push(week.active);
+  courses.sort((a, b) => b.flagged - a.flagged || b.expected - a.expected);
 
-  let chosen = null;
-  function rowOf({ name, number, flagged, fresh, active, expected, lapsed, back, trend }) {
-    const onclick = () => onChoice(number === chosen ? null : number);
-    const button = make("button", { className: "link", value: number, ariaPressed: number === chosen, onclick }, name);
-    const recent = trend.slice(-8);
+  let [chosen, first] = [null, 0];
+  function rowOf({ course_id: name, flagged, fresh, active, expected, lapsed, back }) {
+    const onclick = () => onChoice(name === chosen ? undefined : name);
+    const button = make("button", { className: "link", value: name, ariaPressed: name === chosen, onclick }, name);
+    const recent = trends.get(name).slice(-8);
     const picture = bars(recent, Math.max(...recent), `Active in each week, oldest first: ${recent.join(", ")}`);
-    const more = [Number.isNaN(expected) ? "–" : whole(expected), whole(lapsed), whole(back), picture];
+    const more = [Number.isFinite(expected) ? whole(expected) : "–", whole(lapsed), whole(back), picture];
     const row = numberRow(button, styled("b", "", whole(flagged)), whole(fresh), whole(active));
     row.append(...more.map((content) => styled("td", "number wide-only", content)));
     return row;
   }
 
-  find("#overview").hidden = false;
   // Few at a time, so that the first screen still shows whom to contact.
-  paged(find("#overview"), innerWidth < 600 ? 3 : 4, rowOf, { printed: 100 })(courses);
+  const [size, printed] = [innerWidth < 600 ? 3 : 4, 100];
+  const showPager = pager(find("#overview"), size, (start) => draw((first = start), size));
+  function draw(start, count) {
+    const shown = courses.slice(start, start + count);
+    find("#overview tbody").replaceChildren(...shown.map(rowOf));
+    showPager(start, shown.length, courses.length);
+  }
+  addEventListener("beforeprint", () => draw(courses.length <= printed ? 0 : first, printed));
+  addEventListener("afterprint", () => draw(first, size));
+  draw(first, size);
+  find("#overview").hidden = false;
+
   return (course) => {
     chosen = course;
-    for (const button of document.querySelectorAll("#overview .link")) button.ariaPressed = +button.value === course;
+    for (const button of document.querySelectorAll("#overview .link")) button.ariaPressed = button.value === course;
   };
+}
+
+// Sums the `names` fields over the rows of a course (or all, for null) that share the day `key`, in its order.
+// In the sums that day is a number.
+function totals(rows, course, key, names) {
+  const sums = new Map();
+  for (const row of rows) {
+    if (course !== null && row.course_id !== course) continue;
+    if (!sums.has(row[key])) sums.set(row[key], { [key]: dayNumber(row[key]) });
+    const sum = sums.get(row[key]);
+    for (const name of names) sum[name] = (sum[name] ?? 0) + row[name];
+  }
+  return [...sums.values()].sort((a, b) => a[key] - b[key]);
 }

@@ -1,10 +1,10 @@
 // How the last weeks' lists turned out, as evaluation/record.py judged them.
-function showRecord(results, table, course) {
-  const result = results[course ?? "all"];
+function showRecord(results, rows, course) {
+  const result = course === null ? results.all : results.courses?.[course];
   find("#record-figures").hidden = !result;
   if (!result) return find("#verdict").replaceChildren("Too early to judge. No earlier week has a known outcome yet.");
 
-  const lists = totals(table, course, "as_of", ["eligible", "absent", "flagged", "caught", "caught_by_rule"]);
+  const lists = totals(rows, course, "as_of", ["eligible", "absent", "flagged", "caught", "caught_by_rule"]);
   const facts =
     ` ${result.evidence} The last ${lists.length > 1 ? `${lists.length} lists` : "list"} put` +
     ` ${counted(result.flagged, "name")} forward, and ${whole(result.caught)} of those then missed the whole of the next week.`;

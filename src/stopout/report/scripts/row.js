@@ -1,65 +1,76 @@
-// One learner's row of the list.
-function learnerRow(data, learners, row, { showCourse, markFlagged }) {
-  const { table } = learners;
-  const cell = (className, ...children) => make("td", { className, role: "cell" }, ...children);
+// One learner's row of the list, and the parts of it that their own view repeats.
+const nameOf = (row) => row.name || row.learner_id;
+const keyOf = (row) => `${new URLSearchParams({ of: row.course_id, learner: row.learner_id })}`;
+const quietLine = (text) => text && styled("div", "quiet", text);
+
+// The nudge undoes the loss of digits in packing, so that the figure agrees with its band.
+const riskFigure = (chance) => (chance < 0.005 ? "<1%" : chance >= 0.995 ? ">99%" : percent(chance + 1e-6));
+
+// A list that holds some learners back gives their tutors no ranks.
+const rankFigure = (rank) => (rank ? `No. ${whole(rank)}` : "–");
+
+function tagsOf(row, markFlagged) {
   const tag = (holds, className, text) => holds && styled("span", `tag ${className}`, text);
-  const line = (text) => text && styled("div", "quiet", text);
+  return [
+    tag(markFlagged && row.flagged, "contact", "Contact"),
+    tag(row.newly_at_risk, "new", "New"),
+    tag(row.finished, "", "Finished"),
+    tag(row.withdrawn, "", "Withdrawn"),
+    tag(row.excused, "", "Excused"),
+    row.snoozed_until && tag(true, "", `Snoozed until ${shortDate(row.snoozed_until)}`),
+    row.last_contacted && tag(true, "done", `Contacted ${shortDate(row.last_contacted)}`),
+  ].filter(Boolean);
+}
+
+function riskOf(data, { risk, rank, band, status, dropout_risk: dropout, dropout_rank: dropoutRank }) {
+  if (data.byDropout) {
+    const main = dropout === null ? rankFigure(dropoutRank) : riskFigure(dropout);
+    return [styled("b", "", main), quietLine(risk !== null && `absent next week: ${riskFigure(risk)}`)];
+  }
+  if (status === "not_started") return [];
+  if (!band) return [styled("b", "", rankFigure(rank)), quietLine(rank && `of the ${status}`)];
+  return [styled("b", "", riskFigure(risk)), styled("span", `band ${band}`, band)];
+}
+
+function reasonsOf(row) {
+  function reason(text) {
+    const [, claim, comparison] = text.match(/^(.*?)( \(.*\))?$/s);
+    return make("li", {}, claim, comparison && " ", comparison && styled("span", "quiet", comparison.trim()));
+  }
+  return make("ul", {}, ...(row.reasons ?? "").split(" | ").filter(Boolean).map(reason));
+}
+
+function stepOf(data, row) {
+  const { label, step } = data.kinds[row.kind] ?? {};
+  return [styled("b", "", label), styled("div", "", step)];
+}
+
+function learnerRow(data, row, checkbox, { showCourse, markFlagged }) {
+  const cell = (className, ...children) => make("td", { className, role: "cell" }, ...children);
 
   function who() {
-    const [name, id, email] = [learners.name(row), table.learner_id[row], table.email?.[row]];
-    const address = email && `mailto:${email.split("@").map(encodeURIComponent).join("@")}`;
+    const { learner_id: id, email } = row;
+    const href = address.with({ of: row.course_id, learner: id });
     return cell(
       "who",
-      styled("bdi", "name", name),
+      checkbox,
+      make("a", { href, id: `open ${keyOf(row)}`, ariaHasPopup: "dialog" }, styled("bdi", "name", nameOf(row))),
       " ",
-      tag(markFlagged && table.flagged[row], "contact", "Contact"),
-      tag(table.newly_at_risk[row], "new", "New"),
-      tag(table.finished[row], "", "Finished"),
-      tag(table.withdrawn[row], "", "Withdrawn"),
-      line(showCourse && table.course_id[row]),
-      line([id !== name && id !== email && id, table.tutor?.[row], table.group?.[row]].filter(Boolean).join(" · ")),
-      line(email && make("a", { href: address }, email)),
+      ...tagsOf(row, markFlagged),
+      quietLine(showCourse && row.course_id),
+      quietLine([id !== nameOf(row) && id !== email && id, row.tutor, row.group].filter(Boolean).join(" · ")),
+      quietLine(email),
     );
   }
 
-  // The nudge undoes the loss of digits in packing, so that the figure agrees with its band.
-  const figure = (chance) => (chance < 0.005 ? "<1%" : chance >= 0.995 ? ">99%" : percent(chance + 1e-6));
-
-  function dropoutRisk() {
-    const [chance, nextWeek] = [table.dropout_risk[row], table.risk[row]];
-    const main = Number.isNaN(chance) ? `No. ${whole(table.dropout_rank[row])}` : figure(chance);
-    return cell("risk", styled("b", "", main), line(!Number.isNaN(nextWeek) && `absent next week: ${figure(nextWeek)}`));
-  }
-
-  function absenceRisk() {
-    const [chance, band, status] = [table.risk[row], table.band[row], table.status[row]];
-    if (status === "not_started") return cell("risk");
-    if (!band) return cell("risk", styled("b", "", `No. ${whole(table.rank[row])}`), line(`of the ${status}`));
-    return cell("risk", styled("b", "", figure(chance)), styled("span", `band ${band}`, band));
-  }
-
   function seen() {
-    const [days, weeks] = [table.days_absent[row], learners.weeks(row)];
-    if (Number.isNaN(days)) return cell("seen", line("never"));
-    const active = table.status[row] === "active";
-    const when = active ? weekdayFormat.format(table.last_seen[row] * DAY_MS) : `${counted(days, "day")} ago`;
-    return cell("seen", bars(weeks, WEEK, `Days active in each week, oldest first: ${weeks.join(", ")}`), line(when));
+    if (row.days_absent === null) return cell("seen", quietLine("never"));
+    // The weeks before a learner's first visit are no absence.
+    const weeks = row.recent_weeks?.slice(-row.weeks_shown) ?? [];
+    const when = row.status === "active" && row.last_seen ? weekday(row.last_seen) : `${counted(row.days_absent, "day")} ago`;
+    return cell("seen", bars(weeks, WEEK, `Days active in each week, oldest first: ${weeks.join(", ")}`), quietLine(when));
   }
 
-  function reason(text) {
-    const [, claim, comparison] = text.match(/^(.*?)( \(.*\))?$/);
-    return make("li", {}, claim, comparison && " ", comparison && styled("span", "quiet", comparison.trim()));
-  }
-
-  const kind = data.kinds[table.kind[row]];
-  const why = cell("why", make("ul", {}, ...learners.reasons(row).map(reason)));
-  const step = cell("step", styled("b", "", kind.label), styled("div", "", kind.step));
-  return make("tr", { role: "row" }, who(), data.byDropout ? dropoutRisk() : absenceRisk(), seen(), why, step);
+  const [risk, why, step] = [cell("risk", ...riskOf(data, row)), cell("why", reasonsOf(row)), cell("step", ...stepOf(data, row))];
+  return make("tr", { role: "row" }, who(), risk, seen(), why, step);
 }
-
-const weekdayFormat = new Intl.DateTimeFormat("en-GB", {
-  weekday: "short",
-  day: "numeric",
-  month: "short",
-  timeZone: "UTC",
-});

@@ -1,26 +1,34 @@
-// Puts the teacher's page together.
+// Puts the teacher's page together, over the backend that it was rendered with.
 (async () => {
   const data = JSON.parse(find("#data").textContent);
-  const tables = await unpack(data.tables);
-  const learners = learnerQueries(data, tables.learners);
+  const backend = await openBackend(data);
+  const overview = await backend.overview();
 
   function showCourse(course) {
-    const name = data.courses.length === 1 ? data.courses[0] : (data.courses[course] ?? "all courses");
+    const name = data.courses.length === 1 ? data.courses[0] : (course ?? "all courses");
     for (const scope of document.querySelectorAll(".scope")) scope.textContent = `everyone in ${name}`;
     markCourse(course);
-    showTrends(tables.weeks, course);
-    showRecord(data.results, tables.record, course);
+    showTrends(overview.weeks, course);
+    showRecord(overview.results, overview.record, course);
   }
 
-  const list = learnerList(data, learners, showCourse);
-  const markCourse = courseOverview(data, learners, tables.weeks, list.chooseCourse);
-  showCourse(null);
+  const refresh = () => Promise.all([list.refresh(), showLearner()]);
+  const kept = backend.write && followUp(backend, overview, refresh);
+  const actions = { Write: writing(data, backend, kept?.recordContact), ...kept?.actions };
+  const list = learnerList(data, backend, overview, actions, showCourse);
+  const markCourse = courseOverview(overview, (course) => list.go({ course }));
+  const showLearner = learnerView(data, backend, overview, actions, kept?.contactItem);
 
-  const stepRow = ({ label, step }) => make("tr", {}, make("th", { scope: "row" }, label), make("td", {}, step));
-  const steps = [["kind", "next_step"], ...Object.entries(data.kinds).map(([name, { step }]) => [name, step])];
-  find("#steps tbody").append(...Object.values(data.kinds).filter(({ step }) => step).map(stepRow));
-  find("#steps button").onclick = () => downloadCsv("next_steps.csv", steps, data.formulaStart);
+  if (!kept) {
+    const stepRow = ({ label, step }) => make("tr", {}, make("th", { scope: "row" }, label), make("td", {}, step));
+    const steps = [["kind", "next_step"], ...Object.entries(data.kinds).map(([name, { step }]) => [name, step])];
+    find("#steps tbody").append(...Object.values(data.kinds).filter(({ step }) => step).map(stepRow));
+    find("#steps button").onclick = () => downloadCsv("next_steps.csv", steps, data.formulaStart);
+  }
 
+  await list.refresh();
   find("#loading").remove();
   find("main").dataset.ready = "";
+  addEventListener("hashchange", refresh);
+  await showLearner();
 })();

@@ -30,15 +30,3 @@ async function mapValues(object, change) {
 }
 
 const unpack = (tables) => mapValues(tables, (table) => mapValues(table, unpackColumn));
-
-// Sums the `names` columns over the rows of a course (or all, for null) that share a value of `key`, in its order.
-function totals(table, course, key, names) {
-  const sums = new Map();
-  table[key].forEach((value, row) => {
-    if (course !== null && table.course[row] !== course) return;
-    if (!sums.has(value)) sums.set(value, { [key]: value, ...Object.fromEntries(names.map((name) => [name, 0])) });
-    const sum = sums.get(value);
-    for (const name of names) sum[name] += table[name][row];
-  });
-  return [...sums.values()].sort((a, b) => a[key] - b[key]);
-}
