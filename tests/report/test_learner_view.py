@@ -19,7 +19,7 @@ def day(ago):
 
 @pytest.fixture(scope="module")
 def school(tmp_path_factory):
-    """Learner 0 misses the essay, learner 1 is late with it and alone does an extra, and learner 2 has a bad address."""
+    """Learner 0 misses the essay, learner 1 is late and alone does a resit, and learner 2 has a bad address."""
     folder = tmp_path_factory.mktemp("school")
     log, roster = write_school(folder, {"Algebra": 30})
     people = read_rows(roster)
@@ -48,7 +48,10 @@ def opened(visit, path, person):
 
 
 def cells(page, section):
-    return [row.locator("th, td").all_text_contents() for row in page.locator(f"{section} tbody tr").all()]
+    return [
+        row.locator("th, td").all_text_contents()
+        for row in page.locator(f"{section} table:not(.u-legend) tbody tr").all()
+    ]
 
 
 def draft(page):
@@ -66,7 +69,7 @@ def test_a_learner_has_their_weeks_work_and_earlier_ranks(visit, school):
     assert ago == 7
     assert painted(page.locator("#own-weeks .chart"), "accent-light")
     resit, essay = cells(page, "#own-work")
-    assert (resit[0], *resit[3:]) == ("Resit", "5", "–")
+    assert (resit[0], *resit[3:]) == ("Resit", "5", "\N{EN DASH}")
     assert (essay[2].split()[::2], *essay[3:]) == ([str(day(18).day), "late"], "31", "59")
     then = stopout.predict(log, as_of=simulation.last_day(8), **inputs).table
     assert cells(page, "#own-risks")[1][2] == f"No. {then['dropout_rank'][then['learner_id'] == own][0]}"
