@@ -7,7 +7,8 @@ function say(text) {
   place.textContent = text;
 }
 addEventListener("unhandledrejection", (event) => say(event.reason.message));
-for (const event of ["click", "keydown"]) addEventListener(event, () => (find("#said").textContent = ""), true);
+const unsay = () => document.querySelectorAll("#said, .said").forEach((place) => place.replaceChildren());
+for (const event of ["click", "keydown"]) addEventListener(event, unsay, true);
 
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.querySelector(".close").onclick = () => dialog.close();

@@ -32,6 +32,8 @@ function followUp(backend, { tutors }, refresh) {
   // A result is often known only days after the contact, so it can be set here.
   function contactItem(contact) {
     const menu = Object.assign(result.cloneNode(true), { id: `result ${contact.id}`, value: contact.result ?? "" });
+    // A contact that came from a file may have a result in other words.
+    if (menu.selectedIndex < 0) menu.append(new Option(contact.result, contact.result, true, true));
     menu.ariaLabel = `Result of the contact on ${fullDate(contact.date)}`;
     menu.onchange = () => backend.write("result", { id: contact.id, result: menu.value }).then(() => say("Saved the result."));
     const way = [...how.options].find(({ value }) => value === contact.how)?.text ?? contact.how;
