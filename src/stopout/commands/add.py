@@ -27,6 +27,7 @@ from stopout.store.intake import place_work, tables_of, take_in_log, with_tables
 from stopout.store.kept_log import COURSES, ROSTER, WORK, Kept, KeptLog
 from stopout.store.learners import keep_learners, on_roll
 from stopout.store.saving import changing, save_sources
+from stopout.store.superseding import restated
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,7 +114,10 @@ def _check(tables: list[Kept], kept: KeptLog, history: History, has_log: bool) -
         elif not table:
             check_people(register.on(), names)
         elif source.kind == ROSTER:
-            check_people(Register(register.census, table).on(), ())
+            # It may know people only by what an earlier roster says of them, such as their addresses.
+            rows = history.people_on(LAST_DAY).rows
+            if not (history.log.roster and (restated(history.log.roster, table)[rows[rows >= 0]] >= 0).any()):
+                check_people(Register(register.census, table).on(), ())
         else:
             MatchedWork(table, register).check(register.on())
     return notes

@@ -14,7 +14,7 @@ from stopout.core.errors import StopoutError
 from stopout.core.words import counted
 from stopout.outreach.listing import ranks
 from stopout.outreach.run import Run
-from stopout.outreach.shortlist import LEAST_RISK, only_looked
+from stopout.outreach.shortlist import LEAST_RISK, only_looked, open_to_contact
 from stopout.store.models import Assignment, Contact, Entry, IssuedList, Learner, ListPart
 
 REST = timedelta(weeks=2)
@@ -78,15 +78,19 @@ def choose(run: Run, pks: np.ndarray, tutors: list[tuple[str, ...]], policy: Pol
     paused = among(Learner.objects.filter(Q(excused=True) | Q(snoozed_until__gt=day)).values_list("pk", flat=True))
     recent = Assignment.objects.filter(day__gt=day - WAIT, day__lte=day)
     held = among(recent.filter(held_back=True).values_list("learner", flat=True))
-    undrawn = ~(last_time | already | among(recent.values_list("learner", flat=True)) | among(_owed(day)))
+    waited = _days_waited(pks, day)
+    undrawn = ~(last_time | already | among(recent.values_list("learner", flat=True))) & np.isnan(waited)
     drawing = policy.hold_back > 0 and not IssuedList.objects.filter(as_of__gt=day).exists()
 
-    places, order = _Places(run, tutors, policy.quota), _priority(run)
-    eligible = learners["reachable"] & ~(resting | paused | held)
+    places, order, eligible = _Places(run, tutors, policy.quota), _priority(run), learners["reachable"].copy()
     if run.top is None and policy.quota is None:
         eligible &= learners["flagged"] | ~(learners["dropout_risk"].round(2) < LEAST_RISK)
+    # The wait itself may have put someone out of reach. Whoever has stayed away all through it goes first.
+    owed = open_to_contact(learners) & (np.nan_to_num(learners["days_absent"], nan=np.inf) >= waited)
+    eligible = (eligible | owed) & ~(resting | paused | held)
+    walk = np.append(order[owed[order]], order[~owed[order]])
     flagged, draws = np.zeros(len(pks), bool), []
-    for row in order[eligible[order]].tolist():
+    for row in walk[eligible[walk]].tolist():
         if not places.has_room(row):
             continue
         if drawing and undrawn[row]:
@@ -108,6 +112,8 @@ def choose(run: Run, pks: np.ndarray, tutors: list[tuple[str, ...]], policy: Pol
         if (count := (rows & learners["flagged"]).sum())
     ]
     notes += [f"Held back for two weeks: {counted(held.sum(), 'learner')}. Only at_risk.csv says who."] * concealing
+    if policy.hold_back and not drawing:
+        notes.append("The home has a later list, so `hold_back` drew nobody new for this day.")
     return Choice(flagged, new, held, last_contacted, order, concealing, draws, notes)
 
 
@@ -116,12 +122,17 @@ def _last_contacted(pks: np.ndarray, until: date) -> np.ndarray:
     return np.array([last.get(pk) for pk in pks.tolist()], "datetime64[D]")
 
 
-def _owed(day: date) -> list[int]:
-    """Who was held back and has not been put forward since. Holding them back again could deny them help."""
+def _days_waited(pks: np.ndarray, day: date) -> np.ndarray:
+    """The days since the draw, for those who were held back and have not been put forward since, and else NaN."""
     held = Assignment.objects.filter(held_back=True, day__lt=day)
     shown = Entry.objects.filter(learner__in=held.values("learner"), flagged=True, issued__as_of__lt=day)
     last_shown = dict(shown.values_list("learner").annotate(Max("issued__as_of")))
-    return [pk for pk, since in held.values_list("learner", "day") if last_shown.get(pk, date.min) < since]
+    days = {
+        pk: (day - since).days
+        for pk, since in held.values_list("learner", "day")
+        if last_shown.get(pk, date.min) < since
+    }
+    return np.array([days.get(pk) for pk in pks.tolist()], float)
 
 
 def _priority(run: Run) -> np.ndarray:

@@ -88,22 +88,12 @@ def erase_records(gone: QuerySet[Learner], erasures: Erasures, words: Sequence[s
     Tutor.objects.filter(learners=None, accounts=None).delete()
     courses = [each for each in set(ListPart.objects.values_list("course_id", flat=True)) if erasures.covers(each)]
     ListPart.objects.filter(course_id__in=courses).delete()
-    for part in ListPart.objects.filter(name="model") if courses else ():
-        part.content = _without(part.content, set(courses))
-        part.save()
     pattern = re.compile(mentions(words))
     for contact in Contact.objects.filter(note__regex=pattern.pattern):
         Contact.objects.filter(pk=contact.pk).update(note=pattern.sub("[forgotten]", contact.note))
     for issued in IssuedList.objects.all():
         issued.reading, issued.warnings = [], [each for each in issued.warnings if not any(c in each for c in courses)]
         _recount(issued)
-
-
-def _without(content: object, courses: set[str]) -> object:
-    """A model without what it has learned of some courses."""
-    if isinstance(content, dict):
-        return {key: _without(each, courses) for key, each in content.items() if key not in courses}
-    return content
 
 
 def _recount(issued: IssuedList) -> None:
