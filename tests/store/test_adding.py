@@ -148,3 +148,10 @@ def test_a_newer_home_is_refused(empty):
         db.execute("insert into django_migrations (app, name, applied) values ('store', '9999_later', '2030-01-01')")
     with pytest.raises(stopout.StopoutError, match="newer stopout"):
         open_home(empty)
+
+
+def test_no_home_is_made_over_files_that_it_would_clear(tmp_path):
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/mine.txt").touch()
+    with pytest.raises(stopout.StopoutError, match="in the way"):
+        open_home(tmp_path)

@@ -135,7 +135,8 @@ def test_tutors_cannot_tell_who_is_held_back(run, home, tmp_path, monkeypatch):
     for seen in (in_app, shown[0].run.to_pandas()):
         others = seen[~seen.flagged]
         assert "held_back" not in seen and others.learner_id.is_monotonic_increasing
-        assert not others[["risk", "dropout_risk", "band", "reasons"]].fillna(0).astype(bool).any(axis=None)
+        judgements = others[["risk", "dropout_risk", "band", "reasons"]]
+        assert (judgements.isna() | judgements.eq("")).all(axis=None)
         assert not seen[["rank", "dropout_rank"]].fillna(0).astype(bool).any(axis=None)
     sizes = {each.label: len(each.rows) for each in shown[0].splits}
     assert sizes == {name: table.tutor.str.contains(name).sum() for name in ("Tutor One", "Tutor Two")}

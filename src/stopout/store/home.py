@@ -76,7 +76,7 @@ def open_home(home: Path | str | None = None, *, create: bool = True) -> Home:
                 raise StopoutError(
                     f"There is no home in {opened.path} yet. Start one with stopout add, or pass `home`."
                 )
-            _make_folder(opened.path)
+            _make_folder(opened)
             database.touch(0o600)  # SQLite gives its other files the same rights
         _connect(database)
         if _is_behind(opened.path) or not School.objects.exists():
@@ -88,9 +88,14 @@ def open_home(home: Path | str | None = None, *, create: bool = True) -> Home:
     return opened
 
 
-def _make_folder(path: Path) -> None:
-    path.mkdir(OWNER_ONLY, parents=True, exist_ok=True)
-    path.chmod(OWNER_ONLY)
+def _make_folder(home: Home) -> None:
+    for folder in (home.events, home.results):
+        if any(folder.glob("*")):  # a home clears these folders of what it does not know
+            raise StopoutError(
+                f"{home.path} is no home, and {folder} is in the way of one. Pass a new folder as `home`."
+            )
+    home.path.mkdir(OWNER_ONLY, parents=True, exist_ok=True)
+    home.path.chmod(OWNER_ONLY)
 
 
 def _connect(database: Path) -> None:

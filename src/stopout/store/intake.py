@@ -45,6 +45,11 @@ def take_in_log(log: sources.Log, kept: KeptLog, erasures: Erasures, workspace: 
     if barred := tally.rows - rows.aggregate("count(*)").fetchall()[0][0]:
         log.notes.append(f"Left out {counted(barred, 'row')} that the home was told to forget.")
     in_export = [course for (course,) in rows.filter("left_out is null").project("course_id").distinct().fetchall()]
+    if log.unnamed_course in kept.courses:
+        log.notes.append(
+            f'This log names no course, so it joins the earlier ones that name none, as "{log.unnamed_course}". '
+            "Another course's log needs a column course_id."
+        )
     file, facts = write_rows(kept.home, db, _not_yet_kept(rows, kept, db))
     facts |= {
         "in_export": in_export,
@@ -72,13 +77,13 @@ def _known_course(log: sources.Log, kept: KeptLog, db: duckdb.DuckDBPyConnection
             with new as ({lines} from rows_read where course_id = {literal(name)} and left_out is null),
                 old as (select *, count(*) over (partition by course_id) as size from ({lines} from kept))
             select old.course_id from old join new using (line) group by all
-            having count(*) >= {OVERLAP} * least(min(size), (select count(*) from new)) order by count(*) desc
-        """).fetchone()
-        if same:
-            cases += f" when {literal(name)} then {literal(same[0])}"
-            log.course_aliases = {alias: same[0] if to == name else to for alias, to in log.course_aliases.items()}
-            log.unnamed_work = [w._replace(course=same[0]) if w.course == name else w for w in log.unnamed_work]
-            log.notes.append(f'The download of "{name}" repeats rows of "{same[0]}", so it is taken for that course.')
+            having count(*) >= {OVERLAP} * least(min(size), (select count(*) from new)) order by count(*) desc limit 1
+        """).fetchall()
+        for (course,) in same:
+            cases += f" when {literal(name)} then {literal(course)}"
+            log.course_aliases = {alias: course if to == name else to for alias, to in log.course_aliases.items()}
+            log.unnamed_work = [w._replace(course=course) if w.course == name else w for w in log.unnamed_work]
+            log.notes.append(f'The download of "{name}" repeats rows of "{course}", so it is taken for that course.')
     return f"case course_id {cases} else course_id end" if cases else "course_id"
 
 

@@ -27,7 +27,7 @@ def changing(home: Home) -> Iterator[None]:
             yield
         finally:
             named = set(Source.objects.values_list("file", flat=True))
-            for path in home.events.iterdir():
+            for path in home.events.glob("[0-9a-f]" * 32 + ".parquet"):
                 if path.name not in named:
                     path.unlink()
 
