@@ -52,9 +52,10 @@ def click(control):
 def by_keyboard(control):
     """Tab until the control has the focus, and press Enter."""
     control.wait_for()
+    element = control.element_handle()
     assert control.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     for _ in range(MOST_TABS):
-        if control.evaluate("control => control === document.activeElement"):
+        if element.evaluate("control => control === document.activeElement"):
             return control.page.keyboard.press("Enter")
         control.page.keyboard.press("Tab")
     pytest.fail(f"Tab never reaches {control}")
@@ -85,7 +86,7 @@ def record_a_contact_and_restart(page, home, export, press, review=lambda: None)
         press(button(page, "Add and make the list"))
         show_everyone(page, press)
         first = page.locator("#list tbody a").first
-        name = first.inner_text()
+        address = first.get_attribute("href")
         press(first)
         press(button(page.locator("#learner"), "Record contact"))
         press(page.locator("#contact textarea"))
@@ -96,7 +97,7 @@ def record_a_contact_and_restart(page, home, export, press, review=lambda: None)
     with serving(home) as link:
         page.goto(link)
         show_everyone(page, press)
-        press(page.get_by_role("link", name=name, exact=True))
+        press(page.locator(f'#list a[href="{address}"]'))
         expect(page.locator("#own-contacts")).to_contain_text(NOTE)
         return page.request.get(page.url.split("#")[0] + "learners?view=everyone").json()["rows"]
 
@@ -146,7 +147,8 @@ def test_earlier_lists_the_backtest_and_the_effect_open_and_a_failure_is_explain
     for section, start in (("Backtest", "Replay past weeks"), ("Effect", "Measure the effect")):
         bar.get_by_role("link", name=section).click()
         button(page, start).click()
-        page.locator("main table").first.wait_for()
+        page.locator("footer", has_text="Made by stopout").wait_for(state="attached")
+        expect(bar.locator("[aria-current=page]")).to_have_text(section)
     bar.get_by_role("link", name="Lists").click()
     page.get_by_role("link", name="Make a list").click()
     page.get_by_label("Last day known").fill("2001-01-01")

@@ -56,9 +56,9 @@ def list_page(request: Request, facts: ListFacts, api: str, section: str) -> Htt
 
 
 def offline_page(request: Request, html: str, section: str) -> HttpResponse:
-    """A page that a command wrote, under the app's bar."""
+    """A page that a command wrote, under the app's bar, and without the footer that calls it a file."""
     notice = Markup('<p class="notice">{}</p>').format(request.served.notice) if request.served.notice else ""
-    html = html.replace("</head>", f"<style>{_bar_styles()}</style></head>", 1)
+    html = html.replace("</head>", f"<style>{_bar_styles()} footer {{ display: none; }}</style></head>", 1)
     return HttpResponse(html.replace("<body>", f"<body>{navigation(request, section)}{notice}", 1))
 
 
