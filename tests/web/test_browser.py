@@ -114,7 +114,9 @@ def test_from_an_export_to_a_kept_contact_on_a_phone_by_keyboard(page, tmp_path)
 
 def test_from_a_real_moodle_export_to_a_kept_contact(page, tmp_path, data):
     export = data / "moodle-site/exports/logs_POT26_20270104-1336.csv"
-    assert len(record_a_contact_and_restart(page, tmp_path / "home", export, click)) > 15
+    untick = page.get_by_label("Noel Viewer").uncheck
+    names = {row["name"] for row in record_a_contact_and_restart(page, tmp_path / "home", export, click, untick)}
+    assert names & {"Sam Taylor", "Noel Viewer", "Tess Editor"} == {"Sam Taylor", "Noel Viewer"}
 
 
 def test_doubts_are_settled_in_a_form_and_what_is_not_added_is_removed(page, tmp_path, monkeypatch):

@@ -15,8 +15,15 @@ from stopout.store.reading import latest_list, search_text
 from stopout.web.uploads import LIMIT_BYTES
 
 LIMIT = f"{LIMIT_BYTES // 10**9} GB"
-COLUMNS = {"learner_id": "learner", "time": "time", "course_id": "course", "event": "kind of event"}
-"""The columns that can be named, each with what it holds."""
+COLUMNS = {
+    "learner_id": "Column of the learner",
+    "time": "Column of the time",
+    "course_id": "Column of the course",
+    "event": "Column of the kind of event",
+    "count": "Column of the count",
+}
+"""The columns that can be named, each with the label of its field."""
+ONE_COURSE = "The whole log is one course"
 PERCENT = 100
 
 
@@ -90,11 +97,9 @@ class ReadingForm(forms.Form):
 
     def __init__(self, data: Any, earlier: dict[str, Any]) -> None:
         super().__init__(data, initial=earlier, label_suffix="")
-        for column, content in COLUMNS.items():
-            self.fields[f"column_{column}"] = forms.CharField(
-                label=f"Column of the {content}", required=False, help_text=f"The heading that holds {column}."
-            )
-        self.fields["column_none"] = forms.BooleanField(label="The whole log is one course", required=False)
+        for column, label in COLUMNS.items():
+            self.fields[f"column_{column}"] = forms.CharField(label=label, required=False, help_text="Its heading.")
+        self.fields["column_none"] = forms.BooleanField(label=ONE_COURSE, required=False)
 
     def fields_for(self, options: list[str]) -> list[forms.BoundField]:
         """The fields that set those options."""
@@ -211,6 +216,11 @@ def with_labels(message: object) -> Markup:
 
     >>> print(with_labels("Pass `date_order` for <b>."))
     Pass <em>Date order</em> for &lt;b&gt;.
+    >>> print(with_labels("Pass `column` learner_id=NAME `column` time=NAME."))
+    Pass <em>Column of the learner</em> and <em>Column of the time</em>.
     """
-    text = str(Markup.escape(str(message)))
+    text = str(Markup.escape(str(message))).replace("`column` course_id= ", f"<em>{ONE_COURSE}</em> ")
+    text = text.replace("=NAME `column`", "=NAME and `column`")
+    for column, label in COLUMNS.items():
+        text = text.replace(f"`column` {column}=NAME", f"<em>{label}</em>")
     return Markup(OPTION.sub(lambda option: f"<em>{LABELS.get(option[1], option[1])}</em>", text))

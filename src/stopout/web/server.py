@@ -24,6 +24,8 @@ SESSION_SECONDS = 12 * 3600
 """A working day, since school computers are shared."""
 INVITATION_SECONDS = 7 * 24 * 3600
 SHORTEST_PASSWORD = 12
+USERNAMES_COUNTED = 100_000
+"""Wrong passwords are counted for so many names that tries at others do not push a count out."""
 HTTPS_ONLY_SECONDS = 365 * 24 * 3600
 SWEEP_SECONDS = 60
 LOGGED_FROM = {"waitress.queue": logging.ERROR, "django.request": logging.ERROR, "django.security": logging.CRITICAL}
@@ -103,6 +105,12 @@ def _configure(home: Home, address: Address, folder: Path) -> None:
             {"NAME": f"{validation}.CommonPasswordValidator"},
             {"NAME": f"{validation}.UserAttributeSimilarityValidator"},
         ],
+        "CACHES": {
+            "default": {
+                "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+                "OPTIONS": {"MAX_ENTRIES": USERNAMES_COUNTED},
+            }
+        },
         "FILE_UPLOAD_TEMP_DIR": str(folder),
         "DATA_UPLOAD_MAX_NUMBER_FILES": uploads.MOST_FILES,
         "DATA_UPLOAD_MAX_NUMBER_FIELDS": None,  # a site may have thousands of staff to tick; their bytes stay limited

@@ -14,6 +14,7 @@ from django.core.files.uploadedfile import UploadedFile
 from stopout.commands.inspect import Inspection
 from stopout.core.errors import StopoutError
 from stopout.engine.private_folders import private_folder
+from stopout.web.jobs import Job
 
 LIMIT_BYTES = 2 * 10**9
 """Of all the files in one upload. A large site's year fits when it is zipped."""
@@ -42,6 +43,8 @@ class Upload:
     problem: StopoutError | None = None
     touched: float = field(default_factory=time.monotonic)
     in_use: bool = False
+    job: Job | None = None
+    """The latest work on it."""
 
     @property
     def tables(self) -> dict[str, Any]:

@@ -39,6 +39,8 @@ def review(request: Request, key: str) -> HttpResponse:
         upload = site.uploads.get(key)
     except StopoutError as error:
         raise Http404(str(error)) from error
+    if upload.job and not (upload.job.next_page or upload.job.problem):  # as after a double click
+        return redirect("job", upload.job.id)
     if step == "discard":
         site.uploads.discard(key)
         return redirect("add")
@@ -50,7 +52,8 @@ def review(request: Request, key: str) -> HttpResponse:
     choices, staff = ListForm(answers), StaffForm(upload.inspection, answers) if upload.inspection else None
     if choices.is_valid() and (staff is None or staff.is_valid()):
         work = partial(_add, site, key, staff.changes() if staff else {}, choices.options())
-        return redirect("job", site.jobs.start("Making the list", reverse("new-list"), work).id)
+        upload.job = site.jobs.start("Making the list", reverse("new-list"), work)
+        return redirect("job", upload.job.id)
     asked = reading.fields_for(upload.problem.options if upload.problem else [])
     return page(
         request,
@@ -89,7 +92,8 @@ def job(request: Request, key: str) -> HttpResponse:
 
 
 def _start_reading(site: Site, upload: Upload) -> HttpResponse:
-    return redirect("job", site.jobs.start("Reading the files", reverse("add"), partial(_read, site, upload.id)).id)
+    upload.job = site.jobs.start("Reading the files", reverse("add"), partial(_read, site, upload.id))
+    return redirect("job", upload.job.id)
 
 
 def _options(upload: Upload) -> dict[str, Any]:
