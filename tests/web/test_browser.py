@@ -143,7 +143,7 @@ def test_earlier_lists_the_backtest_and_the_effect_open_and_a_failure_is_explain
     page.goto(team.link)
     bar = page.get_by_role("navigation", name="App")
     bar.get_by_role("link", name="Lists").click()
-    page.get_by_role("link", name="28 January 2024").click()
+    page.get_by_role("link", name="28 Jan 2024").click()
     page.locator("main[data-ready]").wait_for()
     expect(page.locator("#list tbody tr")).to_have_count(6)
     for section, start in (("Backtest", "Replay past weeks"), ("Effect", "Measure the effect")):
@@ -153,7 +153,7 @@ def test_earlier_lists_the_backtest_and_the_effect_open_and_a_failure_is_explain
         expect(bar.locator("[aria-current=page]")).to_have_text(section)
     bar.get_by_role("link", name="Lists").click()
     page.get_by_role("link", name="Make a list").click()
-    page.get_by_label("Last day known").fill("2001-01-01")
+    page.get_by_label("Last day known").fill("2030-01-01")
     button(page, "Make the list").click()
     page.get_by_role("heading", name="Making the list failed").wait_for()
-    expect(page.get_by_role("alert")).to_contain_text("2001")
+    expect(page.get_by_role("alert")).to_contain_text("2030")
