@@ -9,6 +9,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import duckdb
 import pytest
 from logs import day, visits
 
@@ -16,6 +17,7 @@ import stopout
 from stopout.store.casework import record_contact
 from stopout.store.home import DATABASE, open_home
 from stopout.store.models import Contact, IssuedList, Learner
+from stopout.store.saving import write_rows
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, SIGKILL and limits on file size")
 NEW_COURSE = visits({f"n{learner}": range(14) for learner in range(10)}, "new")
@@ -92,7 +94,7 @@ def test_twenty_people_record_contacts_during_a_run(home):
             learner = Learner.objects.order_by("pk")[person]
             started.wait()
             count = 0
-            while not done.wait(0.1):
+            while count < 2 or not done.wait(0.1):
                 record_contact(learner, by=f"person {person}", note=str(count))
                 count += 1
             return count
@@ -107,3 +109,17 @@ def test_twenty_people_record_contacts_during_a_run(home):
     with open_home(home):
         assert Contact.objects.count() == sum(count.result() for count in counts) > 20
         assert IssuedList.objects.count() == 1
+
+
+@posix
+def test_rows_that_do_not_fit_are_blamed_on_the_homes_disk(home):
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with open_home(home) as opened, duckdb.connect() as db:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+        try:
+            with pytest.raises(stopout.StopoutError, match=r"The disk that holds the home in .* is full"):
+                write_rows(opened, db, db.sql("from range(10000)"))
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -8,6 +8,7 @@ from logs import day, visits
 import stopout
 from stopout.cli import main
 from stopout.commands import run as run_module
+from stopout.outreach import earlier_lists
 from stopout.store import casework, reading
 from stopout.store.choosing import Policy
 from stopout.store.home import open_home
@@ -171,3 +172,34 @@ def test_a_refused_run_keeps_no_list(run, home, options):
         run(13, **options)
     with open_home(home):
         assert not IssuedList.objects.exists()
+
+
+def test_only_the_weeks_without_a_kept_list_are_made_again(home, log, roster, monkeypatch):
+    expected = stopout.predict(log, roster=roster, as_of=day(27), top=4).earlier
+    first = chosen(stopout.run(home=home, as_of=day(13), top=4).to_pandas())
+    stopout.contacts(home=home, add=pd.DataFrame({"learner_id": sorted(first), "date": day(14)}))
+    stopout.run(home=home, as_of=day(20), top=4)
+    days, forecast = [], earlier_lists.forecast
+
+    def recorded(history, as_of, *others, **options):
+        days.append(str(np.datetime64(as_of, "D")))
+        return forecast(history, as_of, *others, **options)
+
+    monkeypatch.setattr(earlier_lists, "forecast", recorded)
+    found = stopout.run(home=home, as_of=day(27), top=4).earlier
+    assert days == [day(6), day(-1)]
+    tables = (pd.DataFrame(each).sort_values(["weeks_ago", "row"], ignore_index=True) for each in (found, expected))
+    pd.testing.assert_frame_equal(*tables, check_exact=True)
+
+
+def test_a_day_before_the_log_is_refused_by_name(home):
+    with pytest.raises(stopout.StopoutError, match="2001-01-01"):
+        stopout.run(home=home, as_of="2001-01-01")
+
+
+def test_a_run_that_cannot_write_its_files_says_that_the_list_is_kept(run, home, tmp_path):
+    (tmp_path / "out/at_risk.csv").mkdir(parents=True)
+    with pytest.raises(stopout.StopoutError, match="The list is kept"):
+        run(20, out=tmp_path / "out")
+    with open_home(home):
+        assert IssuedList.objects.count() == 1

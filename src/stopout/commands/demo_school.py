@@ -16,11 +16,11 @@ from stopout.engine.private_folders import private_folder
 
 WEEKLY_LISTS, HOLD_BACK, SHARE_CONTACTED = 4, 0.25, 0.7
 CONTACTS = [
-    ("email", "Asked how the course is going.", "no answer"),
+    ("email", "Asked how the course is going.", "no_reply"),
     ("email", "Offered help with the missed work.", "replied"),
-    ("phone", "Busy at work, and means to catch up at the weekend.", "reached"),
-    ("phone", "Left a message.", "no answer"),
-    ("meeting", "Agreed on a plan for the next assignment.", "reached"),
+    ("phone", "Busy at work, and means to catch up at the weekend.", "will_continue"),
+    ("phone", "Left a message.", "no_reply"),
+    ("meeting", "Agreed on a plan for the next assignment.", "needs_support"),
 ]
 
 

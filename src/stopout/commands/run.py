@@ -11,6 +11,7 @@ from django.db import transaction
 
 from stopout.activity.history import open_history
 from stopout.core.days import parse_day
+from stopout.core.errors import StopoutError
 from stopout.core.options import Options
 from stopout.core.progress import Progress, silent
 from stopout.engine.csv_tables import write_csv
@@ -25,6 +26,7 @@ from stopout.store.choosing import Policy
 from stopout.store.home import open_home
 from stopout.store.issuing import concealed, issue
 from stopout.store.kept_log import KeptLog
+from stopout.store.reading import judged_on
 
 
 def run(
@@ -55,18 +57,25 @@ def run(
         policy = replace(policy, key=opened.secret if seed is None else str(seed))
         limits = Options(memory=memory, threads=threads, scratch=scratch)
         with open_history(KeptLog(opened), limits, day, progress) as history:
-            made = make_run(history, day, recipe, steps, progress)
+            made = make_run(history, day, recipe, steps, progress, judged_on)
         progress("Keeping the list", None)
-        with nullcontext() if out is None else replacing(Path(out), stale=earlier_reports(Path(out))) as folder:
-            with transaction.atomic():
-                # Asked for no day, the list is for now, so contacts since the export count too.
-                issued, choice = issue(made, policy, day or date.max)
-                issued = replace(issued, about=issued.about | _plan(issued, split_by).columns)
-            if folder:
-                progress("Writing the results", None)
-                write_csv(folder / "at_risk.csv", issued.table)
-                (folder / "model.json").write_text(model_json(issued.models))
-                _plan(concealed(issued, choice), split_by).write(folder, None, progress)
+        is_kept = False
+        try:
+            with nullcontext() if out is None else replacing(Path(out), stale=earlier_reports(Path(out))) as folder:
+                with transaction.atomic():
+                    # Asked for no day, the list is for now, so contacts since the export count too.
+                    issued, choice = issue(made, policy, day or date.max)
+                    issued = replace(issued, about=issued.about | _plan(issued, split_by).columns)
+                is_kept = True
+                if folder:
+                    progress("Writing the results", None)
+                    write_csv(folder / "at_risk.csv", issued.table)
+                    (folder / "model.json").write_text(model_json(issued.models))
+                    _plan(concealed(issued, choice), split_by).write(folder, None, progress)
+        except StopoutError as error:
+            if is_kept:
+                raise StopoutError(f"{error} The list is kept in the home: run again to get its files.") from error
+            raise
     return issued
 
 

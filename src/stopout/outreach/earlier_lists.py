@@ -1,13 +1,14 @@
 """The lists that `predict` gives for the weeks before, which show who is new and how those lists turned out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from datetime import date
 from itertools import repeat
 
 import numpy as np
 
 from stopout.activity.history import History
-from stopout.core.days import WEEK
+from stopout.core.days import WEEK, day_date
 from stopout.core.tables import Table, conform, stack, take
 from stopout.outreach.columns import EARLIER_LISTS
 from stopout.outreach.forecast import Forecast, NothingRunning, forecast
@@ -18,9 +19,15 @@ PAST_WEEKS = 4
 ENOUGH_FOR_A_RECORD = 20_000
 """With this many learners one week shows how the lists do, and each further week would cost a whole forecast."""
 
+KeptLists = Callable[[date], Table | None]
+"""Gives those who could be put forward on a day, if its list was kept."""
 
-def earlier_lists(history: History, as_of: int, recipe: Recipe, today: Forecast) -> Table:
-    """The table `EARLIER_LISTS`, for the learners who are still on today's list."""
+
+def earlier_lists(history: History, as_of: int, recipe: Recipe, today: Forecast, kept: KeptLists | None) -> Table:
+    """The table `EARLIER_LISTS`, for the learners who are still on today's list.
+
+    A week's list is made again unless one was kept that has all of today's courses.
+    """
     row_of, lists = (
         {key: row for row, key in enumerate(_keys(today.learners))},
         [dict.fromkeys(EARLIER_LISTS, np.zeros(0))],
@@ -28,12 +35,9 @@ def earlier_lists(history: History, as_of: int, recipe: Recipe, today: Forecast)
     for weeks_ago in range(1, 1 + (PAST_WEEKS if len(row_of) < ENOUGH_FOR_A_RECORD else 1)):
         day = as_of - weeks_ago * WEEK
         with suppress(NothingRunning):
-            then = forecast(history, day, recipe, explained=False, both_targets=False).learners
-            if recipe.target is DROPOUT:
-                then |= {name: then[f"dropout_{name}"] for name in ("score", "risk", "rank")}
-                then = take(then, then["reachable"])
-            else:
-                then = take(then, then["status"] == "active")
+            then = kept(day_date(day)) if kept else None
+            if then is None or not set(today.courses["course_id"]) <= set(then["course_id"]):
+                then = _made_again(history, day, recipe)
             then["row"] = np.fromiter(map(row_of.get, _keys(then), repeat(-1)), np.int64)
             then = take(then, then["row"] >= 0)
             course = today.learners["course"][then["row"]]
@@ -43,6 +47,13 @@ def earlier_lists(history: History, as_of: int, recipe: Recipe, today: Forecast)
             absent = np.where(fair, today.learners["recent_weeks"][then["row"], -weeks_ago] == 0, np.nan)
             lists.append(then | {"course": course, "weeks_ago": np.full(len(course), weeks_ago), "absent": absent})
     return conform(stack(lists), EARLIER_LISTS)
+
+
+def _made_again(history: History, day: int, recipe: Recipe) -> Table:
+    then = forecast(history, day, recipe, explained=False, both_targets=False).learners
+    if recipe.target is not DROPOUT:
+        return take(then, then["status"] == "active")
+    return take(then | {name: then[f"dropout_{name}"] for name in ("score", "risk", "rank")}, then["reachable"])
 
 
 def _keys(learners: Table) -> Iterator[tuple[str, str]]:

@@ -16,7 +16,7 @@ from stopout.core.tables import Table, as_frame, conform
 from stopout.core.words import counted
 from stopout.models.model_file import Models
 from stopout.outreach.columns import AT_RISK, LEARNERS
-from stopout.outreach.earlier_lists import earlier_lists, newly_flagged
+from stopout.outreach.earlier_lists import KeptLists, earlier_lists, newly_flagged
 from stopout.outreach.forecast import forecast
 from stopout.outreach.learner_kinds import came_back, kinds_of
 from stopout.outreach.notes import alarms, notes_on_calendar, notes_on_day, notes_on_left_off, notes_on_open_courses
@@ -79,14 +79,19 @@ class Run(Result):
 
 
 def make_run(
-    history: History, day: date | None, recipe: Recipe, next_steps: Mapping[str, str], progress: Progress = silent
+    history: History,
+    day: date | None,
+    recipe: Recipe,
+    next_steps: Mapping[str, str],
+    progress: Progress = silent,
+    kept: KeptLists | None = None,
 ) -> Run:
     """The run for `day`, or by default for the log's last complete day."""
     as_of = history.last_complete_day() if day is None else day_number(day)
     today = forecast(history, as_of, recipe, progress=progress)
     learners, course_ids = today.learners, today.courses["course_id"]
     progress("Comparing with earlier weeks", None)
-    earlier = earlier_lists(history, as_of, recipe, today)
+    earlier = earlier_lists(history, as_of, recipe, today, kept)
     kind = kinds_of(learners)
     learners |= {
         "last_seen": np.datetime64(as_of, "D") - learners["days_absent"].astype("timedelta64[D]"),

@@ -130,6 +130,8 @@ class Roll:
         """Each roster entry's course, and whether it is someone whom the log lacks in one of the marked `courses`."""
         assert self.register.matcher
         home = self.register.matcher.home
+        if not len(courses):
+            return home, np.zeros(len(home), bool)
         home = np.where((home == ANY_COURSE) & (courses.sum() == 1), courses.argmax(), home)
         return home, (self.learner_of_entry >= len(self.census)) & (home >= 0) & courses[home.clip(0)]
 

@@ -77,6 +77,16 @@ class Export:
         tails = [int(match[1]) for match in map(LONG_ID.fullmatch, cells) if match]
         return ids[0] if len(tails) > 1 and not any(tails) else None
 
+    def detail(self, *texts: str) -> str:
+        """SQL for a row's `detail`, from the texts that tell its event from others.
+
+        DuckDB's own hash is the quickest, but may change in any release. A home compares the rows that it keeps with
+        later exports, so theirs is the first half of an MD5 digest, and a change to a reader's texts needs a migration.
+        """
+        if not self.log.joins_others:
+            return f"hash({', '.join(texts)})"
+        return f"('0x' || left(md5(concat_ws(' ', {', '.join(texts)})), 16))::ubigint"
+
     def companion_rows(self, name: str, *columns: str) -> list[tuple]:
         """Those columns, as text, of the data set's other tables whose name matches the pattern `name`."""
         tables = self.companions.tables(self.previews[0], name, *columns)

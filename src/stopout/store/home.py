@@ -1,9 +1,10 @@
 """Finding, making and opening a home."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
@@ -15,10 +16,13 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from stopout.core.errors import StopoutError
+from stopout.engine.workspace import is_disk_full
 from stopout.store.models import School
 
 DATABASE = "stopout.sqlite3"
 OWNER_ONLY = 0o700
+LEAST_ROOM = 2**16
+"""With fewer bytes free, SQLite cannot open a database, and says only "disk I/O error"."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class Home:
         if not connection.in_atomic_block:
             connection.close()
         if isinstance(error, DatabaseError | sqlite3.Error | OSError):
-            raise _unusable(self.path, error) from error
+            raise unusable(self.path, error) from error
 
 
 def find_home(home: Path | str | None = None) -> Path:
@@ -114,7 +118,16 @@ def _is_behind(path: Path) -> bool:
     return bool(executor.migration_plan(loader.graph.leaf_nodes()))
 
 
-def _unusable(path: Path, error: BaseException) -> StopoutError:
+def unusable(path: Path, error: BaseException) -> StopoutError:
+    """The message for a failure to read or write the home in `path`."""
+    is_full = is_disk_full(error) or "disk is full" in str(error)
+    with suppress(OSError):  # the folder may be missing, or closed to us
+        is_full |= shutil.disk_usage(path).free < LEAST_ROOM
+    if is_full:
+        return StopoutError(
+            f"The disk that holds the home in {path} is full. Free some space, and try again. "
+            "Nothing that was kept before is lost."
+        )
     return StopoutError(
         f"Cannot use the home in {path}: {getattr(error, 'strerror', None) or error}. Check that the disk has room "
         "and that the folder is yours. If it is damaged, restore a backup."

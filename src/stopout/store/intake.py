@@ -23,7 +23,8 @@ from stopout.store.superseding import merged_rosters, some_people, superseded_wo
 _EVENT = "course_id, learner_id, time, event::varchar, object, source"
 _ROW = "count, name, sign, voided, left_out, detail, work, title, extended"
 _PRINTS = f"file, hash({_EVENT}) as moment, sum(hash({_ROW})::hugeint) as print"
-"""One file's rows about one learner, time and item, as a number. Where another file has the same, they add nothing."""
+"""One file's rows about one learner, time and item, as a number. Where another file has the same, they add nothing.
+Both sides are hashed afresh each time, since DuckDB's hash may change."""
 
 
 def take_in_log(log: sources.Log, kept: KeptLog, erasures: Erasures, workspace: Workspace) -> tuple[Kept, events.Tally]:
@@ -72,7 +73,7 @@ def _known_course(log: sources.Log, kept: KeptLog, db: duckdb.DuckDBPyConnection
     cases = ""
     for name in sorted(set(log.course_aliases.values()) - set(kept.courses)) if kept.files else ():
         read_rows(db, kept.files).create_view("kept")
-        lines = "select distinct course_id, hash(learner_id, name, time, detail) as line"
+        lines = "select distinct course_id, hash(learner_id, name, time, event::varchar, detail) as line"
         same = db.execute(f"""
             with new as ({lines} from rows_read where course_id = {literal(name)} and left_out is null),
                 old as (select *, count(*) over (partition by course_id) as size from ({lines} from kept))

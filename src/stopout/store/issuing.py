@@ -37,12 +37,13 @@ def issue(run: Run, policy: Policy, contacts_until: date) -> tuple[Run, Choice]:
     about = added | {f"roster_{name}" if name in added else name: cells for name, cells in run.about.items()}
     if any(tutors):
         about["tutor"] = np.array(["; ".join(names) or None for names in tutors], object)
+    judged = {"dropout_score": run.learners["dropout_score"], "shortlisted": run.learners["flagged"]}
     learners = run.learners | {"flagged": choice.flagged, "newly_at_risk": choice.new}
     run = replace(run, learners=learners, about=about, reading=(*run.reading, *choice.notes))
 
     issued, _ = IssuedList.objects.update_or_create(as_of=run.as_of, defaults=_facts(run, policy, choice))
     Assignment.objects.bulk_create(choice.draws)
-    _keep_entries(issued, run, choice, pks, is_latest)
+    _keep_entries(issued, run, choice, judged, pks, is_latest)
     ListPart.objects.filter(issued=issued).delete()
     ListPart.objects.bulk_create(
         ListPart(issued=issued, name=name, course_id=course, content=json.loads(embedded_json(content)))
@@ -72,12 +73,14 @@ def _facts(run: Run, policy: Policy, choice: Choice) -> dict:
     }
 
 
-def _keep_entries(issued: IssuedList, run: Run, choice: Choice, pks: np.ndarray, is_latest: bool) -> None:
+def _keep_entries(
+    issued: IssuedList, run: Run, choice: Choice, judged: Table, pks: np.ndarray, is_latest: bool
+) -> None:
     Entry.objects.filter(issued=issued).delete()
     if is_latest and (earlier := IssuedList.objects.filter(as_of__lt=run.as_of).order_by("as_of").last()):
         _thin(earlier)
     shown = summarise(run, run.courses["course_id"], None).learners | {"held_back": choice.held_back}
-    table = take({name: shown[name] for name in NUMBERS + MARKS}, choice.order)
+    table = take({name: shown[name] for name in NUMBERS + MARKS} | judged, choice.order)
     table |= {"issued_id": np.full(len(pks), issued.pk), "learner_id": pks[choice.order]}
     table |= {"position": np.arange(len(pks)), "status": positions(shown["status"], STATUSES)[choice.order]}
     table["kind"] = positions(shown["kind"], KINDS)[choice.order]

@@ -127,6 +127,9 @@ class Entry(models.Model):
     risk = models.FloatField(null=True)
     dropout_rank = models.IntegerField()
     dropout_risk = models.FloatField(null=True)
+    dropout_score = models.FloatField(null=True)
+    shortlisted = models.BooleanField(db_default=False)
+    """Whether the model alone would have put them forward. The track record judges that, whoever was passed over."""
     days_absent = models.IntegerField(null=True)
     status = models.SmallIntegerField(default=0)
     """A position in `STATUSES`."""

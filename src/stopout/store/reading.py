@@ -1,10 +1,13 @@
 """Reading kept lists. Each query follows an index, so that its time does not grow with the home."""
 
 import unicodedata
+from datetime import date
 from typing import Any
 
+import numpy as np
 from django.db.models import F, QuerySet
 
+from stopout.core.tables import Table
 from stopout.outreach.columns import STATUSES
 from stopout.outreach.learner_kinds import LEARNER_KINDS
 from stopout.store.models import Entry, IssuedList, Learner, Tutor
@@ -32,6 +35,26 @@ def entries(issued: IssuedList, tutor: Tutor | None = None, *, flagged: bool = F
         F("position") + 0
     )
     return rows.filter(flagged=True) if flagged else rows
+
+
+def judged_on(day: date) -> Table | None:
+    """What the model made of those in reach on a day's list, as `earlier_lists` takes it. None if there was no list."""
+    columns = {
+        "course_id": ("learner__course_id", object),
+        "learner_id": ("learner__learner_id", object),
+        "score": ("dropout_score", float),
+        "risk": ("dropout_risk", float),
+        "rank": ("dropout_rank", int),
+        "days_absent": ("days_absent", float),
+        "flagged": ("shortlisted", bool),
+    }
+    in_reach = Entry.objects.filter(issued__as_of=day, reachable=True).order_by("learner__course_id", "rank")
+    if not (rows := list(in_reach.values_list(*(field for field, _ in columns.values())))):
+        return None
+    table: Table = {}
+    for (name, (_, kind)), values in zip(columns.items(), zip(*rows, strict=True), strict=True):
+        table[name] = np.array(values, kind)
+    return table | dict.fromkeys(("finished", "withdrawn"), np.zeros(len(rows), bool))
 
 
 def entries_of(learner: Learner) -> QuerySet[Entry]:

@@ -14,7 +14,7 @@ import duckdb
 
 from stopout.core.events import OPTIONAL, REQUIRED
 from stopout.store.encoding import encoded
-from stopout.store.home import Home
+from stopout.store.home import Home, unusable
 from stopout.store.kept_log import Kept, read_rows
 from stopout.store.models import Source
 
@@ -35,9 +35,14 @@ def changing(home: Home) -> Iterator[None]:
 def write_rows(home: Home, db: duckdb.DuckDBPyConnection, rows: duckdb.DuckDBPyRelation) -> tuple[str, dict]:
     """Write event rows to a new file. Gives its name, and its `rows`, its `courses` and the `columns` that it uses."""
     path = home.events / f"{uuid4().hex}.parquet"
-    rows.write_parquet(str(path), compression="zstd")
-    path.chmod(0o600)
-    _sync(path)
+    try:
+        rows.write_parquet(str(path), compression="zstd")
+        path.chmod(0o600)
+        _sync(path)
+    except (OSError, duckdb.Error) as error:
+        if isinstance(error, OSError) or path.name in str(error):  # else it is the scratch folder's disk
+            raise unusable(home.path, error) from error
+        raise
     optional = [name for name in OPTIONAL if name != "example"]
     uses = ", ".join(f'bool_or("{name}" is distinct from {OPTIONAL[name][1]})' for name in optional)
     totals = f"count(*), list(distinct course_id) filter (left_out is null), {uses}"

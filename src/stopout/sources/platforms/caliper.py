@@ -127,7 +127,7 @@ def plan(export: Export) -> Query:
         ), judged as (
             select line, file, broken, time, e.id as id, {sql_email("person_id")} as learner_id, course_id,
                 if(enrols, {of_object("user_name")}, {_inside("e.actor", "$.name")}) as name,
-                hash(type, action) as detail,
+                {export.detail("type", "action")} as detail,
                 case when item is distinct from course then coalesce({_id("assignable")}, item) end as object,
                 case
                     when broken then {RowType.BROKEN_LINE}

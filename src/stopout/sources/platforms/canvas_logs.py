@@ -77,7 +77,7 @@ def plan(export: Export) -> Query:
             end as kind
             from requests
         )
-        select *, hash(coalesce(request, url)) as detail,
+        select *, {export.detail("coalesce(request, url)")} as detail,
             case when kind <> {RowType.NAVIGATE} then steps[2] || '/' || steps[if(steps[3] = 'items', 4, 3)] end
                 as object,
             case

@@ -96,7 +96,7 @@ def plan(export: Export) -> Query:
         select *, {course} as course_id, {export.id("learner")} as learner_id, if(is_second, second, first) as time,
             coalesce({whole_number("week")} || '.' || {whole_number("place")}, trim(step),
                 regexp_extract(question, '[0-9]+[.][0-9]+')) as object,
-            hash(question) as detail, {sign} as sign,
+            {export.detail("question")} as detail, {sign} as sign,
             if(learner_id is null, {RowType.NO_LEARNER}, {dataset.row_type}) as row_type
         from learner_days
     """

@@ -81,7 +81,7 @@ def plan(export: Export) -> Query:
                 {export.id("learner")} as learner_id
             from fields
         )
-        select *, {export.time("moment", utc=is_table)} as time, {item} as object, hash(deed) as detail,
+        select *, {export.time("moment", utc=is_table)} as time, {item} as object, {export.detail("deed")} as detail,
             case
                 when learner_id in {literal(guests)} then {RowType.GUEST}
                 when {literal(is_table)} and course_id in ('0', '{FRONT_PAGE_ID}') then {RowType.NO_COURSE}

@@ -107,7 +107,7 @@ def plan(export: Export) -> Query:
                     else regexp_extract(description, {literal(ACTOR)}, 1) end as actor
             from sorted
         ), ids as (select *, {export.id("learner", learner)} as learner_id from actors)
-        select *, {_DETAIL if export.log.may_overlap else ""}
+        select *, {export.detail(_NUMBERS) + " as detail," if export.log.may_overlap else ""}
             case
                 when change = {Sign.STAFF_ROLE} then {RowType.STAFF_ROLE}
                 when change is not null then {RowType.ENROLMENT}
@@ -174,7 +174,7 @@ _TITLE = r"nullif(trim(regexp_extract(context, '^[^:]*:(.*)', 1)), '')"
 _ROLE = "split_part(description, '''', 4)"
 
 # The numbers in a sentence, since releases word one event differently.
-_DETAIL = r"hash(kind, regexp_replace(description, '\D+', ' ', 'g')) as detail,"
+_NUMBERS = r"regexp_replace(description, '\D+', ' ', 'g')"
 
 # The context of a course or an activity reads "Kind: title".
 _OUTSIDE_COURSES = """(context in ('System', 'Front page', 'Site home') or prefix(context, 'User: ')

@@ -49,7 +49,7 @@ def plan(export: Export) -> Query:
             case when change = {Sign.OTHER_ROLE} then {_ROLE}
                 when level = {ACTIVITY_CONTEXT} or level is null and contains(eventname, 'mod_')
                 then contextinstanceid::varchar end as object,
-            hash(eventname) as detail,
+            {export.detail("eventname")} as detail,
             case
                 when change = {Sign.STAFF_ROLE} then {RowType.STAFF_ROLE}
                 when change is not null then {RowType.ENROLMENT}

@@ -192,7 +192,7 @@ def plan(export: Export) -> Query:
         select *, {sql_edx_course("course_key")} as course_id,
             {Clock(export.options.timezone, utc=True).iso("moment")} as time,
             nullif({item}, '') as object, origin as source,
-            {"hash(action) as detail," if export.log.may_overlap else ""}
+            {export.detail("action") + " as detail," if export.log.may_overlap else ""}
             case
                 when broken then if(regexp_matches(line, {literal(OTHER_MESSAGE)}) and not contains(line, '[tracking]'),
                     {RowType.NOT_AN_EVENT}, {RowType.BROKEN_LINE})

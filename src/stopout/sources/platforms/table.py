@@ -164,7 +164,7 @@ def query(export: Export, row_type: str, spelled: Callable[[str], str] | None = 
         outside = f"case when course is null then {_outside_courses(export)} end"
         row_type = f"case when {outside} then {RowType.NO_COURSE} else {row_type} end"
     if export.has("action") and export.log.may_overlap:
-        columns.append(f"case when action in {literal(KINDS)} then 0 else hash(action) end as detail")
+        columns.append(f"case when action in {literal(KINDS)} then 0 else {export.detail('action')} end as detail")
     columns += [
         f"{course} as course_id",
         f"{learner} as learner_id",

@@ -140,7 +140,7 @@ def plan(export: Export) -> Query:
             from statements where verb in {literal(LOG_INS.split())} and time is not null group by all
         )
         select statements.*, voided, if(home <> first_home, account || '@' || home, account) as learner_id,
-            case when type is distinct from 'course' then target end as object, hash(verb) as detail,
+            case when type is distinct from 'course' then target end as object, {export.detail("verb")} as detail,
             case
                 when id is not null and row_number() over (
                     partition by id, if(member_of_group, account, null) order by time, kind, account, target) > 1

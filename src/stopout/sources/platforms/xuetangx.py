@@ -39,7 +39,7 @@ def plan(export: Export) -> Query:
     export.log.labels = partial(_labels, export)
     return Query(f"""
         select *, {tidy("course")} as course_id, {export.id("learner")} as learner_id,
-            {export.time("moment")} as time, item as object, hash(action) as detail,
+            {export.time("moment")} as time, item as object, {export.detail("action")} as detail,
             {sql_row_type("action", ACTIONS)} as row_type
         from fields
     """)

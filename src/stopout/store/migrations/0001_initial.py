@@ -160,6 +160,8 @@ class Migration(migrations.Migration):
                 ("risk", models.FloatField(null=True)),
                 ("dropout_rank", models.IntegerField()),
                 ("dropout_risk", models.FloatField(null=True)),
+                ("dropout_score", models.FloatField(null=True)),
+                ("shortlisted", models.BooleanField(db_default=False)),
                 ("days_absent", models.IntegerField(null=True)),
                 ("status", models.SmallIntegerField(default=0)),
                 ("kind", models.SmallIntegerField(default=0)),
