@@ -11,6 +11,7 @@ from stopout.commands import simulation
 from stopout.commands.demo_school import fill_demo_home
 from stopout.store.home import open_home
 from stopout.store.models import Assignment, Contact, IssuedList, Learner
+from stopout.web.views.casework import RESULTS
 
 DAY = simulation.last_day(5)
 
@@ -65,6 +66,7 @@ def test_the_demo_fills_its_own_home_up_to_this_week_and_no_other(tmp_path, monk
         assert latest.flagged and latest.dropout_means == "failing or withdrawing"
         assert all(each.name and each.email.endswith("@example.org") for each in Learner.objects.all())
         assert Contact.objects.latest("date").date <= date.today()
+        assert set(Contact.objects.values_list("result", flat=True)) <= set(RESULTS)
     table = stopout.effect(home=tmp_path / "demo").to_pandas()
     assert table.outcome.tolist() == ["returned", "handed_in"] and table.difference.notna().all()
     with pytest.raises(stopout.StopoutError, match="not empty"):

@@ -155,3 +155,14 @@ def test_no_home_is_made_over_files_that_it_would_clear(tmp_path):
     (tmp_path / "results/mine.txt").touch()
     with pytest.raises(stopout.StopoutError, match="in the way"):
         open_home(tmp_path)
+
+
+@pytest.mark.parametrize(("zone", "first_day"), [("Asia/Tokyo", "2024-01-02"), (None, "2024-01-01")])
+def test_the_first_log_sets_the_time_zone(empty, zone, first_day):
+    log = pd.DataFrame({"course_id": "c", "learner_id": "a", "time": ["2024-01-01T20:00:00Z", "2024-01-05T20:00:00Z"]})
+    stopout.add(log[:1], timezone=zone, home=empty)
+    with pytest.raises(stopout.StopoutError, match=f"{zone or 'no time zone'}.*count twice"):
+        stopout.add(log, timezone="Europe/Madrid", home=empty)
+    assert stopout.add(log, home=empty).new_rows == 1
+    assert stopout.add(log, timezone=zone and zone.lower(), home=empty).new_rows == 0
+    assert str(kept_events(empty)[0][2].date()) == first_day

@@ -192,9 +192,11 @@ def test_only_the_weeks_without_a_kept_list_are_made_again(home, log, roster, mo
     pd.testing.assert_frame_equal(*tables, check_exact=True)
 
 
-def test_a_day_before_the_log_is_refused_by_name(home):
+def test_a_day_before_the_log_is_refused_by_name(home, log, roster):
     with pytest.raises(stopout.StopoutError, match="2001-01-01"):
         stopout.run(home=home, as_of="2001-01-01")
+    with pytest.raises(stopout.StopoutError, match="2001-01-01"):
+        stopout.predict(log, roster=roster, as_of="2001-01-01")
 
 
 def test_a_run_that_cannot_write_its_files_says_that_the_list_is_kept(run, home, tmp_path):

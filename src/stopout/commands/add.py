@@ -65,12 +65,14 @@ def add(log: Any = None, *, home: Path | str | None = None, progress: Progress =
         raise StopoutError("There is nothing to add. Give a log, a `roster`, `courses` or `work`.")
     with open_home(home) as opened, changing(opened):
         kept, erasures, rows, new_rows = KeptLog(opened), Erasures.of_home(), 0, 0
+        settings = replace(settings, timezone=kept.timezone_for(settings.timezone))
         with open_workspace(**vars(Limits.of(settings))) as workspace:
             progress("Reading the log", None)
             read, in_export = _starting_point(kept, has_log), []
             if has_log:
                 sources.open_log(log, settings, workspace, read)
                 source, tally = take_in_log(read, kept, erasures, workspace)
+                source.content["timezone"] = settings.timezone
                 rows, new_rows, in_export = tally.rows, source.content["rows"], source.content.pop("in_export")
                 kept.sources += erasures.applied([source]) if new_rows else []
             else:

@@ -84,6 +84,19 @@ class KeptLog(RecognisedLog):
         """The courses that have rows."""
         return sorted({course for log in self.of_kind(LOG) for course in log["courses"]})
 
+    def timezone_for(self, given: str | None) -> str | None:
+        """The time zone in which to read what is added: that of the home's first log, or `given` if there is none."""
+        if not (logs := self.of_kind(LOG)):
+            return given
+        zone = logs[0]["timezone"]
+        if given is not None and str(given).casefold() != (zone or "").casefold():
+            raise StopoutError(
+                f"The home's logs were read {f'in the time zone {zone}' if zone else 'with no time zone'}. In {given}, "
+                "rows that it has already would get other times, and count twice. Leave out `timezone`, or add all "
+                "the exports to a new `home`."
+            )
+        return zone
+
     def courses_in_tables(self) -> set[str]:
         """The courses that any table names, whether or not they have rows."""
         names = [each["table"].course_ids for each in self.of_kind(ROSTER)]
