@@ -36,7 +36,7 @@ def render_page(template: Path, /, *, assets: Sequence[Path] = (), data: Any = N
     `data` in the element `#data`.
     """
     inlined: dict[str, list[Markup]] = {"styles": [], "libraries": [], "scripts": []}
-    for file in (HERE / "styles/page.css", *assets):
+    for file in (HERE / "styles/page.css", HERE / "scripts/paper.js", *assets):
         kind = "styles" if file.suffix == ".css" else "libraries" if file.name.endswith(".min.js") else "scripts"
         inlined[kind].append(Markup(file.read_text(encoding="utf-8")))
     return _template(template).render(context, **inlined, data=Markup(embedded_json(data)))

@@ -4,6 +4,7 @@
 //           STYLES, and low and high bound an interval. Bars cover the earlier ones, and a null breaks a line.
 const showChart = (() => {
   const HEIGHT = 270;
+  const PAPER_WIDTH = 680; // fits within the margins of A4 and of Letter
   const FORMATS = { day: spokenDay, whole, percent, tenths: (value) => `${+value.toFixed(1)}`, decimal: (value) => value.toFixed(3) };
   const STYLES = {
     line: () => ({ width: 2 }),
@@ -61,11 +62,23 @@ const showChart = (() => {
     }
   });
 
+  // A canvas keeps its colours and size until it is drawn again. Printing does not wait, and `batch` draws at once.
+  function redraw(width) {
+    for (const [element, chart] of charts) {
+      chart.batch(() => chart.setSize({ width: width ?? element.clientWidth, height: chart.height }));
+    }
+  }
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => "paper" in document.documentElement.dataset || redraw());
+  addEventListener("beforeprint", () => redraw(PAPER_WIDTH));
+  addEventListener("afterprint", () => redraw());
+
   return (element, { x, y, series, height = HEIGHT }) => {
+    const marker = (_, number) => number && `var(--${series[number - 1].colour})`;
     const options = {
       width: element.clientWidth,
       height,
       padding: [10, 44, 0, 0], // room on the right for half of a date
+      legend: { markers: { stroke: marker, fill: (chart, number) => (series[number - 1]?.style === "bars" ? marker(chart, number) : null) } },
       cursor: { y: false, drag: { x: false } },
       scales: {
         x: { time: false, range: x.range ?? [x.values[0] - WEEK / 2, x.values.at(-1) + WEEK / 2] },

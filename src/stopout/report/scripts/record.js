@@ -13,7 +13,7 @@ function showRecord(results, rows, course) {
   const labels = { lists: "These lists", rule: "Picking by days absent", chance: "Picking at random" };
   const meter = ([way, share]) => [
     make("span", {}, labels[way]),
-    styled("span", "meter", make("i", { className: way, style: `width:${100 * share}%` })),
+    styled("span", "meter drawn", make("i", { className: way, style: `width:${100 * share}%` })),
     styled("b", "", `${percent(share)} absent`),
   ];
   find("#comparison").hidden = !result.hit_rates;
