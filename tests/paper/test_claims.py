@@ -44,6 +44,9 @@ def test_two_sets_of_courses_are_compared_by_welchs_interval():
         (0.02, 0.01, 12.0, "not reproduced", "a smaller lead"),
         (0.001, 0.01, 2.5, "not reproduced", "a tie"),
         (0.02, 0.05, 2.5, "not reproduced", "too noisy to tell"),
+        (0.001, 0.01, None, "not reproduced", "a tie"),
+        (0.3986, 0.5089, None, "not reproduced", "too noisy to tell"),
+        (-0.0346, 0.0356, 2.54, "not reproduced", "too noisy to tell"),
         (-0.02, 0.01, 2.5, "not reproduced", "reversed"),
         (0.02, np.nan, 2.5, "not tested", "no interval"),
     ],
@@ -86,6 +89,14 @@ def verdicts(results):
 def test_results_like_the_papers_reproduce_every_claim(as_the_paper_says):
     assert set(as_the_paper_says.algorithms) <= set(ALGORITHMS)
     assert set().union(*verdicts(as_the_paper_says).values()) == {"reproduced"}
+
+
+@pytest.mark.parametrize(("swing", "why"), [(0.00001, "a tie"), (0.002, "too noisy to tell")])
+def test_a_tie_in_time_is_judged_against_the_time_taken(as_the_paper_says, swing, why):
+    table = as_the_paper_says.table
+    swings = (table["algorithm"] == "lstm") * np.where(table["group"] == "small", swing, -swing)
+    claims = check_claims(Results(table.assign(seconds=0.003 + swings), as_the_paper_says.importances))
+    assert claims.others["LSTM trains slowest"].why == why
 
 
 def test_the_opposite_results_reproduce_none(as_the_paper_says):

@@ -10,10 +10,13 @@ from sklearn.utils.validation import check_is_fitted
 from stopout.estimators.classifiers import DTELMClassifier, names_seen
 from stopout.estimators.tree import Tree
 
-TEST, LEAF, CLASS, LINE, NO_LINE = "#17626e", "#c77d0a", "#1c2530", "#8a939e", "#c9c8c2"
+# Mid-tones, which show on a light page and on a dark one.
+TEST, LEAF, CLASS, LINE = "#0e8f9e", "#c77d0a", "#9a5be0", "#858b94"
 # Across the figure, from 0 to 100.
 TREE_WIDTH, INPUTS, HIDDEN, OUTPUTS = 26, 60, 77, 90
 ROW_PIXELS = 24
+DIGITS = 4
+"""Of a threshold: enough to tell two tests apart, and few enough to read."""
 
 Point = tuple[float, float]
 
@@ -43,12 +46,12 @@ def draw_mapping(
         for node in tree.internal_nodes
         for child in (tree.left[node], tree.right[node])
     ]
-    questions = [f"{features[tree.feature[node]]} ≤ {tree.threshold[node]:.4g}" for node in tree.internal_nodes]
-    outcomes = [f"{classes[n.argmax()]}, {n.max() / n.sum():.0%} of {n.sum():.0f}" for n in tree.counts[tree.leaves]]
+    questions = [f"{features[tree.feature[node]]} ≤ {_plain(tree.threshold[node])}" for node in tree.internal_nodes]
+    outcomes = [f"{classes[n.argmax()]}, {n.max() / n.sum():.0%} of {n.sum():,.0f}" for n in tree.counts[tree.leaves]]
     factors = [f"\N{MULTIPLICATION SIGN} {factor}" for factor in model.factors_]
     traces = [
         _lines("branches", branches, LINE),
-        _lines("left out", ((inputs[i], hidden[h]) for i, h in np.argwhere(~model.connection_mask_)), NO_LINE, "dot"),
+        _lines("left out", ((inputs[i], hidden[h]) for i, h in np.argwhere(~model.connection_mask_)), LINE, "dot"),
         _lines("connections", ((inputs[i], hidden[h]) for i, h in np.argwhere(model.connection_mask_)), TEST),
         _lines("output weights", ((start, end) for start in hidden for end in outputs), LINE),
         _dots("tests", tests, questions, TEST),
@@ -56,13 +59,21 @@ def draw_mapping(
         _dots("inputs", inputs, factors, TEST, "left"),
         _dots("hidden", hidden, [""] * len(hidden), LEAF),
         _dots("outputs", outputs, classes, CLASS),
+        *_key(),
     ]
     headings = {TREE_WIDTH / 2: "Tree (yes goes up)", INPUTS: "Input", HIDDEN: "Hidden", OUTPUTS: "Output"}
     layout = {
-        "height": ROW_PIXELS * len(row) + 90,
+        "height": ROW_PIXELS * len(row) + 130,
         "margin": {"t": 10, "r": 10, "b": 10, "l": 10},
         "template": "plotly_white",
-        "showlegend": False,
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "itemclick": False,
+            "itemdoubleclick": False,
+        },
         "hovermode": False,
         "xaxis": {"visible": False, "range": [-2, 100]},
         "yaxis": {"visible": False, "range": [len(row), -2]},
@@ -78,6 +89,27 @@ def _names(given: Sequence[str] | None, seen: Collection[object], parameter: str
     return [escape(str(name), quote=False) for name in (seen if given is None else given)]
 
 
+def _plain(threshold: float) -> str:
+    """A threshold with no exponent. A large one is rounded down, which keeps the test true of whole counts.
+
+    >>> _plain(26923.5), _plain(2.5), _plain(0.000012341)
+    ('26,923', '2.5', '0.00001234')
+    """
+    if abs(threshold) >= 10 ** (DIGITS - 1):
+        return f"{np.floor(threshold):,.0f}"
+    return np.format_float_positional(threshold, DIGITS, fractional=False, trim="-")
+
+
+def _key() -> list[go.Scatter]:
+    """Empty traces that explain the colours and lines in the legend."""
+    dots = {"Test, and its input": TEST, "Leaf, and its hidden neuron": LEAF, "Class": CLASS}
+    lines = {"Connected": (TEST, "solid"), "Left out": (LINE, "dot"), "Branch, or output weight": (LINE, "solid")}
+    nowhere = [(np.nan, np.nan)]
+    traces = [_dots(name, nowhere, [""], colour).update(mode="markers") for name, colour in dots.items()]
+    traces += [_lines(name, [nowhere], *style) for name, style in lines.items()]
+    return [trace.update(showlegend=True) for trace in traces]
+
+
 def _places(tree: Tree) -> tuple[np.ndarray, np.ndarray]:
     """Each node's depth, and its row. Leaves and tests alternate, so that every label has a row to itself."""
     depth, row = np.zeros((2, len(tree.left)), int)
@@ -91,7 +123,9 @@ def _places(tree: Tree) -> tuple[np.ndarray, np.ndarray]:
 def _lines(name: str, paths: Iterable[Sequence[Point]], colour: str, dash: str = "solid") -> go.Scatter:
     points = [point for path in paths for point in (*path, (None, None))]
     line = {"color": colour, "width": 1, "dash": dash}
-    return go.Scatter(name=name, x=[x for x, _ in points], y=[y for _, y in points], mode="lines", line=line)
+    return go.Scatter(
+        name=name, x=[x for x, _ in points], y=[y for _, y in points], mode="lines", line=line, showlegend=False
+    )
 
 
 def _dots(name: str, points: Sequence[Point], labels: Sequence[str], colour: str, side: str = "right") -> go.Scatter:
@@ -102,7 +136,7 @@ def _dots(name: str, points: Sequence[Point], labels: Sequence[str], colour: str
         text=list(labels),
         mode="markers+text",
         textposition=f"middle {side}",
-        textfont={"color": CLASS},
-        marker={"color": colour, "size": 13, "line": {"color": "white", "width": 2}},
+        marker={"color": colour, "size": 13},
+        showlegend=False,
         cliponaxis=False,
     )

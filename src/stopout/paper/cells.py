@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from stopout.core.days import is_active
+from stopout.feature_groups import classwide, habits, items, weekly
 from stopout.feature_groups.learner_days import LearnerDays
 from stopout.feature_groups.matrix import feature_matrix
 from stopout.paper.labelled import Labelled
@@ -14,6 +15,9 @@ from stopout.paper.labelled import Labelled
 Inputs = Literal["paper", "sequence", "product", "days absent"]
 Label = Literal["next week", "short", "official"]
 """Absence in the whole of the next week, in what little of it the log holds, or by the data set's own label."""
+
+HISTORY_GROUPS = (weekly.THIS_WEEK, *habits.GROUPS, items.PROGRESS, classwide.CLASS, classwide.SCHEDULE)
+"""What dt-elm-plus and lightgbm read. Listed here, so that a group added to `predict` moves no published figure."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,8 @@ def cut_cells(labelled: Labelled, groups: Mapping[str, str], last_week: int) -> 
         return
     names = tuple(name for name, values in weeks.features.items() if values.any())
     paper = np.column_stack([weeks.features[name] for name in names]).astype(float)
-    product = feature_matrix(LearnerDays(labelled.snapshot, weeks.learner[chosen], weeks.last_day[chosen]))
+    days = LearnerDays(labelled.snapshot, weeks.learner[chosen], weeks.last_day[chosen])
+    product = feature_matrix(days, HISTORY_GROUPS)
     weeks_back = np.arange(weeks.week[chosen].max())[::-1]
     for number, week in np.unique(np.column_stack([course[chosen], weeks.week[chosen]]), axis=0).tolist():
         mine = np.flatnonzero((course[chosen] == number) & (weeks.week[chosen] == week))

@@ -36,6 +36,12 @@ SELECTED, FOREMOST = 12, ("discussion", "active_days", "effective_seconds")
 """How many features the paper's trees select, and those that it ranks highest."""
 
 REPRODUCED, NOT_REPRODUCED, NOT_TESTED = "reproduced", "not reproduced", "not tested"
+TOO_NOISY = "too noisy to tell"
+
+TIE_IN_SCORE = 0.02
+"""A tie needs an interval within two points of zero, since most of the leads that the paper states are larger."""
+TIE_IN_TIME = 0.1
+"""For training time, within this share of the faster one's: nobody would choose an algorithm for less."""
 
 
 @dataclass(frozen=True)
@@ -67,15 +73,20 @@ def judge_level(ours: Estimate, paper: float) -> Finding:
     return finding(NOT_REPRODUCED, "lower, within noise" if 100 * ours.high >= paper else "lower")
 
 
-def judge_lead(ours: Estimate, paper: float | None) -> Finding:
-    """Judge a claimed lead: reproduced where our interval lies above zero and reaches the paper's figure."""
+def judge_lead(ours: Estimate, paper: float | None, tie: float = TIE_IN_SCORE) -> Finding:
+    """Judge a claimed lead: reproduced where our interval lies above zero and reaches the paper's figure.
+
+    An interval that holds zero is a tie only if it rules out the paper's figure, and a gap of `tie` either way.
+    """
     finding = partial(Finding, "a lead" if paper is None else f"{paper:+.2f}", ours.points(signed=True))
     if np.isnan(ours.margin):
         return finding(NOT_TESTED, "" if np.isnan(ours.mean) else "no interval")
     reaches = paper is not None and 100 * ours.high >= paper
     if ours.low > 0:
         return finding(REPRODUCED) if paper is None or reaches else finding(NOT_REPRODUCED, "a smaller lead")
-    return finding(NOT_REPRODUCED, "reversed" if ours.high < 0 else "too noisy to tell" if reaches else "a tie")
+    if ours.high < 0:
+        return finding(NOT_REPRODUCED, "reversed")
+    return finding(NOT_REPRODUCED, TOO_NOISY if reaches or max(ours.high, -ours.low) > tie else "a tie")
 
 
 def check_claims(results: Results) -> Claims:
@@ -111,7 +122,7 @@ def _speed(results: Results, name: str, paper: str, fastest: bool) -> Finding:
     rival = (min if fastest else max)(rivals, key=seconds.__getitem__)
     ours = f"{1000 * seconds[name]:.1f} ms, and {rival} {1000 * seconds[rival]:.1f} ms"
     slower, faster = (rival, name) if fastest else (name, rival)
-    judged = judge_lead(results.lead([slower], [faster], "seconds"), None)
+    judged = judge_lead(results.lead([slower], [faster], "seconds"), None, TIE_IN_TIME * seconds[faster])
     return Finding(paper, ours, judged.verdict, judged.why)
 
 

@@ -1,7 +1,6 @@
 """The paper's figures, as the plain dicts that the page draws."""
 
 from collections.abc import Sequence
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -11,15 +10,15 @@ from stopout.estimators.classifiers import DTELMClassifier
 from stopout.estimators.drawing import draw_mapping
 from stopout.paper.cells import Cell
 from stopout.paper.intervals import Estimate
+from stopout.paper.marks import GREY, MARKS, TEAL
 from stopout.paper.results import Names, Results
 from stopout.report.page import Figure
 
 LEAVES_DRAWN = 7
 FEATURES_SHOWN = 15
-MARKERS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x")
 
 Series = dict[str, tuple[Results, Names]]
-"""The lines of a plot, by their names in its legend."""
+"""The lines of a plot, by their names in its key."""
 
 
 def _rows(count: int, x_axis: dict[str, Any]) -> dict[str, Any]:
@@ -30,7 +29,7 @@ def _rows(count: int, x_axis: dict[str, Any]) -> dict[str, Any]:
 
 def _weeks(weeks: Sequence[int], title: str) -> dict[str, Any]:
     x_axis = {"title": {"text": "Week"}, "dtick": 1 + len(weeks) // 12, "zeroline": False}
-    return {"height": 330, "xaxis": x_axis, "yaxis": {"title": {"text": title}}, "showlegend": True}
+    return {"height": 330, "xaxis": x_axis, "yaxis": {"title": {"text": title}}}
 
 
 def _in_points(estimates: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
@@ -41,54 +40,54 @@ def _in_points(estimates: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
 def leads(results: Results, reference: str, column: str, title: str) -> Figure:
     """Each algorithm's paired difference from `reference`, with its interval."""
     means, margins = _in_points([results.lead([name], [reference], column) for name in results.algorithms])
-    dots = {
-        "x": means,
-        "y": results.algorithms,
-        "mode": "markers",
-        "error_x": {"array": margins, "thickness": 1.5, "width": 3},
-        "hoverinfo": "x+y",
-    }
+    dots = [
+        {
+            "name": name,
+            "x": [mean],
+            "y": [name],
+            "mode": "markers",
+            "marker": _marker(name),
+            "error_x": {"array": [margin], "thickness": 1.5, "width": 3, "color": MARKS[name].colour},
+            "hoverinfo": "x+y",
+        }
+        for name, mean, margin in zip(results.algorithms, means, margins, strict=True)
+    ]
     axis = {"title": {"text": f"{title}: points above {reference}"}, "zerolinewidth": 2}
-    return {"data": [dots], "layout": _rows(len(means), axis)}
+    return {"data": dots, "layout": _rows(len(means), axis) | {"showlegend": False}}
 
 
 def by_week(series: Series, column: str, title: str) -> Figure:
-    """A line of weekly means for each of `series`."""
+    """A line of weekly means for each of `series`, with dt-elm's drawn last and so on top. The page gives the key."""
     lines = [
         {
             "name": name,
             "x": results.weeks,
             "y": _in_points(results.weekly(names, column))[0],
             "mode": "lines+markers",
-            "marker": {"symbol": marker, "size": 7},
+            "line": {"color": MARKS[name].colour, "dash": MARKS[name].dash, "width": 3 if name == "dt-elm" else 1.25},
+            "marker": _marker(name),
         }
-        for (name, (results, names)), marker in zip(series.items(), cycle(MARKERS))
+        for name, (results, names) in sorted(series.items(), key=lambda item: item[0] == "dt-elm")
     ]
     weeks = max((results.weeks for results, _ in series.values()), key=len)
-    return {"data": lines, "layout": _weeks(weeks, title) | {"hovermode": "x unified"}}
+    return {"data": lines, "layout": _weeks(weeks, title) | {"hovermode": "x unified", "showlegend": False}}
 
 
-def training_time(results: Results) -> Figure:
-    """Each algorithm's time for tuning and for its final fit."""
-    dots = [
-        {
-            "name": name,
-            "x": [round(1000 * results.mean([each], column).mean, 3) for each in results.algorithms],
-            "y": results.algorithms,
-            "mode": "markers",
-            "marker": {"size": 9},
-        }
-        for name, column in (("Final fit", "seconds"), ("Tuning", "tuning_seconds"))
-    ]
-    axis = {"type": "log", "dtick": 1, "title": {"text": "Processor milliseconds for one course and week"}}
-    return {"data": dots, "layout": _rows(len(results.algorithms), axis)}
+def _marker(name: str) -> dict[str, Any]:
+    return {"color": MARKS[name].colour, "symbol": MARKS[name].symbol, "size": 8}
 
 
 def importances(results: Results) -> Figure:
     """The features that gain most information in DT-ELM's trees."""
     shares = (100 * results.importances[:FEATURES_SHOWN]).round(1)
-    bars = {"type": "bar", "orientation": "h", "x": shares.tolist(), "y": shares.index.tolist()}
-    return {"data": [bars], "layout": _rows(len(shares), {"title": {"text": "Share of the information gained, %"}})}
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": shares.tolist(),
+        "y": shares.index.tolist(),
+        "marker": {"color": TEAL},
+    }
+    return {"data": [bars], "layout": _rows(len(shares), {"title": {"text": "Information gained, %"}})}
 
 
 def dropout(cells: Sequence[Cell], active_only: bool) -> Figure:
@@ -97,11 +96,11 @@ def dropout(cells: Sequence[Cell], active_only: bool) -> Figure:
     rates = pd.Series({(cell.course, cell.week): 100 * absent.mean() for cell, absent in counted if len(absent)})
     table = rates.unstack(0).sort_index() if len(rates) else pd.DataFrame()
     weeks = table.index.tolist()
-    faint = {"mode": "lines", "line": {"color": "#c4c3bd", "width": 1}, "showlegend": False}
+    faint = {"mode": "lines", "line": {"color": GREY, "width": 1}, "opacity": 0.4, "showlegend": False}
     lines = [{"name": course, "x": weeks, "y": table[course].round(1).tolist(), **faint} for course in table]
     mean = {"name": "Mean of the courses", "x": weeks, "y": table.mean(axis=1).round(1).tolist()}
-    strong = {"mode": "lines+markers", "line": {"color": "#17626e", "width": 3}}
-    return {"data": [*lines, mean | strong], "layout": _weeks(weeks, "Absent next week, %")}
+    strong = {"mode": "lines+markers", "line": {"color": GREY, "width": 4}, "marker": {"size": 9}}
+    return {"data": [*lines, mean | strong], "layout": _weeks(weeks, "Absent next week, %") | {"showlegend": True}}
 
 
 def mapping(cell: Cell) -> Figure:

@@ -8,8 +8,9 @@ from jinja2 import StrictUndefined, Template
 from stopout.engine.csv_tables import write_csv
 from stopout.paper import plots
 from stopout.paper.algorithms import ALGORITHMS
-from stopout.paper.claims import DT_ELM, TRADITIONAL
+from stopout.paper.claims import DT_ELM, TIE_IN_SCORE, TOO_NOISY, TRADITIONAL
 from stopout.paper.intervals import FEWEST_MEANS
+from stopout.paper.marks import LARGE, MARKS, SMALL, TRADITIONAL_MEAN
 from stopout.paper.plotly_assets import PLOTLY_ASSETS
 from stopout.paper.protocol import FOLDS, METRICS, TEST_SHARE, can_be_scored
 from stopout.paper.results import Results
@@ -18,6 +19,8 @@ from stopout.report.page import write_page
 
 TEMPLATES = Path(__file__).with_name("templates")
 TITLES = dict(zip(METRICS, ("Accuracy", "AUC", "F1"), strict=True))
+WEEKS_ACROSS = 7
+"""As many weeks as fit across a sheet of paper. Later ones go in another table."""
 
 
 def write_study(folder: Path, study: Study) -> None:
@@ -36,7 +39,8 @@ def _context(study: Study) -> dict[str, Any]:
     covered = results.where(label="next week")
     courses = table.assign(learners=table["train_learners"] + table["test_learners"]).groupby("course_id")
     by_size: plots.Series = {
-        f"{group.title()} courses": (results.where(group=group), DT_ELM) for group in ("large", "small")
+        LARGE: (results.where(group="large"), DT_ELM),
+        SMALL: (results.where(group="small"), DT_ELM),
     }
     return {
         "results": results,
@@ -56,6 +60,10 @@ def _context(study: Study) -> dict[str, Any]:
         "algorithms": ALGORITHMS,
         "titles": TITLES,
         "plots": plots,
+        "marks": MARKS,
+        "tie": TIE_IN_SCORE,
+        "too_noisy": TOO_NOISY,
+        "weeks_across": WEEKS_ACROSS,
         "folds": FOLDS,
         "test_share": TEST_SHARE,
     }
@@ -66,7 +74,7 @@ def _overall(results: Results) -> plots.Series:
     if len(results.algorithms) < len(ALGORITHMS):
         return _singly(results, *results.algorithms)
     one_each = _singly(results, "dt-elm", "lstm", "ga-elm", "dt-elm-plus", "days-absent")
-    return one_each | {"traditional (mean)": (results, TRADITIONAL)}
+    return one_each | {TRADITIONAL_MEAN: (results, TRADITIONAL)}
 
 
 def _singly(results: Results, *names: str) -> plots.Series:

@@ -59,6 +59,10 @@ class Results:
         by_week = dict(iter(self.values(names, column).groupby("week")))
         return [estimate(by_week[week]) for week in self.weeks]
 
+    def weekly_of_each(self, column: str) -> dict[str, list[Estimate]]:
+        """Each algorithm's mean for each of `weeks`."""
+        return {name: self.weekly([name], column) for name in self.algorithms}
+
     def lead(self, names: Names, over: Names, column: str) -> Estimate:
         """The paired difference between two sets of algorithms, trained and tested on the same learners."""
         return estimate(self.values(names, column) - self.values(over, column))

@@ -1,6 +1,5 @@
-// Draws Plotly figures as they come into view.
+// Draws Plotly figures as they come into view. The style sheet colours their text and grids.
 (() => {
-  const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
   const MARKUP_KEYS = new Set(["hovertemplate", "texttemplate"]);
   const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": "<br>" };
   const waiting = new Map();
@@ -17,18 +16,16 @@
     const axis = {
       automargin: true,
       fixedrange: true,
-      gridcolor: colour("line"),
-      zerolinecolor: colour("line-strong"),
+      exponentformat: "none",
       title: { standoff: 10 },
     };
     return {
-      colorway: ["accent", "amber", "muted", "red", "violet", "sky", "ink", "olive"].map(colour),
-      font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("muted") },
+      font: { family: getComputedStyle(document.body).fontFamily, size: 12 },
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
       margin: { t: 10, r: 16, b: 30, l: 40 },
       legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal" },
-      hoverlabel: { namelength: -1 },
+      hoverlabel: { namelength: -1, bgcolor: "white", font: { color: "black" } },
       xaxis: { ...axis, showgrid: false },
       yaxis: axis,
     };
