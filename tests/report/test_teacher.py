@@ -12,6 +12,7 @@ from stopout.commands import simulation
 from stopout.core.tables import stack
 
 MARKUP = "</script><img src=x onerror=alert(1)><!-- &amp; {{ 7 * 7 }}"
+TUTOR = MARKUP.replace(";", "")  # a semicolon would part two tutors
 NOTICE = f"See `handbook`. {MARKUP}"
 
 
@@ -195,7 +196,7 @@ def test_the_downloaded_next_steps_can_be_edited_and_passed_back(page, school, t
 
 
 def test_users_text_shows_as_typed_and_never_exports_as_a_formula(visit, tmp_path):
-    log, roster = write_school(tmp_path, {MARKUP: 20, "@SUM(1)": 20}, ("-1+1", MARKUP), lambda id: f'=2,"{id}{MARKUP}')
+    log, roster = write_school(tmp_path, {MARKUP: 20, "@SUM(1)": 20}, ("-1+1", TUTOR), lambda id: f'=2,"{id}{MARKUP}')
     steps = {"fading": f"+{MARKUP}"}
     stopout.predict(log, as_of=AS_OF, roster=roster, out=tmp_path, next_steps=steps, notice=NOTICE, split_by="tutor")
     page = visit(tmp_path / "report.html")
@@ -208,7 +209,7 @@ def test_users_text_shows_as_typed_and_never_exports_as_a_formula(visit, tmp_pat
         assert all(row["learner_id"].startswith("'=2,\"sim") for row in rows)
         assert not [cell for row in rows for cell in row.values() if cell.startswith(tuple("=+-@"))]
     titles = {visit(path).locator("h1").text_content() for path in (tmp_path / "reports").iterdir()}
-    assert titles == {f"Whom to contact this week: {tutor}" for tutor in ("-1+1", MARKUP)}
+    assert titles == {f"Whom to contact this week: {tutor}" for tutor in ("-1+1", TUTOR)}
 
 
 def test_a_first_week_is_ranked_without_risk_and_is_too_early_to_judge(visit, tmp_path):

@@ -99,5 +99,6 @@ def print_run(run: "Run", out: Path) -> None:
     if "alias" in table:
         print("That file still names them: its column alias is the key to the report.")
     if "report" in table:
-        print(f"Split the report into {len(set(table['report'])):,} in {printable(out / 'reports')}")
+        files = {file for cell in set(table["report"]) for file in cell.split("; ")}
+        print(f"Split the report into {len(files):,} in {printable(out / 'reports')}")
     print(f"Open {printable(out / 'report.html')} in a browser.")

@@ -6,7 +6,6 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from django.db import transaction
 
 from stopout.activity.history import open_history
@@ -20,8 +19,8 @@ from stopout.models.model_file import model_json
 from stopout.outreach.next_steps import read_next_steps
 from stopout.outreach.recipe import Recipe
 from stopout.outreach.run import Run, make_run
-from stopout.report.reports import Reports, plan_reports
-from stopout.report.splitting import FOLDER, SplitReport, earlier_reports, file_name
+from stopout.report.reports import plan_reports
+from stopout.report.splitting import earlier_reports
 from stopout.store.choosing import Policy
 from stopout.store.home import open_home
 from stopout.store.issuing import concealed, issue
@@ -65,31 +64,15 @@ def run(
                 with transaction.atomic():
                     # Asked for no day, the list is for now, so contacts since the export count too.
                     issued, choice = issue(made, policy, day or date.max)
-                    issued = replace(issued, about=issued.about | _plan(issued, split_by).columns)
+                    issued = replace(issued, about=issued.about | plan_reports(issued, split_by, False, ()).columns)
                 is_kept = True
                 if folder:
                     progress("Writing the results", None)
                     write_csv(folder / "at_risk.csv", issued.table)
                     (folder / "model.json").write_text(model_json(issued.models))
-                    _plan(concealed(issued, choice), split_by).write(folder, None, progress)
+                    plan_reports(concealed(issued, choice), split_by, False, ()).write(folder, None, progress)
         except StopoutError as error:
             if is_kept:
                 raise StopoutError(f"{error} The list is kept in the home: run again to get its files.") from error
             raise
     return issued
-
-
-def _plan(issued: Run, split_by: str | None) -> Reports:
-    """The reports. Split by tutor, a learner who has several is in the report of each."""
-    reports = plan_reports(issued, split_by, False, ())
-    if (split_by or "").strip().casefold() != "tutor":
-        return reports
-    rows: dict[str, list[np.ndarray]] = {}
-    for each in reports.splits:
-        for name in (issued.about["tutor"][each.rows[0]] or "").split("; "):
-            rows.setdefault(name, []).append(each.rows)
-    splits = [
-        SplitReport(name or "No tutor", f"{FOLDER}/{file_name(name)}", np.sort(np.concatenate(parts)))
-        for name, parts in rows.items()
-    ]
-    return replace(reports, splits=splits)

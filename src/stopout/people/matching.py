@@ -12,10 +12,11 @@ from itertools import repeat
 
 import numpy as np
 
-from stopout.core.tables import coded
+from stopout.core.tables import Table, coded
 from stopout.people.courses import find_courses
 from stopout.people.ids import id_key, name_key, names_agree
 from stopout.people.roster import Roster
+from stopout.people.tutors import SEPARATOR, merge_spellings
 
 ABSENT = -1
 AMBIGUOUS = -2
@@ -231,6 +232,17 @@ class Matcher:
         table, today = self.table, np.datetime64(day, "D")
         order = np.lexsort((table.withdrawn <= today, ~table.staff, table.enrolled > today))
         return order[np.unique(self.entry[order], return_index=True)[1]]
+
+    def columns_on(self, day: int) -> Table:
+        """The table's columns, in which each entry's row names the tutors of all its rows that stand on `day`."""
+        table, today = self.table, np.datetime64(day, "D")
+        if "tutor" not in table.columns:
+            return table.columns
+        tutors, chosen = table.columns["tutor"].copy(), self.rows_on(day)[self.entry]
+        standing = ~((table.withdrawn <= today) | (table.enrolled > today))
+        for row in np.flatnonzero(standing & (tutors != tutors[chosen])).tolist():
+            tutors[chosen[row]] = SEPARATOR.join(filter(None, (tutors[chosen[row]], tutors[row])))
+        return table.columns | {"tutor": merge_spellings(tutors)}
 
     def unclaimed(self, match: Match) -> np.ndarray:
         """For each entry, whether it is certain that nobody in the log is that person."""

@@ -148,7 +148,7 @@ class Roll:
         return self._cells(np.append(self.rows, ABSENT)[self.census.find(course_ids, learner_ids)])
 
     def _cells(self, rows: np.ndarray) -> Table:
-        columns = self.register.matcher.table.columns if self.register.matcher else {}
+        columns = self.register.matcher.columns_on(self.day) if self.register.matcher else {}
         return {name: np.append(cells, np.array([None]))[rows] for name, cells in columns.items()}
 
     def never_came(self, courses: Iterable[str]) -> Table:

@@ -29,9 +29,10 @@ class Reports:
         """What at_risk.csv gains as the key to the reports: each learner's `alias`, and their split `report`."""
         columns = {} if self.aliases is None else {"alias": self.aliases}
         if self.splits:
-            columns["report"] = np.empty(len(self.run.learners["course"]), object)
+            columns["report"] = np.full(len(self.run.learners["course"]), "", object)
         for each in self.splits:
-            columns["report"][each.rows] = each.file
+            earlier = columns["report"][each.rows]
+            columns["report"][each.rows] = np.where(earlier == "", each.file, earlier + f"; {each.file}")
         return columns
 
     def write(self, folder: Path, notice: str | None = None, progress: Progress = silent) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from stopout.core.errors import StopoutError
 from stopout.core.tables import Table, coded
+from stopout.people.tutors import SEPARATOR
 from stopout.sources.files.preview import plain
 
 FOLDER = "reports"
@@ -34,7 +35,7 @@ class SplitReport:
 def split(columns: Table, wanted: str, anonymize: bool) -> list[SplitReport]:
     """A report for each value of the column `wanted`, which is `course_id` or one of the roster's.
 
-    With `anonymize`, all but those of courses go by a number.
+    A learner with several tutors is in the report of each. With `anonymize`, all but those of courses go by a number.
     """
     spellings = {"course": "course_id"} | {plain(name): name for name in columns}
     column = wanted if wanted in columns else spellings.get(plain(wanted))
@@ -45,6 +46,12 @@ def split(columns: Table, wanted: str, anonymize: bool) -> list[SplitReport]:
         )
     values, codes = coded(np.where(columns[column].astype(bool), columns[column], ""))
     members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    if column == "tutor":
+        shares: dict[str, list[np.ndarray]] = {}
+        for value, rows in zip(values, members, strict=True):
+            for tutor in value.split(SEPARATOR):
+                shares.setdefault(tutor, []).append(rows)
+        values, members = list(shares), [np.sort(np.concatenate(parts)) for parts in shares.values()]
     if anonymize and column != "course_id":
         values = [value and f"{column} {number}" for number, value in enumerate(values, 1)]
     return [

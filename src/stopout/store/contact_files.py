@@ -16,6 +16,7 @@ from stopout.engine.formulas import is_formula
 from stopout.engine.workspace import Workspace
 from stopout.people.checks import quoted
 from stopout.people.ids import id_key, name_key
+from stopout.people.tutors import tutor_key
 from stopout.sources import Log, explaining_failures
 from stopout.sources.files.preview import Preview
 from stopout.sources.tables import headings
@@ -23,7 +24,6 @@ from stopout.sources.tables.companions import open_table, records
 from stopout.sources.tables.rosters import IDS
 from stopout.sources.times.cells import read_days
 from stopout.store.models import Contact, Learner, School
-from stopout.store.tutors import tutor_key
 
 COLUMNS = {
     "course_id": headings.COURSE,

@@ -9,9 +9,10 @@ from django.db import connection, models
 
 from stopout.core.tables import Table, stack
 from stopout.people.register import Roll
+from stopout.people.search import search_text
+from stopout.people.tutors import tutor_names
 from stopout.store.models import Learner
-from stopout.store.reading import search_text
-from stopout.store.tutors import tutor_named, tutor_names
+from stopout.store.tutors import tutor_named
 
 _DESCRIBED = ("name", "email", "group")
 Tutoring = Learner.tutors.through

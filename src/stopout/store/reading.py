@@ -1,6 +1,5 @@
 """Reading kept lists. Each query follows an index, so that its time does not grow with the home."""
 
-import unicodedata
 from datetime import date
 from typing import Any
 
@@ -74,13 +73,3 @@ def cells(entry: Entry, *, for_tutor: bool) -> dict[str, Any]:
         if entry.issued.concealing:
             row |= dict.fromkeys(RANKS if entry.flagged else RANKS + JUDGEMENTS)
     return row
-
-
-def search_text(text: str) -> str:
-    """Text without case or accents, for looking in `Learner.search`.
-
-    >>> search_text("Ñandú")
-    'nandu'
-    """
-    letters = text if text.isascii() else unicodedata.normalize("NFKD", text)
-    return "".join(letter for letter in letters if not unicodedata.combining(letter)).casefold()

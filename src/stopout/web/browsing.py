@@ -10,8 +10,9 @@ from django.core.exceptions import BadRequest
 from django.db.models import Case, F, Max, Q, QuerySet, TextField, When, prefetch_related_objects
 from django.db.models.functions import Length, Substr
 
+from stopout.people.search import search_text
 from stopout.store.models import Contact, Entry, IssuedList, Tutor
-from stopout.store.reading import KINDS, search_text
+from stopout.store.reading import KINDS
 from stopout.store.totals import VIEWS, count_views
 from stopout.targets.dropout import DROPOUT
 from stopout.web.access import Viewer

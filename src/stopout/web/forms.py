@@ -9,9 +9,10 @@ from markupsafe import Markup
 
 from stopout.commands.inspect import Inspection
 from stopout.core.words import OPTION
+from stopout.people.search import search_text
 from stopout.sources.platforms import PLATFORMS
 from stopout.store.models import Role
-from stopout.store.reading import latest_list, search_text
+from stopout.store.reading import latest_list
 from stopout.web.uploads import LIMIT_BYTES
 
 LIMIT = f"{LIMIT_BYTES // 10**9} GB"
