@@ -39,6 +39,7 @@ def write_school(folder, courses, tutors=("Tutor A", "Tutor B"), spell=str):
         "tutor": [tutors[place % len(tutors)] for place in range(len(pairs))],
         "group": [f"Set {place % 3}" for place in range(len(pairs))],
         "phone": [f"tel-{each[4:]}" for _, each in pairs],
+        "disability": ["confidential"] * len(pairs),
     }
     return write_rows(folder / "private-log.csv", events), write_rows(folder / "roster.csv", roster)
 

@@ -28,9 +28,9 @@ def test_each_part_holds_its_own_learners_and_no_others(run, tmp_path, asked, co
     for value, path in files.items():
         text = all_text(path)
         for row in rows:
-            assert {row[name] in text for name in ("learner_id", "name", "email")} == {row[column] == value}
+            assert {row[name] in text for name in ("learner_id", "name", "email", "phone")} == {row[column] == value}
         assert [other for other in files if other and other != value and other in text] == []
-        assert "private-log" not in text and "tel-0" not in text
+        assert "private-log" not in text and "confidential" not in text
         assert path.stat().st_mode & 0o777 == 0o600
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from stopout.core.tables import Table, coded
 
-ALL_DIFFERENT = ("learner_id", "name", "email")
+ALL_DIFFERENT = ("learner_id", "name", "email", "phone")
 """Listing the distinct values of these would save nothing."""
 
 

@@ -1,5 +1,6 @@
 """What the teacher's page holds of a run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +11,35 @@ from stopout.outreach.columns import AT_RISK
 from stopout.outreach.learner_kinds import RECENTLY_LAPSED_DAYS
 from stopout.outreach.run import Run
 from stopout.outreach.shortlist import open_to_contact
+from stopout.sources.files.preview import plain
 
-SHOWN_FROM_ROSTER = ("name", "email", "tutor", "group")
+SHOWN_FROM_ROSTER = ("name", "email", "phone", "tutor", "group")
 """A roster's other columns may be sensitive, and a page gets passed around, so they stay in at_risk.csv."""
+PHONE_HEADINGS = [
+    "phone",
+    "phonenumber",
+    "mobile",
+    "mobilephone",
+    "mobilenumber",
+    "cellphone",
+    "telephone",
+    "telephonenumber",
+    "tel",
+    "phone1",
+    "phone2",
+    "telefono",
+    "telefon",
+    "telefone",
+]
+
+
+def phone_heading(headings: Iterable[str]) -> str | None:
+    """Which of a roster's columns has the learner's own phone number.
+
+    >>> phone_heading(["Parent's phone", "Mobile phone"])
+    'Mobile phone'
+    """
+    return next((heading for heading in headings if plain(heading) in PHONE_HEADINGS), None)
 
 
 @dataclass(frozen=True)
@@ -55,6 +82,8 @@ def summarise(run: Run, course_ids: np.ndarray, aliases: np.ndarray | None) -> S
     learners["recently_lapsed"] = lapsed & (run.learners["days_missed"] < RECENTLY_LAPSED_DAYS)
     if aliases is None:
         learners |= {name: run.about[name] for name in SHOWN_FROM_ROSTER if name in run.about}
+        if phone := phone_heading(run.about):
+            learners["phone"] = run.about[phone]
     else:
         learners["learner_id"] = aliases
     weeks = dict(run.weeks)

@@ -18,6 +18,7 @@ from stopout.outreach.learner_view import MOST_ITEMS
 from stopout.outreach.notes import alarms, notes_on_calendar
 from stopout.outreach.run import Run
 from stopout.outreach.shortlist import HIGH_RISK, LARGEST_CAP, LEAST_RISK
+from stopout.people.search import PLAIN_LETTERS
 from stopout.report.packing import pack
 from stopout.report.page import CHART_ASSETS, HERE, render_page, write_page
 from stopout.report.summary import SHOWN_FROM_ROSTER, Summary
@@ -27,7 +28,7 @@ TEMPLATE = HERE / "templates/teacher.html"
 STYLES = ("controls", "teacher", "dialogs")
 SHARED_SCRIPTS = (
     *("dates", "address", "download", "dialogs", "pager", "views", "controls", "choice", "row", "list"),
-    *("overview", "trends", "record", "learner", "templates", "mail", "writing", "teacher"),
+    *("headline", "overview", "trends", "record", "learner", "templates", "mail", "writing", "teacher"),
 )
 FILE_SCRIPTS = ("backends/unpack", "backends/queries", "backends/file")
 APP_SCRIPTS = ("backends/app", "follow_up")
@@ -108,6 +109,7 @@ def write_report(
         "workKeptFor": kept_for,
         "columns": {name: learners[name].dtype.kind for name in EXPORTED if name in learners},
         "statuses": STATUSES,
+        "plainLetters": PLAIN_LETTERS,
         "results": record.results,
         "tables": {name: pack(table) for name, table in tables.items()},
     }

@@ -7,13 +7,14 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import BadRequest
-from django.db.models import Case, F, Max, Q, QuerySet, TextField, When, prefetch_related_objects
-from django.db.models.functions import Length, Substr
+from django.db.models import Case, Count, F, Max, Q, QuerySet, Sum, TextField, Value, When, prefetch_related_objects
+from django.db.models.functions import Length, Replace, Substr
 
 from stopout.people.search import search_text
+from stopout.report.summary import phone_heading
 from stopout.store.models import Contact, Entry, IssuedList, Tutor
 from stopout.store.reading import KINDS
-from stopout.store.totals import VIEWS, count_views
+from stopout.store.totals import BY_COURSE, NEW, VIEWS, count_views
 from stopout.targets.dropout import DROPOUT
 from stopout.web.access import Viewer
 
@@ -24,7 +25,7 @@ NO_WEEKS = {"recent_weeks": [], "weeks_shown": 0}
 """An earlier list keeps words and weeks only for those whom it put forward."""
 SORTED_NAME = Case(
     When(learner__name="", then="learner__search"),
-    default=Substr("learner__search", Length("learner__learner_id") + 2),
+    default=Substr("learner__search", Length(Replace("learner__learner_id", Value("'"))) + 2),
     output_field=TextField(),
 )
 """The name, or else the id, without case or accents: the search text has the id, a separator, and then the name."""
@@ -47,17 +48,18 @@ class ListView:
     viewer: Viewer
 
     def page(self, query: Mapping[str, str]) -> dict[str, Any]:
-        """The rows that a query asks for, with how many each view has under its filters."""
+        """The rows that a query asks for, with how many each view has under its filters, and each course too."""
         span = checked(
             query,
             start=forms.IntegerField(min_value=0, max_value=2**31, required=False),
             count=forms.IntegerField(min_value=1, max_value=MOST_ROWS, required=False),
         )
-        start, filters = span["start"] or 0, _filters(query)
+        start, filters = span["start"] or 0, _filters(query) + _narrowings(query)
         rows = self.rows(self.chosen(query)[start : start + (span["count"] or MOST_ROWS)])
         everyone = self.viewer.entries(self.issued)
         counts = count_views(everyone.filter(*filters)) if filters else self.viewer.totals(self.issued)["views"]
-        return {"total": counts[query.get("view") or "flagged"], "counts": counts, "rows": rows}
+        courses = self._course_counts(everyone.filter(*_filters(query))) if _filters(query) else None
+        return {"total": counts[query.get("view") or "flagged"], "counts": counts, "rows": rows, "courses": courses}
 
     def chosen(self, query: Mapping[str, str]) -> QuerySet[Entry]:
         """All the entries that a query asks for, in its order."""
@@ -65,7 +67,8 @@ class ListView:
         orders = self._orders()
         if view not in VIEWS or sort not in orders:
             raise BadRequest("There is no such view or order.")
-        entries = self.viewer.entries(self.issued, flagged=view == "flagged").filter(VIEWS[view], *_filters(query))
+        entries = self.viewer.entries(self.issued, flagged=view == "flagged").filter(VIEWS[view])
+        entries = entries.filter(*_filters(query), *_narrowings(query))
         if sort == "risk" and (view == "flagged" or not self.viewer.sees_risks(self.issued)):
             return entries.reverse() if query.get("way") == "-1" else entries  # the list's own order
         keys = [(F(key.lstrip("-")), key.startswith("-") != (query.get("way") == "-1")) for key in orders[sort]]
@@ -90,6 +93,7 @@ class ListView:
             | {name: getattr(learner, name) for name in ("course_id", "learner_id", "name", "email", "group")}
             | {
                 "tutor": "; ".join(tutor.name for tutor in learner.tutors.all()),
+                "phone": learner.about.get(phone_heading(learner.about), ""),
                 "last_contacted": last_contacted.get(learner.pk),
                 "snoozed_until": learner.snoozed_until,
                 "excused": learner.excused,
@@ -105,16 +109,35 @@ class ListView:
         choices = json.dumps({"filters": filters, "tutors": tutors})
         return f"{choices[:-1]},{self.viewer.overview_json(self.issued)[1:]}"  # two objects as one
 
+    def _course_counts(self, entries: QuerySet[Entry]) -> list[dict[str, Any]]:
+        """The table of courses for some entries. A sum of a few risks could give away one that is concealed."""
+        rules = BY_COURSE | {"eligible": Q(reachable=True) if self.issued.target == DROPOUT.name else VIEWS["active"]}
+        counted = (
+            entries.order_by("learner__course_id")
+            .values_list("learner__course_id")
+            .annotate(
+                **{f"count_{name}": Count("pk", filter=rule) for name, rule in rules.items()},
+                expected=Sum("risk", filter=VIEWS["active"], default=0),
+            )
+        )
+        courses = [dict(zip(("course_id", *rules, "expected"), row, strict=True)) for row in counted]
+        return courses if self.viewer.sees_risks(self.issued) else [each | {"expected": None} for each in courses]
+
     def _orders(self) -> dict[str, tuple[str, ...]]:
         by_dropout = self.issued.target == DROPOUT.name
         risk = ("-reachable", "-dropout_risk", "dropout_rank") if by_dropout else ("status", "-risk", "rank")
         return {"risk": risk, "seen": ("days_absent",), "name": ("shown_name",)}
 
 
+def _narrowings(query: Mapping[str, str]) -> list[Q]:
+    """The search and "New only", which leave the counts of the courses as they are."""
+    text = checked(query, q=forms.CharField(max_length=200, required=False))["q"]
+    return [Q(learner__search__contains=word) for word in search_text(text).split()] + [NEW] * ("new" in query)
+
+
 def _filters(query: Mapping[str, str]) -> list[Q]:
     """A filter that is absent is off, and an empty one asks for those who have none."""
-    text = checked(query, q=forms.CharField(max_length=200, required=False))["q"]
-    filters = [Q(learner__search__contains=word) for word in search_text(text).split()]
+    filters = []
     if query.get("course"):
         filters.append(Q(learner__course_id=query["course"]))
     if "group" in query:

@@ -1,5 +1,9 @@
 // The page's state lives after the # of its address, so a list can be reloaded and bookmarked, and Back closes a learner.
 const FILTERS = ["course", "tutor", "group", "kind"];
+// These narrow only the list. The headline and the table of courses follow FILTERS.
+const NARROWINGS = ["new", "q"];
+
+const without = (fields) => Object.fromEntries(fields.map((field) => [field, undefined]));
 
 const address = {
   read: () => Object.fromEntries(new URLSearchParams(location.hash.slice(1))),

@@ -1,5 +1,5 @@
 // The list's views, search, filters and sorting. Each passes `go` a change to the address.
-// Returns a function that makes them show a query, with the size of each view.
+// Returns a function that makes them show a query, with the size of each view. That gives the query's parts in words.
 function listControls(data, views, overview, go) {
   const [search, headings] = [find("#search"), [...document.querySelectorAll("#list th[data-sort]")]];
   const opening = (view) => ({ view, sort: undefined, way: undefined });
@@ -28,6 +28,13 @@ function listControls(data, views, overview, go) {
     menu("kind", "All kinds", overview.filters.kind, (kind) => data.kinds[kind]?.label ?? kind),
   ];
   find("#filters").append(...menus.map(({ select }) => select));
+
+  find("#only-new").onclick = () => go({ new: "new" in address.read() ? undefined : 1 });
+  find("#clear").onclick = () => {
+    search.focus();
+    go({ ...without([...FILTERS, ...NARROWINGS]), ...(viewBeforeSearch && opening(viewBeforeSearch)) });
+    viewBeforeSearch = null;
+  };
 
   // Someone who types a name wants that person, whichever view they are in.
   search.oninput = () => {
@@ -58,7 +65,11 @@ function listControls(data, views, overview, go) {
       select.selectedIndex = filter in query && !values.includes(query[filter]) ? -1 : values.indexOf(query[filter]) + 1;
       select.hidden = values.length < 2 && !(filter in query);
     }
-    const chosen = menus.filter(({ filter }) => filter in query).map(({ filter, labelOf }) => labelOf(query[filter]));
-    find("#list-title").textContent = [views[query.view].label, ...chosen, query.q].filter(Boolean).join(" · ");
+    find("#only-new").ariaPressed = "new" in query;
+    find("#clear").hidden = !query.q && ![...FILTERS, "new"].some((filter) => filter in query);
+    const chosen = menus.filter(({ filter }) => filter in query).map(({ filter, labelOf }) => [filter, labelOf(query[filter])]);
+    const words = { view: views[query.view].label, ...Object.fromEntries(chosen), new: "new" in query && "New", q: query.q.trim() };
+    find("#list-title").textContent = Object.values(words).filter(Boolean).join(" · ");
+    return words;
   };
 }

@@ -1,3 +1,15 @@
+// A file's name from some words, each cut so that all fit within what file systems allow.
+function csvName(words) {
+  const plain = (text) => [...text.toLowerCase().replace(/[^\p{L}\p{M}\p{N}]+/gu, " ").trim()].slice(0, 40).join("");
+  return `${["stopout", ...words.filter(Boolean).map(plain)].join(" ").trim().replace(/ +/g, "-")}.csv`;
+}
+
+function download(name, blob) {
+  const href = URL.createObjectURL(blob);
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 // Saves rows as CSV, under the same rules as at_risk.csv: no cell may run as a spreadsheet's formula.
 function downloadCsv(name, rows, formulaStart) {
   const formula = new RegExp(`^${formulaStart}`);
@@ -7,7 +19,5 @@ function downloadCsv(name, rows, formulaStart) {
     return /[",;\p{C}]/u.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   }
   const lines = rows.map((row) => `${row.map(cell).join(",")}\r\n`);
-  const address = URL.createObjectURL(new Blob(["\ufeff", lines.join("")], { type: "text/csv" }));
-  make("a", { href: address, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(address), 60_000);
+  download(name, new Blob(["\ufeff", lines.join("")], { type: "text/csv" }));
 }

@@ -1,15 +1,17 @@
 // The list of learners: the page of it that the address asks for, its export and its printing.
-function learnerList(data, backend, overview, actions, onCourse) {
-  const [PAGE, MOST_PRINTED] = [25, 2000];
-  const views = listViews(data);
+function learnerList(data, backend, overview, actions, onCourse, onCounts) {
+  const PAGE = 25;
+  const MOST_PRINTED = 10_000; // some 700 sheets. A browser would hang on a whole MOOC.
+  const [views, showHeadline] = [listViews(data), headline(data)];
   const showControls = listControls(data, views, overview, go);
-  const choice = learnerChoice(actions, (most) => wholeList(backend, addressedQuery(views), most));
+  const choice = learnerChoice(actions, async (most) => (await backend.learners(shown.query, 0, most)).rows);
   const showPager = pager(find("#learners"), PAGE, async (start) => {
     address.change({ start });
     await refresh();
+    find("#list tbody a")?.focus({ preventScroll: true });
     find("#learners").scrollIntoView();
   });
-  let [asked, shown, printing] = [0, null, false];
+  let [asked, shown] = [0, null];
 
   function go(changes) {
     address.change({ ...changes, start: undefined });
@@ -24,16 +26,18 @@ function learnerList(data, backend, overview, actions, onCourse) {
     if (start && !page.rows.length) return go({});
     if (JSON.stringify(query) !== JSON.stringify(shown?.query)) choice.clear();
     if (!shown || query.course !== shown.query.course) onCourse(query.course ?? null);
-    shown = { query, start, ...page };
-    showControls(query, page.counts);
-    const narrowed = query.q.trim() || FILTERS.some((filter) => filter !== "course" && filter in query);
+    const words = showControls(query, page.counts);
+    shown = { query, start, words, ...page };
+    showHeadline(page.courses, query, [words.tutor, words.group, words.kind].filter(Boolean));
+    onCounts(page.courses, query.course);
+    const narrowed = words.q || words.new || FILTERS.some((filter) => filter !== "course" && filter in query);
     const { note, nobody = "Nobody, this week." } = views[query.view];
     find("#view-note").replaceChildren(make("span", {}, note));
     find("#nobody").textContent = narrowed ? "Nobody here matches." : nobody;
     find("#nobody").hidden = page.total > 0;
     find("#list").hidden = find("#choice").hidden = find("#export").disabled = find("#print").disabled = !page.total;
     draw(page.rows, start);
-    await pointToTheFading(shown);
+    await Promise.all([pointToTheFading(shown), pointToHiddenMatches(shown)]);
   }
 
   function draw(rows, start) {
@@ -58,25 +62,39 @@ function learnerList(data, backend, overview, actions, onCourse) {
     find("#view-note").append(" Most of these looked only once. ", button);
   }
 
-  async function drawForPaper() {
-    printing = true;
-    const rows = await wholeList(backend, shown.query, MOST_PRINTED);
-    if (printing) draw(rows, 0);
+  async function pointToHiddenMatches(page) {
+    if (!page.words.q) return;
+    const { view, q, sort, way, ...filters } = page.query;
+    if (view === "everyone" && !Object.keys(filters).length) return;
+    const { total } = await backend.learners({ view: "everyone", q, sort, way }, 0, 1);
+    if (total <= page.total || page !== shown) return;
+    const onclick = () => {
+      find("#search").focus();
+      go({ ...without(Object.keys(filters)), view: "everyone" });
+    };
+    const hidden = `The filters hide ${counted(total - page.total, "matching learner")}. `;
+    const button = make("button", { className: "link screen-only", onclick }, "Show every match");
+    find(page.total ? "#view-note" : "#nobody").replaceChildren(hidden, button);
   }
-  // A browser's own Print does not wait for a server, so the button and the keys fetch the list first.
-  const printList = () => drawForPaper().then(print);
-  find("#print").onclick = printList;
-  addEventListener("keydown", (event) => {
-    if (event.key !== "p" || !(event.ctrlKey || event.metaKey) || find("dialog[open]")) return;
-    event.preventDefault();
-    printList();
+
+  // If the paper cannot have every row, it says so above the first.
+  addEventListener("beforeprint", () => {
+    if (!shown || find("#learner[open]")) return;
+    let { rows, start } = shown;
+    try {
+      if (rows.length < shown.total) [rows, start] = [wholeList(backend, shown.query, MOST_PRINTED), 0];
+    } finally {
+      draw(rows, start);
+      const textContent = `Only ${whole(rows.length)} of these ${whole(shown.total)} learners are printed. Export CSV gives them all.`;
+      Object.assign(find("#cut-short"), { textContent, hidden: rows.length >= shown.total });
+    }
   });
-  addEventListener("beforeprint", () => printing || drawForPaper());
   addEventListener("afterprint", () => {
-    printing = false;
-    draw(shown.rows, shown.start);
+    find("#cut-short").hidden = true;
+    if (shown) draw(shown.rows, shown.start);
   });
-  find("#export").onclick = () => backend.exportList(addressedQuery(views));
+  find("#print").onclick = () => print();
+  find("#export").onclick = () => backend.exportList(shown.query, csvName([data.asOf, ...Object.values(shown.words)]));
 
   return { refresh, go };
 }

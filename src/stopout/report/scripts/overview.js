@@ -1,16 +1,16 @@
-// The table of courses, in which choosing one narrows the whole page to it. Returns a function that marks the chosen.
-function courseOverview({ courses, weeks }, onChoice) {
-  if (courses.length < 2) return () => {};
-  const trends = new Map(courses.map(({ course_id }) => [course_id, []]));
+// The table of courses, in which choosing one narrows the whole page to it.
+// Returns a function that shows the counts under the filters, or with none those of the whole list.
+function courseOverview({ courses: all, weeks }, onChoice) {
+  if (all.length < 2) return () => {};
+  const trends = new Map(all.map(({ course_id }) => [course_id, []]));
   for (const week of weeks) trends.get(week.course_id)?.push(week.active);
-  courses.sort((a, b) => b.flagged - a.flagged || b.expected - a.expected);
 
-  let [chosen, first] = [null, 0];
+  let [courses, chosen, first] = [[], undefined, 0];
   function rowOf({ course_id: name, flagged, fresh, active, expected, lapsed, back }) {
     const onclick = () => onChoice(name === chosen ? undefined : name);
-    const button = make("button", { className: "link", value: name, ariaPressed: name === chosen, onclick }, name);
+    const button = make("button", { className: "link", id: `course ${name}`, ariaPressed: name === chosen, onclick }, name);
     const recent = trends.get(name).slice(-8);
-    const picture = bars(recent, Math.max(...recent), `Active in each week, oldest first: ${recent.join(", ")}`);
+    const picture = bars(recent, Math.max(...recent), `Active in the whole course each week, oldest first: ${recent.join(", ")}`);
     const more = [Number.isFinite(expected) ? whole(expected) : "–", whole(lapsed), whole(back), picture];
     const row = numberRow(button, styled("b", "", whole(flagged)), whole(fresh), whole(active));
     row.append(...more.map((content) => styled("td", "number wide-only", content)));
@@ -18,21 +18,22 @@ function courseOverview({ courses, weeks }, onChoice) {
   }
 
   // Few at a time, so that the first screen still shows whom to contact.
-  const [size, printed] = [innerWidth < 600 ? 3 : 4, 100];
+  const size = innerWidth < 600 ? 3 : 4;
   const showPager = pager(find("#overview"), size, (start) => draw((first = start), size));
   function draw(start, count) {
     const shown = courses.slice(start, start + count);
-    find("#overview tbody").replaceChildren(...shown.map(rowOf));
+    keepingFocus(() => find("#overview tbody").replaceChildren(...shown.map(rowOf)));
     showPager(start, shown.length, courses.length);
   }
-  addEventListener("beforeprint", () => draw(courses.length <= printed ? 0 : first, printed));
+  addEventListener("beforeprint", () => draw(0, courses.length));
   addEventListener("afterprint", () => draw(first, size));
-  draw(first, size);
-  find("#overview").hidden = false;
 
-  return (course) => {
-    chosen = course;
-    for (const button of document.querySelectorAll("#overview .link")) button.ariaPressed = button.value === course;
+  return (filtered, course) => {
+    const counts = (filtered ?? all).toSorted((a, b) => b.flagged - a.flagged || b.expected - a.expected);
+    if (counts.length !== courses.length) first = 0;
+    [courses, chosen] = [counts, course];
+    find("#overview").hidden = !courses.length;
+    draw(first, size);
   };
 }
 

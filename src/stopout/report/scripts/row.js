@@ -58,8 +58,8 @@ function learnerRow(data, row, checkbox, { showCourse, markFlagged }) {
       " ",
       ...tagsOf(row, markFlagged),
       quietLine(showCourse && row.course_id),
-      quietLine([id !== nameOf(row) && id !== email && id, row.tutor, row.group].filter(Boolean).join(" · ")),
-      quietLine(email),
+      quietLine([id !== nameOf(row) && id !== email && !mailAddresses(row).includes(id) && id, row.tutor, row.group].filter(Boolean).join(" · ")),
+      ...contactLines(row).map(quietLine),
     );
   }
 

@@ -7,7 +7,6 @@
   function showCourse(course) {
     const name = data.courses.length === 1 ? data.courses[0] : (course ?? "all courses");
     for (const scope of document.querySelectorAll(".scope")) scope.textContent = `everyone in ${name}`;
-    markCourse(course);
     showTrends(overview.weeks, course);
     showRecord(overview.results, overview.record, course);
   }
@@ -15,8 +14,8 @@
   const refresh = () => Promise.all([list.refresh(), showLearner()]);
   const kept = backend.write && followUp(backend, overview, refresh);
   const actions = { Write: writing(data, backend, kept?.recordContact), ...kept?.actions };
-  const list = learnerList(data, backend, overview, actions, showCourse);
-  const markCourse = courseOverview(overview, (course) => list.go({ course }));
+  const showCounts = courseOverview(overview, (course) => list.go({ course }));
+  const list = learnerList(data, backend, overview, actions, showCourse, showCounts);
   const showLearner = learnerView(data, backend, overview, actions, kept?.contactItem);
 
   if (!kept) {

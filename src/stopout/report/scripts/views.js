@@ -21,15 +21,15 @@ function addressedQuery(views) {
   const fields = address.read();
   const view = Object.hasOwn(views, fields.view) ? fields.view : "flagged";
   const sort = ["risk", "seen", "name"].includes(fields.sort) ? fields.sort : (views[view].sort ?? "risk");
-  const filters = FILTERS.filter((name) => name in fields).map((name) => [name, fields[name]]);
+  const filters = [...FILTERS, "new"].filter((name) => name in fields).map((name) => [name, fields[name]]);
   return { view, q: fields.q ?? "", sort, way: fields.way === "-1" ? -1 : 1, ...Object.fromEntries(filters) };
 }
 
 // The first `most` learners of a list, in requests of a size that the server takes.
-async function wholeList(backend, query, most) {
+function wholeList(backend, query, most) {
   const [rows, step] = [[], 500];
   for (let start = 0, total = 1; start < Math.min(total, most); start += step) {
-    const page = await backend.learners(query, start, step);
+    const page = backend.learnersAtOnce(query, start, step);
     rows.push(...page.rows);
     total = page.total;
   }

@@ -11,7 +11,7 @@ function writing(data, backend, recordContact) {
   let rows, drafts, draft, edited, written, wanted;
 
   const templateOf = (name) => edited[name] ?? TEMPLATES[name];
-  const addresses = () => [...new Set(draft.rows.map(mailAddress).filter(Boolean))];
+  const addresses = () => [...new Set(draft.rows.flatMap(mailAddresses))];
   function fromTemplate(start, name) {
     const template = templateOf(name);
     const text = { subject: filled(template.subject, start.fields), body: filled(template.body, start.fields) };
@@ -39,7 +39,7 @@ function writing(data, backend, recordContact) {
     [kind.value, subject.value, body.value] = [draft.kind, draft.subject, draft.body];
     const [first, { length }] = [draft.rows[0], addresses()];
     const to = draft.blind ? `Bcc: ${length} address${length === 1 ? "" : "es"}` : `To: ${nameOf(first)}`;
-    part("#recipients").replaceChildren(styled("b", "", to), draft.blind ? "" : ` ${mailAddress(first) ?? ""}`);
+    part("#recipients").replaceChildren(styled("b", "", to), draft.blind ? "" : ` ${addresses().join(", ")}`);
     part("#copy-addresses").textContent = draft.blind ? "Copy addresses for Bcc" : "Copy address";
     part("#copy-addresses").hidden = !length;
     part(".said").textContent = "";
@@ -49,7 +49,7 @@ function writing(data, backend, recordContact) {
   function showLink() {
     const link = mailLink(addresses(), draft.blind, draft);
     const tooLong = addresses().length > 0 && link.length > LONGEST_MAIL_LINK;
-    const without = draft.rows.filter((row) => !mailAddress(row)).map(nameOf);
+    const without = draft.rows.filter((row) => !hasAddress(row)).map(nameOf);
     const named = without.length > 5 ? `${without.slice(0, 5).join(", ")} and ${without.length - 5} more` : without.join(", ");
     const notes = [
       named && `No email address for ${named}. Copy the message, and send it another way.`,
@@ -66,7 +66,7 @@ function writing(data, backend, recordContact) {
 
   // A message to many reaches only those with an address, unless none has one and it goes another way.
   function markWritten() {
-    for (const row of addresses().length ? draft.rows.filter(mailAddress) : draft.rows) written.set(keyOf(row), row);
+    for (const row of addresses().length ? draft.rows.filter(hasAddress) : draft.rows) written.set(keyOf(row), row);
     showWritten();
   }
 

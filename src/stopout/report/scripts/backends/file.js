@@ -17,11 +17,13 @@ async function openBackend(data) {
   const courseRows = (columns) =>
     Array.from(columns.course, (course, at) => ({ ...rowAt(columns, at), course_id: data.courses[course] }));
 
-  function courseCounts() {
-    const start = { flagged: 0, fresh: 0, active: 0, expected: 0, lapsed: 0, back: 0 };
+  function courseCounts(rows) {
+    const start = { listed: 0, eligible: 0, flagged: 0, fresh: 0, active: 0, expected: 0, lapsed: 0, back: 0 };
     const courses = data.courses.map((course_id) => ({ course_id, ...start }));
-    table.course.forEach((number, row) => {
-      const course = courses[number];
+    rows.forEach((row) => {
+      const course = courses[table.course[row]];
+      course.listed += 1;
+      course.eligible += data.byDropout ? table.reachable[row] : table.status[row] === "active";
       course.flagged += table.flagged[row];
       course.fresh += table.newly_at_risk[row];
       course.lapsed += table.recently_lapsed[row];
@@ -30,24 +32,25 @@ async function openBackend(data) {
       course.active += 1;
       course.expected += table.risk[row];
     });
-    return courses;
+    return courses.filter(({ listed }) => listed);
   }
 
   function overview() {
     const distinct = (name) => [...new Set(table[name])].map((value) => value ?? "");
     const courses = Object.fromEntries(data.courses.map((course, number) => [course, data.results[number]]));
     return {
-      courses: courseCounts(),
+      courses: courseCounts(Array.from(table.course.keys())),
       weeks: courseRows(weeks),
       record: courseRows(record),
       results: { all: data.results.all, courses },
-      filters: { tutor: distinct("tutor"), group: distinct("group"), kind: distinct("kind") },
+      filters: { tutor: distinct("tutor").flatMap(tutorsIn), group: distinct("group"), kind: distinct("kind") },
     };
   }
 
   function learners(query, start, count) {
-    const { rows, counts } = search(query);
-    return { total: rows.length, counts, rows: rows.slice(start, start + count).map(learnerAt) };
+    const { rows, counts, filtered } = search(query);
+    const courses = FILTERS.some((filter) => filter in query) ? courseCounts(filtered) : null;
+    return { total: rows.length, counts, courses, rows: rows.slice(start, start + count).map(learnerAt) };
   }
 
   async function learner(course, id) {
@@ -66,7 +69,7 @@ async function openBackend(data) {
     };
   }
 
-  function exportList(query) {
+  function exportList(query, name) {
     // By NumPy's letter for the type of a column. Any other is written as it is.
     const spellings = {
       b: Boolean,
@@ -76,7 +79,7 @@ async function openBackend(data) {
     const headings = Object.keys(data.columns);
     const cell = (column, row) => spellings[data.columns[column]]?.(table[column][row]) ?? table[column][row];
     const rows = search(query).rows.map((row) => headings.map((column) => cell(column, row)));
-    downloadCsv(`stopout-${data.asOf}-${query.view}.csv`, [headings, ...rows], data.formulaStart);
+    downloadCsv(name, [headings, ...rows], data.formulaStart);
   }
 
   function templates() {
@@ -92,5 +95,5 @@ async function openBackend(data) {
     localStorage.setItem(STORED, JSON.stringify(edited));
   }
 
-  return { overview, learners, learner, exportList, templates, saveTemplate };
+  return { overview, learners, learnersAtOnce: learners, learner, exportList, templates, saveTemplate };
 }

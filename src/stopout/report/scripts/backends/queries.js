@@ -1,4 +1,6 @@
-// Searches, filters and sorts the packed learners. A query is { view, q, sort, way } and any of FILTERS.
+const tutorsIn = (cell) => cell.split("; ");
+
+// Searches, filters and sorts the packed learners. A query is { view, q, sort, way } and any of FILTERS and `new`.
 function learnerQueries(data, table) {
   const { status, days_absent: away } = table;
   const [risk, rank] = data.byDropout ? [table.dropout_risk, table.dropout_rank] : [table.risk, table.rank];
@@ -26,31 +28,43 @@ function learnerQueries(data, table) {
     name: (a, b, way) => way * alphabetical(name(a), name(b)),
   };
 
-  const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  // As search_text does in people/search.py, with its table.
+  const folded = (text) =>
+    text
+      .normalize("NFD")
+      .toLowerCase()
+      .replace(/[^a-z0-9 ]/g, (letter) => data.plainLetters[letter] ?? letter)
+      .normalize("NFKD")
+      .replace(/\p{M}/gu, "");
   let searchable;
 
-  function matching(query) {
-    const words = folded(query.q).split(/\s+/).filter(Boolean);
-    if (words.length) {
-      searchable ??= table.learner_id.map((id, row) => folded([id, table.name?.[row], table.email?.[row]].join(" ")));
-    }
+  function filteredRows(query) {
     let rows = new Uint32Array(rank.length).map((_, row) => row);
     for (const filter of FILTERS.filter((each) => each in query)) {
       const cells = table[filter === "course" ? "course_id" : filter];
-      rows = rows.filter((row) => (cells?.[row] ?? "") === query[filter]);
+      const holds = filter === "tutor" ? (cell) => tutorsIn(cell).includes(query.tutor) : (cell) => cell === query[filter];
+      rows = rows.filter((row) => holds(cells?.[row] ?? ""));
     }
-    for (const word of words) rows = rows.filter((row) => searchable[row].includes(word));
     return rows;
+  }
+
+  function narrowed(rows, query) {
+    for (const word of folded(query.q).split(/\s+/).filter(Boolean)) {
+      searchable ??= table.learner_id.map((id, row) => folded([id, table.name?.[row], table.email?.[row]].join(" ")));
+      rows = rows.filter((row) => searchable[row].includes(word));
+    }
+    return "new" in query ? rows.filter((row) => table.newly_at_risk[row]) : rows;
   }
 
   // The last answer is kept, so that turning a page sorts nothing.
   let [asked, answer] = [];
   return (query) => {
     if (asked === JSON.stringify(query)) return answer;
-    const [found, order] = [matching(query), orders[query.sort]];
+    const filtered = filteredRows(query);
+    const [found, order] = [narrowed(filtered, query), orders[query.sort]];
     const counts = Object.entries(belongs).map(([view, has]) => [view, found.filter(has).length]);
     const rows = Array.from(found.filter(belongs[query.view])).sort((a, b) => order(a, b, query.way) || a - b);
-    [asked, answer] = [JSON.stringify(query), { rows, counts: Object.fromEntries(counts) }];
+    [asked, answer] = [JSON.stringify(query), { rows, filtered, counts: Object.fromEntries(counts) }];
     return answer;
   };
 }
