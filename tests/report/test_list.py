@@ -169,6 +169,14 @@ def test_a_phone_shows_every_tab_and_forced_colours_keep_the_bars(page):
         assert "255, 255, 255" not in colour and not colour.startswith("rgba")
 
 
+def test_a_table_that_scrolls_sideways_keeps_its_first_column_in_view(page):
+    page.set_viewport_size({"width": 280, "height": 800})
+    heading = page.locator("#record tbody th").first
+    before = heading.bounding_box()["x"]
+    assert page.locator("#record .scroll").evaluate("box => (box.scrollLeft = 999, box.scrollLeft)") > 0
+    assert heading.bounding_box()["x"] == pytest.approx(before, abs=1)
+
+
 def test_the_dark_theme_reaches_the_charts_and_paper_is_light_with_its_sections_open(page):
     ink = "getComputedStyle(document.body).color.match(/\\d+/g).map(Number)"
     pixels = "document.querySelector('#activity canvas').toDataURL()"

@@ -1,7 +1,7 @@
 // The list of learners: the page of it that the address asks for, its export and its printing.
 function learnerList(data, backend, overview, actions, onCourse, onCounts) {
   const PAGE = 25;
-  const MOST_PRINTED = 10_000; // some 700 sheets. A browser would hang on a whole MOOC.
+  const MOST_PRINTED = 10_000; // about a thousand sheets. A browser would hang on a whole MOOC.
   const [views, showHeadline] = [listViews(data), headline(data)];
   const showControls = listControls(data, views, overview, go);
   const choice = learnerChoice(actions, async (most) => (await backend.learners(shown.query, 0, most)).rows);
