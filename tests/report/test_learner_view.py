@@ -42,7 +42,7 @@ def school(tmp_path_factory):
 def opened(visit, path, person):
     page = visit(path)
     page.fill("#search", person["learner_id"])
-    page.locator("#list").get_by_role("link").press("Enter")
+    page.locator("#list .who > a").press("Enter")
     expect(page.locator("#learner")).to_be_visible()
     return page
 
@@ -107,7 +107,7 @@ def test_a_draft_names_the_missed_work_and_follows_an_edited_template(visit, sch
     expect(page.locator("#draft [name=subject]")).to_have_value("Ada in Algebra")
     page.keyboard.press("Escape")
     page.keyboard.press("Escape")
-    expect(page.locator("#list").get_by_role("link")).to_be_focused()
+    expect(page.locator("#list .who > a")).to_be_focused()
 
 
 def test_a_message_to_many_shows_nobody_to_another(visit, school):
