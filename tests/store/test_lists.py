@@ -9,6 +9,7 @@ import stopout
 from stopout.cli import main
 from stopout.commands import run as run_module
 from stopout.outreach import earlier_lists
+from stopout.report.reports import Reports
 from stopout.store import casework, reading
 from stopout.store.choosing import Policy
 from stopout.store.home import open_home
@@ -126,8 +127,8 @@ def test_the_draw_has_the_share_that_was_asked_for():
 
 
 def test_tutors_cannot_tell_who_is_held_back(run, home, tmp_path, monkeypatch):
-    shown, write = [], run_module.Reports.write
-    monkeypatch.setattr(run_module.Reports, "write", lambda self, *rest: (shown.append(self), write(self, *rest)))
+    shown, write = [], Reports.write
+    monkeypatch.setattr(Reports, "write", lambda self, *rest: (shown.append(self), write(self, *rest)))
     table = run(13, hold_back=0.5, seed=1, out=tmp_path / "out", split_by="tutor")
     assert chosen(pd.read_csv(tmp_path / "out/at_risk.csv"), "held_back") == chosen(table, "held_back")
     with open_home(home):
