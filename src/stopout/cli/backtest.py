@@ -64,19 +64,32 @@ def backtest(
 
 
 def _print_figures(result: "Backtest") -> None:
+    from stopout.report import absence_summary as absence
     from stopout.report import backtest_summary as summary
-    from stopout.report import dropout_summary
+    from stopout.report import dropout_summary as dropout
+    from stopout.report import fairness_summary
 
-    dropouts, lists = result.dropouts, ("stopout", "Days-absent rule")
-    print(f"\n{dropout_summary.meaning(dropouts)} {dropout_summary.answer(dropouts)}")
-    if dropouts.counts:
-        rows = [(row["label"], row["model"], row["rule"]) for row in dropout_summary.rows(dropouts)]
-        print_table("Who dropped out, at the same number of contacts", ("", *lists), rows)
-        print(dropout_summary.verdict(dropouts))
-    rows = [(row["label"], row["model"], row["rule"]) for row in summary.overall(result.metrics, "active")]
+    dropouts, absences, by_dropout = result.dropouts, result.absences, result.by_dropout
     print()
-    print_table("Next week's absence among active learners, with 95% intervals", ("Measure", *lists), rows)
-    print(summary.verdict(result.metrics))
+    _say(summary.replayed_what(result.predictions), with_flags(result.options))
+    print()
+    _say(dropout.meaning(dropouts), dropout.answer(dropouts))
+    _print_rows("Who dropped out, at the same number of contacts", dropout.rows(dropouts))
+    _say(dropout.verdict(dropouts), dropout.repeats(dropouts), summary.weakest(dropouts.tallies))
+    print()
+    _say(absence.answer(absences, by_dropout))
+    _print_rows("Next week's absence among active learners", absence.rows(result.metrics, absences, by_dropout))
+    _say(absence.verdict(absences, by_dropout), summary.weakest(absences))
     for question, compared in (("Dropping out", result.dropout_fairness), ("Absence", result.fairness)):
-        for each in compared:
-            print(printable(f"{question}, by {each.column}: {summary.fairness_verdict(each)}"))
+        _say(*(f"{question}, by {each.column}: {fairness_summary.verdict(each)}" for each in compared))
+
+
+def _say(*paragraphs: str) -> None:
+    for paragraph in filter(None, paragraphs):
+        print(printable(paragraph))
+
+
+def _print_rows(title: str, rows: list[dict]) -> None:
+    if rows:
+        cells = [(row["label"], row["model"], row["rule"], row["meaning"]) for row in rows]
+        print_table(f"{title} (95% intervals in brackets)", ("", "stopout", "Days-absent rule", "Meaning"), cells)

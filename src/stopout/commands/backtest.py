@@ -10,18 +10,21 @@ from stopout.activity.history import open_history
 from stopout.core.days import day_date, day_number, parse_day
 from stopout.core.errors import StopoutError
 from stopout.core.keywords import options_from
+from stopout.core.options import Options
 from stopout.core.progress import Progress, silent
 from stopout.core.results import Result
-from stopout.core.tables import Table, as_frame, stack, take
+from stopout.core.tables import as_frame, stack, take
 from stopout.core.words import counted
 from stopout.engine.csv_tables import earlier_table, write_csv
 from stopout.engine.outputs import replacing
 from stopout.evaluation.comparison import compare_models
-from stopout.evaluation.dropouts import Dropouts, dropout_rows, find_dropouts
-from stopout.evaluation.fairness import Fairness, compare_groups
+from stopout.evaluation.dropouts import dropout_rows, find_dropouts
+from stopout.evaluation.fairness import compare_groups
+from stopout.evaluation.findings import Findings
 from stopout.evaluation.groups import find_column, groups_of
 from stopout.evaluation.metrics import measure, scored_rows
 from stopout.evaluation.replay import replay
+from stopout.evaluation.tallies import tally
 from stopout.feature_groups.group import FeatureGroup
 from stopout.models.risk_model import ClassifierModel
 from stopout.outreach.recipe import Recipe
@@ -49,21 +52,8 @@ FIRST_COLUMNS = {
 
 
 @dataclass(frozen=True, repr=False)
-class Backtest(Result):
+class Backtest(Findings, Result):
     """How the lists of past weeks turned out."""
-
-    predictions: Table
-    """The columns of predictions.csv."""
-    metrics: Table
-    """The columns of metrics.csv."""
-    comparison: Table
-    """Each model's overall figures on the target that it learned."""
-    fairness: list[Fairness]
-    """For next week's absence."""
-    notes: list[str]
-    dropouts: Dropouts
-    """How many of those who dropped out were put forward in time, beside the days-absent rule."""
-    dropout_fairness: list[Fairness]
 
     def headline(self) -> str:
         auc = take(self.comparison, self.comparison["metric"] == "auc")
@@ -113,12 +103,26 @@ def backtest(
 
     progress("Scoring the lists", None)
     metrics, dropouts = measure(replayed, top), find_dropouts(replayed)
-    for_absence, for_dropout = [], []
+    active, for_absence, for_dropout = scored_rows(replayed, "active"), [], []
     for roster, column in columns:
         groups = groups_of(replayed.learners, roster, column, day_date(last_day))
-        for_absence.append(compare_groups(scored_rows(replayed, "active"), groups, column))
+        for_absence.append(compare_groups(active, groups, column))
         for_dropout.append(compare_groups(dropout_rows(replayed), groups, column))
     warnings = [STARTER_KNOWS_OULAD] if starter and "oulad" in history.log.formats else []
+    comparison = compare_models(replayed, recipe.rivals)
+    uncompared = [NOTHING_TO_COMPARE] if recipe.rivals and not len(comparison["name"]) else []
+    result = Backtest(
+        predictions=replayed.predictions,
+        metrics=metrics,
+        comparison=comparison,
+        fairness=for_absence,
+        notes=notes + warnings + uncompared,
+        dropouts=dropouts,
+        dropout_fairness=for_dropout,
+        absences=tally(active),
+        by_dropout=replayed.by_dropout,
+        options=_options_in_words(replayed.by_dropout, top, starter, weeks, day, settings),
+    )
     if out is not None:
         progress("Writing the results", None)
         tables = {"predictions.csv": replayed.predictions, "metrics.csv": metrics, "dropouts.csv": dropouts.counts}
@@ -130,9 +134,18 @@ def backtest(
             for name, table in tables.items():
                 if table:
                     write_csv(folder / name, table)
-            compared = {"absence": for_absence, "dropout": for_dropout}
-            write_backtest_report(folder / "backtest.html", replayed, metrics, dropouts, compared, warnings, notes)
-    comparison = compare_models(replayed, recipe.rivals)
-    if recipe.rivals and not len(comparison["name"]):
-        warnings.append(NOTHING_TO_COMPARE)
-    return Backtest(replayed.predictions, metrics, comparison, for_absence, notes + warnings, dropouts, for_dropout)
+            write_backtest_report(folder / "backtest.html", replayed, result, warnings, notes)
+    return result
+
+
+def _options_in_words(
+    by_dropout: bool, top: int | None, starter: bool, weeks: int | None, day: date | None, settings: Options
+) -> str:
+    size = "as many as predict would" if top is None else f"up to {top:,} in each course (`top`)"
+    risk = "dropping out" if by_dropout else "absence in the next week (`target`)"
+    model = "with the starter model" if starter else "without the starter model (`starter=False`)"
+    given = [f"`{name}` {value}" for name, value in (("weeks", weeks), ("as_of", day)) if value]
+    given += [f"`timezone` {settings.timezone}"] if settings.timezone else []
+    given += [f"`{name}`" for name in ("roster", "courses", "kinds", "work") if getattr(settings, name) is not None]
+    others = f" Other options: {', '.join(given)}." if given else ""
+    return f"Each list put forward {size}, by the risk of {risk}, {model}.{others}"

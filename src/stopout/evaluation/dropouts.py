@@ -10,13 +10,14 @@ from stopout.evaluation.intervals import Scopes, comparison_table
 from stopout.evaluation.metrics import Ranker, metric_ratios, numbered_rows, rule_ranker
 from stopout.evaluation.replay import Replay
 from stopout.evaluation.rule import put_forward_by_rule
+from stopout.evaluation.tallies import Tallies, tally
 
 LISTS = ("stopout", "days-absent rule")
 
 
 @dataclass(frozen=True)
 class Dropouts:
-    """How the lists did at finding those who dropped out. Both tables are empty if nobody's fate is known yet."""
+    """How the lists did at finding those who dropped out. The tables are empty if nobody's fate is known yet."""
 
     means: str
     """What counted as dropping out."""
@@ -24,6 +25,8 @@ class Dropouts:
     """The columns of dropouts.csv: a row for stopout, and one for the rule."""
     metrics: Table
     """A row for `auc` and one for `hits`, among the reachable, with the figures of metrics.csv."""
+    tallies: Tallies
+    """The contacts and AUC among the reachable, by course and by week."""
 
 
 def dropout_rows(replayed: Replay) -> Table:
@@ -41,7 +44,7 @@ def find_dropouts(replayed: Replay) -> Dropouts:
     """Score the lists that were shown against who dropped out."""
     rows = dropout_rows(replayed)
     if not len(rows["list"]):
-        return Dropouts(replayed.dropout_means, {}, {})
+        return Dropouts(replayed.dropout_means, {}, {}, {})
     everyone = take(replayed.predictions | {"learner": replayed.learner}, ~replayed.predictions["withdrawn"])
     # People are counted whole, so the rule's ties go by lot. A learner keeps their lot from week to week.
     lots = np.random.default_rng(0).permutation(rows["learner"].max() + 1)[_in_order_of_coming(rows["learner"])]
@@ -49,7 +52,7 @@ def find_dropouts(replayed: Replay) -> Dropouts:
     counts = [count_people(everyone, take(rows, flagged), replayed.learners["left"]) for flagged in lists]
     table = {"list": np.array(LISTS, object), "dropout_means": np.full(len(LISTS), replayed.dropout_means, object)}
     table |= {name: np.array([each[name] for each in counts]) for name in counts[0]}
-    return Dropouts(replayed.dropout_means, table, _metrics(rows))
+    return Dropouts(replayed.dropout_means, table, _metrics(rows), tally(rows, once_each=True))
 
 
 def count_people(everyone: Table, contacts: Table, left: np.ndarray) -> dict[str, float]:

@@ -2,10 +2,23 @@
 
 import math
 from collections.abc import Mapping
+from enum import Enum
 from typing import NamedTuple
 
 FEWEST_CASES_TO_JUDGE = 10
 """With fewer, luck decides the result, and the interval itself cannot be trusted."""
+CHANCE = 0.5
+"""The AUC of picking at random."""
+
+
+class Standing(Enum):
+    """Where a ranking stands, beside chance and the rule."""
+
+    UNKNOWN = "too few to judge"
+    WORSE = "worse than the rule"
+    LIKE_CHANCE = "not clearly above chance"
+    LEVEL = "not clearly better or worse than the rule"
+    BETTER = "better than the rule"
 
 
 class Verdict(NamedTuple):
@@ -21,23 +34,38 @@ class Question(NamedTuple):
     finding_who: str
     one_case: str
     cases: str
+    lists: str = "The lists were"
 
 
 WEEKS_ABSENCE = Question("would be absent for the next week", "an absentee", "were absent")
 DROPPING_OUT = Question("would drop out", "a learner who dropped out", "dropped out")
 
 
-def judge(auc: Mapping[str, float], cases: float, question: Question) -> Verdict:
-    """The verdict on a row of AUC with the columns of metrics.csv: a lead counts if its paired interval excludes 0.
+def standing(auc: Mapping[str, float], cases: float) -> Standing:
+    """The standing of a row of AUC with the columns of metrics.csv. `cases` is how often the thing happened.
 
-    `cases` is how often the thing happened.
+    A lead counts if its paired interval excludes 0, and only for a ranking that itself clearly beats chance.
     """
     if cases < FEWEST_CASES_TO_JUDGE or math.isnan(auc["difference_low"]):
+        return Standing.UNKNOWN
+    if auc["difference_high"] < 0:
+        return Standing.WORSE
+    if auc["model_low"] <= CHANCE:
+        return Standing.LIKE_CHANCE
+    return Standing.BETTER if auc["difference_low"] > 0 else Standing.LEVEL
+
+
+def judge(auc: Mapping[str, float], cases: float, question: Question) -> Verdict:
+    """The `standing` in sentences."""
+    found = standing(auc, cases)
+    if found is Standing.UNKNOWN:
         return Verdict(f"There is too little data to judge: too few learners {question.cases}, or too few stayed.")
-    better, worse = auc["difference_low"] > 0, auc["difference_high"] < 0
-    word = "better" if better else "worse" if worse else "not clearly better or worse"
+    words, like_chance = found.value.replace("the rule", "the days-absent rule"), auc["model_low"] <= CHANCE
+    if found is Standing.WORSE and like_chance:
+        words = f"{Standing.LIKE_CHANCE.value}, and {words},"
+    doubt = f" The true figure could be as low as {auc['model_low']:.0%}, and chance gives 50%." * int(like_chance)
     return Verdict(
-        f"The lists were {word} than the days-absent rule at ranking who {question.finding_who}.",
+        f"{question.lists} {words} at ranking who {question.finding_who}.",
         f"They ranked {question.one_case} above a classmate who stayed {auc['model']:.0%} of the time, "
-        f"against {auc['rule']:.0%} for the rule.",
+        f"against {auc['rule']:.0%} for the rule.{doubt}",
     )

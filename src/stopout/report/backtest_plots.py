@@ -15,7 +15,7 @@ MODEL = {"label": "stopout", "colour": "accent", "style": "line"}
 
 def auc_by_week(weeks: Table) -> Figure:
     """Each week's AUC for the model and the rule. Lines break where weeks are missing, as they are between terms."""
-    days = weeks["as_of"].astype(np.int64)
+    days = weeks["label"].astype(np.int64)
     gaps = np.flatnonzero(np.diff(days) > WEEK) + 1
     auc = {name: np.insert(weeks[name], gaps, np.nan) for name in ("model", "model_low", "model_high", "rule")}
     lowest = np.nanmin([JUST_BELOW_CHANCE, *auc["model"], *auc["rule"]])

@@ -1,25 +1,16 @@
-"""A backtest's figures in words and rows, for its page and for the terminal."""
+"""What a backtest's page and the terminal say alike of dropping out and of absence: figures, and the weakest parts."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.core.tables import Table, take
-from stopout.evaluation.fairness import MEASURES, Fairness
-from stopout.evaluation.verdict import WEEKS_ABSENCE, judge
+from stopout.core.tables import Table
+from stopout.core.words import counted, some
+from stopout.evaluation.tallies import Tallies
+from stopout.evaluation.verdict import Question, Standing, judge, standing
 
-SIGNIFICANT = 0.05
-"""The usual level, which matches the 95% intervals."""
-METRICS = {
-    "auc": ("AUC", "How often an absentee was ranked above a classmate who stayed. 0.5 is chance."),
-    "precision": ("Precision at the top", "Of those put forward, the share who were absent."),
-    "recall": ("Recall at the top", "Of those who were absent, the share who had been put forward."),
-    "accuracy": ("Accuracy", "The share called right, taking a risk of 50% or more as a call of absence."),
-    "f1": ("F1", "The balance of precision and recall for those same calls."),
-    "brier": ("Brier score", "The mean squared error of the risk. Lower is better."),
-}
-FAIRNESS_WORDS = dict(zip(MEASURES, ("the share missed", "calibration", "ranking (ABROCA)"), strict=True))
+NO_FIGURE = "\N{EN DASH}"
 
 
 @dataclass(frozen=True)
@@ -34,7 +25,7 @@ class ShownEstimate:
     @property
     def number(self) -> str:
         """The figure as text, or a dash."""
-        return "\N{EN DASH}" if math.isnan(self.value) else f"{self.value:{self.sign}.3f}"
+        return NO_FIGURE if math.isnan(self.value) else f"{self.value:{self.sign}.3f}"
 
     @property
     def interval(self) -> str:
@@ -43,12 +34,6 @@ class ShownEstimate:
 
     def __str__(self) -> str:
         return f"{self.number} ({self.interval})" if self.interval else self.number
-
-
-def select(metrics: Table, population: str, scope: str, metric: str | None = None) -> Table:
-    """The rows of metrics.csv for one population and scope, and perhaps one metric."""
-    rows = take(metrics, np.flatnonzero((metrics["population"] == population) & (metrics["scope"] == scope)))
-    return rows if metric is None else take(rows, rows["metric"] == metric)
 
 
 def records(table: Table) -> list[dict]:
@@ -64,41 +49,46 @@ def with_bounds(row: dict) -> dict:
     }
 
 
-def overall(metrics: Table, population: str) -> list[dict]:
-    """A row for each metric over all courses and weeks, with its label and meaning."""
-    rows = map(with_bounds, records(select(metrics, population, "overall")))
-    return [row | dict(zip(("label", "meaning"), METRICS[row["metric"]], strict=True)) for row in rows]
+def withheld(row: dict, why: str) -> dict:
+    """A row of a table with the reason for having no figure in place of its figures."""
+    return row | dict.fromkeys(("model", "rule", "difference"), NO_FIGURE) | {"meaning": f"No figure: {why}."}
 
 
-def breakdown(metrics: Table, population: str, scope: str, most: int) -> list[dict]:
-    """A row for each of the `most` largest courses or weeks, with every metric under its name."""
-    table, key = select(metrics, population, scope), "course_id" if scope == "course" else "as_of"
-    largest = np.argsort(-table["predictions"][table["metric"] == "auc"], kind="stable")[:most]
-    by_metric = {name: records(take(take(table, table["metric"] == name), largest)) for name in METRICS}
-    rows = [
-        row | {"label": row[key]} | {name: with_bounds(each[place]) for name, each in by_metric.items()}
-        for place, row in enumerate(by_metric["auc"])
-    ]
-    return sorted(rows, key=lambda row: row["label"])
+def replayed_what(predictions: Table) -> str:
+    """The courses and weeks of a backtest, in a sentence."""
+    courses, days = sorted(set(predictions["course_id"].tolist())), np.unique(predictions["as_of"]).tolist()
+    which = courses[0] if len(courses) == 1 else f"{counted(len(courses), 'course')} ({some(courses)})"
+    when = f"from {days[0]} to {days[-1]}" if len(days) > 1 else f"on {days[0]}"
+    return f"Replayed {counted(len(days), 'week')} of {which}, {when}, knowing only what was known on each day."
 
 
-def verdict(metrics: Table) -> str:
-    """Whether next week's risk ranked active learners better than the rule did, in a sentence or two."""
-    auc = next(iter(records(select(metrics, "active", "overall", "auc"))), {"absences": 0})
-    return " ".join(judge(auc, auc["absences"], WEEKS_ABSENCE)).strip()
+def can_judge(tallies: Tallies) -> bool:
+    """Whether there is enough data for any share or score to be quoted."""
+    return bool(tallies) and ranked(tallies["overall"])[0]["standing"] is not Standing.UNKNOWN
 
 
-def fairness_verdict(fairness: Fairness) -> str:
-    """Which gaps between groups are larger than chance would explain, in a sentence or two."""
-    table, hidden = fairness.table, fairness.hidden
-    standing_out = [
-        f"{words} for {', '.join(groups)}"
-        for name, words in FAIRNESS_WORDS.items()
-        if len(groups := table["group"][table[f"{name}_p"] < SIGNIFICANT])
-    ]
-    if not len(table["group"]):
-        return "Fewer than two groups are large enough to show safely, so none is compared."
-    found = "No gap is larger than chance would explain, though small groups can hide real ones."
-    if standing_out:
-        found = f"Some gaps are larger than chance would explain: {'; '.join(standing_out)}."
-    return found + f" {hidden} {'group is' if hidden == 1 else 'groups are'} too small to show." * bool(hidden)
+def verdict(tallies: Tallies, question: Question) -> str:
+    """How well learners were ranked, beside chance and the rule, in a few sentences."""
+    overall = records(tallies["overall"])[0] if tallies else {"cases": 0}
+    return " ".join(judge(overall, overall["cases"], question)).strip()
+
+
+def ranked(table: Table) -> list[dict]:
+    """The rows of a tally with their `standing`, the lowest AUC first, and last those with too few cases to judge."""
+    rows = [row | {"standing": standing(row, row["cases"])} for row in records(table)]
+    judged = sorted((row for row in rows if row["standing"] is not Standing.UNKNOWN), key=lambda row: row["model"])
+    return [*map(with_bounds, judged), *(withheld(row, "") for row in rows if row["standing"] is Standing.UNKNOWN)]
+
+
+def weakest(tallies: Tallies) -> str:
+    """The course and the week in which learners were ranked worst, where there are several to choose from."""
+    sentences = []
+    for scope in ("course", "week") if tallies else ():
+        judged = [row for row in ranked(tallies[scope]) if row["standing"] is not Standing.UNKNOWN]
+        if len(judged) > 1:
+            row = judged[0]
+            sentences.append(
+                f"The weakest {scope} was {row['label']}: {row['standing'].value}, "
+                f"with an AUC of {row['model'].number} against the rule's {row['rule'].number}."
+            )
+    return " ".join(sentences)

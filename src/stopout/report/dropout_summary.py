@@ -4,8 +4,9 @@ import math
 
 from stopout.core.words import counted
 from stopout.evaluation.dropouts import Dropouts
-from stopout.evaluation.verdict import DROPPING_OUT, judge
-from stopout.report.backtest_summary import records, with_bounds
+from stopout.evaluation.verdict import DROPPING_OUT, FEWEST_CASES_TO_JUDGE
+from stopout.report import backtest_summary as summary
+from stopout.report.backtest_summary import NO_FIGURE, can_judge, records, with_bounds, withheld
 from stopout.targets.dropout import NOT_PASSING
 
 COUNTS = {
@@ -45,11 +46,33 @@ def answer(dropouts: Dropouts) -> str:
 
 
 def verdict(dropouts: Dropouts) -> str:
-    """Whether the lists ranked dropouts better than the rule did, or nothing if nobody's fate is known."""
+    """Whether the lists ranked dropouts better than the rule did, and whether the rule still reached more of them."""
     if not dropouts.counts:
         return ""
-    auc = next(row for row in records(dropouts.metrics) if row["metric"] == "auc")
-    return " ".join(judge(auc, dropouts.counts["dropped_out"][0], DROPPING_OUT)).strip()
+    found, (ours, rule) = summary.verdict(dropouts.tallies, DROPPING_OUT), records(dropouts.counts)
+    for when, counts in (("in time", ("in_time",)), ("in time or too late", ("in_time", "too_late"))):
+        by_lists, by_rule = (sum(each[name] for name in counts) for each in (ours, rule))
+        if by_rule > by_lists:
+            return (
+                f"{found} With the same contacts, the rule reached more different dropouts {when}: "
+                f"{by_rule:,} against {by_lists:,}."
+            )
+    return found
+
+
+def repeats(dropouts: Dropouts) -> str:
+    """How many contacts went to someone who had been named before, and what that does to the counts."""
+    if not dropouts.counts:
+        return ""
+    ours, rule = (dropouts.counts["contacts"] - dropouts.counts["put_forward"]).tolist()
+    if not ours:
+        return ""
+    return (
+        f"Of the {dropouts.counts['contacts'][0]:,} contacts, {ours:,} repeat a name from an earlier list, as do "
+        f"{rule:,} of the rule's. Repeats reach nobody new, so the rule can reach more different dropouts even where "
+        "it ranks them worse. In weekly use, stopout run passes over anyone contacted in the last two weeks and names "
+        "the next learner. That is not replayed here, for the lists or for the rule."
+    )
 
 
 def rows(dropouts: Dropouts) -> list[dict]:
@@ -62,7 +85,12 @@ def rows(dropouts: Dropouts) -> list[dict]:
         figures = {"model": _number(ours), "rule": _number(rule), "difference": _number(ours - rule, "+")}
         shown.append({"label": label.format(stayed=_stayed(dropouts)), "meaning": words} | figures)
     metrics = {row["metric"]: with_bounds(row) for row in records(dropouts.metrics)}
-    return shown + [metrics[name] | {"label": label, "meaning": words} for name, (label, words) in METRICS.items()]
+    if not can_judge(dropouts.tallies):
+        return shown
+    rates = [metrics[name] | {"label": label, "meaning": words} for name, (label, words) in METRICS.items()]
+    if dropouts.counts["contacts"][0] < FEWEST_CASES_TO_JUDGE:
+        rates[0] = withheld(rates[0], "too few were put forward")
+    return shown + rates
 
 
 def _stayed(dropouts: Dropouts) -> str:
@@ -74,4 +102,4 @@ def _days(days: float) -> str:
 
 
 def _number(value: float, sign: str = "") -> str:
-    return "\N{EN DASH}" if math.isnan(value) else f"{value:{sign if value else ''},.10g}"
+    return NO_FIGURE if math.isnan(value) else f"{value:{sign if value else ''},.10g}"
