@@ -3,6 +3,7 @@ import pytest
 
 from stopout.evaluation import fairness
 from stopout.evaluation.fairness import MEASURES, compare_groups
+from stopout.report import fairness_summary
 
 P_VALUES = [f"{name}_p" for name in MEASURES]
 
@@ -55,3 +56,22 @@ def test_small_groups_are_neither_named_nor_counted():
     assert (found.table["group"].tolist(), found.table["learners"].tolist()) == (["a", "b"], [140, 140])
     assert found.hidden == 1
     assert len(compare_groups(lists(0), groups(a=290, b=10), "x").table["group"]) == 0
+
+
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_the_verdict_names_the_group_that_fares_worse_on_each_measure(names):
+    blind, other = names
+    said = fairness_summary.verdict(compare_groups(lists(0, blind=100), groups(**{blind: 100, other: 200}), "x"))
+    assert said.startswith(f"A clear gap, larger than chance would explain. Group {blind} fares worse: 100% missed")
+    assert said.count(f"Group {blind} fares worse") == 3 and f"Group {other}" not in said
+
+
+def test_a_gap_near_the_usual_level_is_borderline_with_every_seed():
+    """Of 50 absentees in each group, 30 and 19 are missed, which is near p = 0.05."""
+    learner = np.arange(200)
+    rows = {"learner": learner, "risk": np.full(200, np.nan), "label": (learner % 100 < 50) * 1.0}
+    rows |= dict.fromkeys(("course", "list", "order"), learner * 0)
+    rows["flagged"] = learner % 100 < np.where(learner < 100, 20, 31)
+    for seed in range(6):
+        said = fairness_summary.verdict(compare_groups(rows, groups(a=100, b=100), "x", seed))
+        assert said.startswith("Borderline") and "Group a fares worse: 60% missed, against 38% for b" in said

@@ -29,7 +29,7 @@ def test_each_course_and_the_whole_are_judged_against_the_rule():
     assert set(record.results) == {"all", 0, 2, 3}
     assert record.results[0]["finding"].startswith("The lists were better than the days-absent rule")
     assert record.results[0]["hit_rates"] == pytest.approx({"lists": 1, "rule": 0, "chance": 0.5})
-    assert "were worse than" in record.results[2]["finding"]
+    assert "worse than the days-absent rule" in record.results[2]["finding"]
     assert "too little data" in record.results[3]["finding"] and record.results[3]["hit_rates"] is None
     assert "not clearly better or worse" in record.results["all"]["finding"]
     assert "67% of the time, against 67%" in record.results["all"]["evidence"]

@@ -47,7 +47,7 @@ def rows(metrics: Table, tallies: Tallies, by_dropout: bool) -> list[dict]:
     shown = []
     for name, (label, meaning) in METRICS.items():
         row = figures[name] | {"label": label, "meaning": meaning.format(**words)}
-        if name == "f1" and not row["rule"].value:  # none of the rule's rates reaches 50%
+        if name == "f1" and not figures[name]["rule"].value:  # none of the rule's rates reaches 50%
             row |= {"rule": NO_FIGURE, "difference": NO_FIGURE}
         shown.append(withheld(row, why) if (why := _why_no_figure(name, count)) else row)
     return shown

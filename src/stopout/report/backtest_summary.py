@@ -75,7 +75,7 @@ def verdict(tallies: Tallies, question: Question) -> str:
 
 def ranked(table: Table) -> list[dict]:
     """The rows of a tally with their `standing`, the lowest AUC first, and last those with too few cases to judge."""
-    rows = [row | {"standing": standing(row, row["cases"])} for row in records(table)]
+    rows: list[dict] = [row | {"standing": standing(row, row["cases"])} for row in records(table)]
     judged = sorted((row for row in rows if row["standing"] is not Standing.UNKNOWN), key=lambda row: row["model"])
     return [*map(with_bounds, judged), *(withheld(row, "") for row in rows if row["standing"] is Standing.UNKNOWN)]
 
