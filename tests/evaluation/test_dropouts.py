@@ -71,7 +71,8 @@ def test_the_rule_makes_as_many_contacts_whatever_the_ties(cells):
 @pytest.mark.parametrize(
     ("outcomes", "means", "expected"),
     [
-        (True, "failing or withdrawing", [16, 4, 116, 16, 2, 2, 12, (63 + 14) / 2]),
+        (True, "failing or withdrawing", [16, 4, 129, 16, 2, 2, 12, (63 + 14) / 2]),
+        # Staying away is not judged within two weeks of the end, so the last list's 13 contacts do not count.
         (False, "staying away for four weeks", [16, 3, 116, 16, 1, 2, 13, 14]),
     ],
 )
