@@ -1,4 +1,4 @@
-"""Who will be absent from an online course next week, why, and how far to trust that.
+"""Whom an online course's staff should contact this week, why, and whether it helped.
 
 Names load on first use, so that a command pays only for the libraries that it needs.
 """

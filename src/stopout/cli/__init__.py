@@ -38,7 +38,7 @@ def build_app() -> App:
     """The command line with all its verbs."""
     app = App(
         name="stopout",
-        help="Reads a course's activity log and says who will be absent next week, why, and how far to trust that.",
+        help="Reads what a learning platform records, and says whom to contact this week, why, and whether it helped.",
         help_format="plaintext",
         version=_version,
         result_action="return_value",
