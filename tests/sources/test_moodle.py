@@ -341,8 +341,8 @@ def test_submissions_that_name_nobody_are_counted_once_in_a_note(read, write):
     log, march_13 = read([write(text), write(text)]).log, (date(2024, 3, 13) - date(1970, 1, 1)).days
     for day, said in ((march_13 - 1, []), (march_13, ["2"]), (march_13 + 2, ["3"])):
         assert [note[0] for note in log.notes_on(day) if "to Turnitin Assignment 2 name nobody" in note] == said
-        assert log.courses_with_unnamed_work(day) == ({"Pottery"} if said else set())
-    assert not read(write(report([visit(5), turnitin("User 5")]))).log.courses_with_unnamed_work(march_13)
+    assert log.unnamed_since() == {("Pottery", "Essay"): march_13}
+    assert not read(write(report([visit(5), turnitin("User 5")]))).log.unnamed_since()
 
 
 @pytest.mark.parametrize(("columns", "notes"), [(6, 1), (9, 0)])

@@ -84,10 +84,6 @@ class Log:
         """Whether any of its formats can show that someone is staff."""
         return any(batch.query.staff for batch in self.batches)
 
-    def courses_with_unnamed_work(self, day: int) -> set[str]:
-        """The courses in which, by the end of `day`, work was handed in by rows that name nobody."""
-        return {work.course for work in self.unnamed_work if work.day <= day}
-
     def unnamed_since(self) -> dict[tuple[str, str], int]:
         """By course and title, the first day on which an item was handed in by a row that names nobody."""
         latest_first = sorted(self.unnamed_work, key=lambda work: -work.day)
