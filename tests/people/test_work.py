@@ -1,7 +1,5 @@
 """Work, marks and outcomes, from the user's tables and from the log."""
 
-import os
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -338,10 +336,9 @@ def test_oulads_own_tables_give_work_and_outcomes(known, tmp_path):
     assert results["A-2024B"]["outcome"].tolist() == ["passed", "failed", "withdrawn"]
 
 
-@pytest.mark.skipif("STOPOUT_DATA" not in os.environ, reason="needs real logs")
 @pytest.mark.parametrize("log", ["exports/logs_POT26_20270104-1336.csv", "database/mdl_logstore_standard_log.csv"])
-def test_a_real_moodles_log_shows_the_submissions_and_extension_in_its_database(log):
-    site = Path(os.environ["STOPOUT_DATA"], "moodle-site")
+def test_a_real_moodles_log_shows_the_submissions_and_extension_in_its_database(data, log):
+    site = data / "moodle-site"
     dump = (site / "database/moodle_tables.sql").read_text(encoding="utf-8")
 
     def table(name):

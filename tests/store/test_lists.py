@@ -139,7 +139,7 @@ def test_tutors_cannot_tell_who_is_held_back(run, home, tmp_path, monkeypatch):
         assert "held_back" not in seen and others.learner_id.is_monotonic_increasing
         judgements = others[["risk", "dropout_risk", "band", "reasons"]]
         assert (judgements.isna() | judgements.eq("")).all(axis=None)
-        assert not seen[["rank", "dropout_rank"]].fillna(0).astype(bool).any(axis=None)
+        assert not seen[["rank", "dropout_rank"]].astype(float).fillna(0).astype(bool).any(axis=None)
     sizes = {each.label: len(each.rows) for each in shown[0].splits}
     assert sizes == {name: table.tutor.str.contains(name).sum() for name in ("Tutor One", "Tutor Two")}
 

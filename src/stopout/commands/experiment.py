@@ -37,12 +37,12 @@ def experiment(
     for option, value in (("`weeks`", weeks), ("`seeds`", seeds)):
         if value < 1:
             raise StopoutError(f"{option} must be at least 1, not {value}.")
-    chosen = choose_algorithms(_listed(algorithms))
     dates = [value for value in _listed(courses) if _is_table(value)]
     if len(dates) > 1:
         raise StopoutError("`courses` names more than one file: put the dates of all courses in one.")
     wanted = [str(value) for value in _listed(courses) if not _is_table(value)]
     settings = options_from(options | {"courses": next(iter(dates), None)}, experiment)
+    chosen = choose_algorithms(_listed(algorithms))
     labelled = labelled_weeks(log, settings, progress=progress)
     if out is None:
         return run_study(labelled, chosen, wanted, weeks, seeds, settings.threads, progress)
