@@ -31,7 +31,7 @@ def test_each_course_and_the_whole_are_judged_against_the_rule():
     assert record.results[0]["hit_rates"] == pytest.approx({"lists": 1, "rule": 0, "chance": 0.5})
     assert "worse than the days-absent rule" in record.results[2]["finding"]
     assert "too little data" in record.results[3]["finding"] and record.results[3]["hit_rates"] is None
-    assert "not clearly better or worse" in record.results["all"]["finding"]
+    assert "not clearly above chance" in record.results["all"]["finding"]
     assert "67% of the time, against 67%" in record.results["all"]["evidence"]
     assert record.lists["caught"].tolist() == [10, 0, 9]
     assert set(record.lists["as_of"].tolist()) == {date(2024, 1, 21)}

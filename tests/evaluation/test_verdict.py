@@ -11,6 +11,7 @@ from stopout.evaluation.verdict import DROPPING_OUT, WEEKS_ABSENCE, judge
         (0.5, (-0.1, 0.2), 50, "were not clearly above chance at"),
         (0.45, (-0.3, -0.1), 50, "were not clearly above chance, and worse than the days-absent rule"),
         (0.51, (0.01, 0.2), 50, "were better than the days-absent rule"),
+        (0.51, (-0.1, 0.2), 50, "were not clearly better or worse than the days-absent rule"),
         (0.51, (0.01, 0.2), 9, "too little data"),
     ],
 )
