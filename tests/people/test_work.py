@@ -1,6 +1,5 @@
 """Work, marks and outcomes, from the user's tables and from the log."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
