@@ -69,3 +69,8 @@ def as_frame(table: Table) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(table)
+
+
+def learner_keys(table: Table) -> list[tuple[str, str]]:
+    """The course and id of each row."""
+    return list(zip(table["course_id"].tolist(), table["learner_id"].tolist(), strict=True))

@@ -7,7 +7,7 @@ import numpy as np
 from stopout.activity.history import History
 from stopout.activity.snapshot import Snapshot
 from stopout.core.days import NEVER, WEEK
-from stopout.core.tables import Table, coded, stack
+from stopout.core.tables import Table, coded, learner_keys, stack
 from stopout.feature_groups.learner_days import LearnerDays
 from stopout.targets.dropout import AWAY_DAYS, STAYING_AWAY
 from stopout.targets.target import Target
@@ -42,11 +42,6 @@ def what_happened(history: History, last_day: int, target: Target, days: list[in
     learners = stack([seen, _never_seen(seen, sorted(enrolled - {*learner_keys(seen)}))])
     withdrawn, outcome = zip(*map(results.get, learner_keys(learners), repeat((NEVER, ""))), strict=True)
     return learners | {"withdrawn": np.array(withdrawn, np.int64), "outcome": np.array(outcome, object)}
-
-
-def learner_keys(table: Table) -> list[tuple[str, str]]:
-    """The course and id of each row."""
-    return list(zip(table["course_id"].tolist(), table["learner_id"].tolist(), strict=True))
 
 
 def _of_those_seen(snapshot: Snapshot, target: Target, days: list[int]) -> Table:

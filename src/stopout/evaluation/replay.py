@@ -10,8 +10,8 @@ from stopout.activity.history import History
 from stopout.core.days import NEVER, day_date
 from stopout.core.errors import StopoutError
 from stopout.core.progress import Progress, silent
-from stopout.core.tables import Table, stack
-from stopout.evaluation.outcomes import UNKNOWN, days_with_outcomes, learner_keys, what_happened
+from stopout.core.tables import Table, learner_keys, stack
+from stopout.evaluation.outcomes import UNKNOWN, days_with_outcomes, what_happened
 from stopout.evaluation.rule import days_unseen
 from stopout.outreach.forecast import NothingRunning, forecast
 from stopout.outreach.recipe import Recipe

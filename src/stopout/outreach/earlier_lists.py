@@ -1,6 +1,6 @@
 """The lists that `predict` gives for the weeks before, which show who is new and how those lists turned out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from itertools import repeat
@@ -9,7 +9,7 @@ import numpy as np
 
 from stopout.activity.history import History
 from stopout.core.days import WEEK, day_date
-from stopout.core.tables import Table, conform, stack, take
+from stopout.core.tables import Table, conform, learner_keys, stack, take
 from stopout.outreach.columns import EARLIER_LISTS
 from stopout.outreach.forecast import Forecast, NothingRunning, forecast
 from stopout.outreach.recipe import Recipe
@@ -29,7 +29,7 @@ def earlier_lists(history: History, as_of: int, recipe: Recipe, today: Forecast,
     A week's list is made again unless one was kept that has all of today's courses.
     """
     row_of, lists = (
-        {key: row for row, key in enumerate(_keys(today.learners))},
+        {key: row for row, key in enumerate(learner_keys(today.learners))},
         [dict.fromkeys(EARLIER_LISTS, np.zeros(0))],
     )
     for weeks_ago in range(1, 1 + (PAST_WEEKS if len(row_of) < ENOUGH_FOR_A_RECORD else 1)):
@@ -38,7 +38,7 @@ def earlier_lists(history: History, as_of: int, recipe: Recipe, today: Forecast,
             then = kept(day_date(day)) if kept else None
             if then is None or not set(today.courses["course_id"]) <= set(then["course_id"]):
                 then = _made_again(history, day, recipe)
-            then["row"] = np.fromiter(map(row_of.get, _keys(then), repeat(-1)), np.int64)
+            then["row"] = np.fromiter(map(row_of.get, learner_keys(then), repeat(-1)), np.int64)
             then = take(then, then["row"] >= 0)
             course = today.learners["course"][then["row"]]
             week = (today.weeks["last_day"] == np.datetime64(day + WEEK, "D")) & today.weeks["ordinary"]
@@ -54,10 +54,6 @@ def _made_again(history: History, day: int, recipe: Recipe) -> Table:
     if recipe.target is not DROPOUT:
         return take(then, then["status"] == "active")
     return take(then | {name: then[f"dropout_{name}"] for name in ("score", "risk", "rank")}, then["reachable"])
-
-
-def _keys(learners: Table) -> Iterator[tuple[str, str]]:
-    return zip(learners["course_id"].tolist(), learners["learner_id"].tolist(), strict=True)
 
 
 def newly_flagged(learners: Table, earlier: Table) -> np.ndarray:

@@ -6,9 +6,8 @@ import numpy as np
 
 from stopout.core.days import WEEK
 from stopout.core.tables import Table
-from stopout.feature_groups.habit_reasons import LONG_GONE_DAYS, STEADY_DAYS_A_WEEK
+from stopout.feature_groups.habit_reasons import STEADY_DAYS_A_WEEK
 
-RECENTLY_LAPSED_DAYS = LONG_GONE_DAYS
 DESCRIBING = ("tenure", "active_days", "active_days_last_week")
 """The features that tell the kinds of those who have no reason."""
 

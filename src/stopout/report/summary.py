@@ -7,8 +7,8 @@ import numpy as np
 
 from stopout.core.days import WEEK
 from stopout.core.tables import Table, positions, take
+from stopout.feature_groups.habit_reasons import LONG_GONE_DAYS
 from stopout.outreach.columns import AT_RISK
-from stopout.outreach.learner_kinds import RECENTLY_LAPSED_DAYS
 from stopout.outreach.run import Run
 from stopout.outreach.shortlist import open_to_contact
 from stopout.sources.files.preview import plain
@@ -79,7 +79,7 @@ def summarise(run: Run, course_ids: np.ndarray, aliases: np.ndarray | None) -> S
     learners = {name: run.learners[name] for name in (*AT_RISK, "course", "reachable", "recent_weeks", "weeks_shown")}
     learners["course_id"] = course_ids[learners["course"]]
     lapsed = (learners["status"] == "lapsed") & open_to_contact(learners)
-    learners["recently_lapsed"] = lapsed & (run.learners["days_missed"] < RECENTLY_LAPSED_DAYS)
+    learners["recently_lapsed"] = lapsed & (run.learners["days_missed"] < LONG_GONE_DAYS)
     if aliases is None:
         learners |= {name: run.about[name] for name in SHOWN_FROM_ROSTER if name in run.about}
         if phone := phone_heading(run.about):
