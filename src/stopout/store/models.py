@@ -183,3 +183,22 @@ class MessageTemplate(models.Model):
     name = models.TextField(unique=True)
     subject = models.TextField()
     body = models.TextField()
+
+
+class Connection(models.Model):
+    """A platform that each run pulls from. Its token is in a file of its own, which only the owner can read."""
+
+    platform = models.TextField()
+    url = models.TextField()
+    settings = models.JSONField(default=dict)
+    """The other fields of its `Site`, without the secrets."""
+    cursor = models.JSONField(default=dict)
+    last_file = models.IntegerField(null=True)
+    """The number in the log of the last file that was pulled, which the next may continue."""
+    pulled_at = models.DateTimeField(null=True)
+    """When the last pull that came to its end began."""
+    failure = models.TextField(default="")
+    """Why the latest pull did not come to its end, if it did not."""
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("platform", "url"), name="one_connection"),)
