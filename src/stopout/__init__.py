@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from stopout.commands.add import add as add
     from stopout.commands.backtest import backtest as backtest
+    from stopout.commands.connect import connect as connect
+    from stopout.commands.connect import disconnect as disconnect
     from stopout.commands.contacts import contacts as contacts
     from stopout.commands.convert import convert as convert
     from stopout.commands.demo import demo as demo
@@ -18,9 +20,11 @@ if TYPE_CHECKING:
     from stopout.commands.forget import forget as forget
     from stopout.commands.inspect import inspect as inspect
     from stopout.commands.predict import predict as predict
+    from stopout.commands.pull import pull as pull
     from stopout.commands.run import run as run
     from stopout.commands.serve import serve as serve
     from stopout.commands.training_data import training_data as training_data
+    from stopout.core.errors import StaleError as StaleError
     from stopout.core.errors import StopoutError as StopoutError
     from stopout.estimators.classifiers import DTELMClassifier as DTELMClassifier
     from stopout.estimators.classifiers import DTELMPlusClassifier as DTELMPlusClassifier
@@ -38,9 +42,11 @@ if TYPE_CHECKING:
 _COMMANDS = ("backtest", "convert", "demo", "experiment", "features", "inspect", "predict", "training_data")
 _CLASSIFIERS = ("DTELMClassifier", "DTELMPlusClassifier", "ELMClassifier", "GainRatioTreeClassifier")
 _HOMES = {
-    **{name: f"commands.{name}" for name in ("add", "run", "serve", "contacts", "effect", "forget")},
+    **{name: f"commands.{name}" for name in ("add", "connect", "pull", "run", "serve", "contacts", "effect", "forget")},
     **{name: f"commands.{name}" for name in _COMMANDS},
     **dict.fromkeys(_CLASSIFIERS, "estimators.classifiers"),
+    "disconnect": "commands.connect",
+    "StaleError": "core.errors",
     "StopoutError": "core.errors",
     "EventSource": "sources.event_source",
     "FeatureGroup": "feature_groups.group",

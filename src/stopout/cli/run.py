@@ -11,6 +11,7 @@ def run(
     top: int | None = None,
     quota: int | None = None,
     hold_back: float = 0,
+    pull: bool = True,
     out: Path | None = None,
     split_by: str | None = None,
     next_steps: Path | None = None,
@@ -18,7 +19,7 @@ def run(
     threads: int | None = None,
     scratch: Path | None = None,
 ) -> None:
-    """Make and keep the week's list from the home, passing over those who were just contacted.
+    """Pull, make and keep the week's list from the home, and send the digests.
 
     Parameters
     ----------
@@ -32,6 +33,8 @@ def run(
         How many to put forward for each tutor.
     hold_back
         The share of the newly chosen, such as 0.2, who wait two weeks so that the effect can be measured.
+    pull
+        First pull from the connected platforms.
     out
         The folder for at_risk.csv, report.html and model.json (default: results, in the home).
     split_by
@@ -56,6 +59,7 @@ def run(
             top=top,
             quota=quota,
             hold_back=hold_back,
+            pull=pull,
             out=out,
             split_by=split_by,
             next_steps=next_steps,

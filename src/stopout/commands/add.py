@@ -68,17 +68,17 @@ def add(log: Any = None, *, home: Path | str | None = None, progress: Progress =
         settings = replace(settings, timezone=kept.timezone_for(settings.timezone))
         with open_workspace(**vars(Limits.of(settings))) as workspace:
             progress("Reading the log", None)
-            read, in_export = _starting_point(kept, has_log), []
+            read = kept.starting_point(has_log)
             if has_log:
                 sources.open_log(log, settings, workspace, read)
-                source, tally = take_in_log(read, kept, erasures, workspace)
-                source.content["timezone"] = settings.timezone
-                rows, new_rows, in_export = tally.rows, source.content["rows"], source.content.pop("in_export")
+                source, tally = take_in_log(read, kept, erasures, workspace, settings.timezone, kept.next_file)
+                sources.check(tally, read)
+                rows, new_rows = tally.rows, source.content["rows"]
                 kept.sources += erasures.applied([source]) if new_rows else []
             else:
                 dates.check_options(settings, workspace.db)
                 sources.read_tables([], read, settings, workspace)
-            tables = erasures.applied(tables_of(read, in_export)) if in_export or not has_log else []
+            tables = erasures.applied(tables_of(read)) if read.courses or not has_log else []
             place_work(kept.sources + tables, kept, workspace)
             kept.sources = with_tables(kept.sources, tables)
         notes, learners = list(dict.fromkeys(read.notes)), None
@@ -92,15 +92,6 @@ def add(log: Any = None, *, home: Path | str | None = None, progress: Progress =
             if learners:
                 keep_learners(*learners)
     return Added(opened.path, rows, new_rows, len(tables), kept.courses, notes)
-
-
-def _starting_point(kept: KeptLog, has_log: bool) -> sources.Log:
-    """A log that knows the home's names of courses. A file's name is left out, since next week's may be the same."""
-    log = kept.naming()
-    if not has_log:
-        return log
-    aliases = {alias: course for alias, course in log.course_aliases.items() if alias not in log.courses_named_by_file}
-    return replace(log, course_aliases=aliases, unnamed_course=None)
 
 
 def _check(tables: list[Kept], kept: KeptLog, history: History, has_log: bool) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 
 from stopout.activity.history import open_history
+from stopout.commands.pull import pull_all
 from stopout.core.days import parse_day
 from stopout.core.errors import StopoutError
 from stopout.core.options import Options
@@ -22,10 +23,12 @@ from stopout.outreach.run import Run, make_run
 from stopout.report.reports import plan_reports
 from stopout.report.splitting import earlier_reports
 from stopout.store.choosing import Policy
+from stopout.store.connections import check_pulled_to
 from stopout.store.home import open_home
 from stopout.store.issuing import concealed, issue
 from stopout.store.kept_log import KeptLog
 from stopout.store.reading import judged_on
+from stopout.store.saving import changing
 
 
 def run(
@@ -36,6 +39,7 @@ def run(
     quota: int | None = None,
     hold_back: float = 0,
     seed: int | None = None,
+    pull: bool = True,
     out: Path | str | None = None,
     split_by: str | None = None,
     next_steps: Any = None,
@@ -46,17 +50,21 @@ def run(
 ) -> Run:
     """Make the list for `as_of` as `predict` would, pass over those who were just contacted, and keep it in the home.
 
+    With `pull`, it first pulls from the connected platforms. If that fails it raises `StaleError`, and makes no list.
     `top` is how many to put forward in each course, and `quota` how many for each tutor. `hold_back` is the share of
     the newly chosen who wait two weeks; a `seed` makes that draw repeatable, for simulations. With `out`, the results
     are also written to that folder. The other keywords are as in `predict`.
     """
     recipe, policy, steps = Recipe(top), Policy(quota, hold_back or 0), read_next_steps(next_steps)
     day = None if as_of is None else parse_day(as_of, "`as_of`")
-    with open_home(home, create=False) as opened, opened.alone():
+    with open_home(home, create=False) as opened, changing(opened):
         policy = replace(policy, key=opened.secret if seed is None else str(seed))
         limits = Options(memory=memory, threads=threads, scratch=scratch)
+        pulled = pull_all(opened, limits, progress).notes if pull else []
         with open_history(KeptLog(opened), limits, day, progress) as history:
             made = make_run(history, day, recipe, steps, progress, judged_on)
+        check_pulled_to(made.as_of)
+        made = replace(made, reading=(*pulled, *made.reading))
         progress("Keeping the list", None)
         is_kept = False
         try:

@@ -1,6 +1,7 @@
 """The interface of a connector: what it is given (`Site`), and what it yields (`Piece`)."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -9,6 +10,9 @@ from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
+from stopout.core.errors import StopoutError
+
+SECRETS = ("password", "token")
 CONNECT_SECONDS = 15
 ANSWER_SECONDS = 300
 """The longest silence from a server. A large course's report can take minutes to begin."""
@@ -74,6 +78,8 @@ class Piece:
     courses: Path | None = None
     work: Path | None = None
     """All the work of the roster's courses. It replaces what was pulled for them before."""
+    course_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What exports call each of the roster's courses, so that one which is added by hand meets it."""
     notes: Sequence[str] = ()
 
 
@@ -103,3 +109,19 @@ def write_table(path: Path, rows: Iterable[Mapping[str, Any]], columns: Sequence
 def moment(seconds: float | None) -> str | None:
     """A Unix time as a table's cell. Moodle writes 0 for none."""
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if seconds else None
+
+
+def checked_address(url: str, variable: str = "STOPOUT_PASSWORD or STOPOUT_TOKEN") -> str:
+    """An address without its last slash. One that holds a secret is refused, so no message here repeats it."""
+    url = str(url).strip()
+    if re.search(r"^[^/]*(//)?[^/@]*:(?!//)[^@]*@|[?&;][^=]*(pass|pwd|token|secret|key)[^=]*=", url, re.IGNORECASE):
+        raise StopoutError(
+            "The address holds a password or token, which others can see in a list of processes or a shell's "
+            f"history. Leave it out, and give it at the prompt or in {variable}."
+        )
+    try:
+        parts = urlsplit(url)
+        parts.port  # noqa: B018
+    except ValueError:
+        raise StopoutError("The address has a host or port that cannot be read.") from None
+    return (parts.scheme + url[len(parts.scheme) :]).rstrip("/")

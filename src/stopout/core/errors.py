@@ -18,3 +18,7 @@ class StopoutError(Exception):
         ['date_order', 'year']
         """
         return list(dict.fromkeys(option[1] for option in OPTION.finditer(str(self))))
+
+
+class StaleError(StopoutError):
+    """A platform's latest data could not be pulled. The home keeps what it had, and its last list stays."""

@@ -14,7 +14,7 @@ from typing import Any
 from stopout.core.options import Options
 from stopout.engine.workspace import Workspace
 from stopout.sources.batches import Batch, NumberedFile, Scan
-from stopout.sources.checks import check, explaining_failures
+from stopout.sources.checks import check, check_damage, explaining_failures
 from stopout.sources.event_source import EventSource, as_sources, offered_table
 from stopout.sources.export import Export
 from stopout.sources.log import Log
@@ -25,7 +25,17 @@ from stopout.sources.tables.rosters import read_roster
 from stopout.sources.tables.work import read_work
 from stopout.sources.times import dates
 
-__all__ = ["Batch", "EventSource", "Log", "RecognisedLog", "check", "explaining_failures", "open_log", "read_tables"]
+__all__ = [
+    "Batch",
+    "EventSource",
+    "Log",
+    "RecognisedLog",
+    "check",
+    "check_damage",
+    "explaining_failures",
+    "open_log",
+    "read_tables",
+]
 
 
 class RecognisedLog(ABC):

@@ -19,8 +19,8 @@ MOST_DAMAGED_SHARE = 0.1
 _FIXES = {row_type.words: fix for row_type, fix in FAULTS.items()}
 
 
-def check(tally: Tally, log: Log) -> None:
-    """Raise if the log has no learner activity, or so many damaged rows that the list would be wrong."""
+def check_damage(tally: Tally) -> None:
+    """Raise if the log has so many damaged rows that the list would be wrong."""
     faults = [group for group in tally.left_out if group.reason in _FIXES]
     kept = tally.rows - tally.rows_left_out
     # Visitors who are not logged in leave the learner blank too, so that is damage only where it is the rule.
@@ -32,9 +32,14 @@ def check(tally: Tally, log: Log) -> None:
             f"{damaged:,} of the log's {tally.rows:,} rows cannot be used, too many for a true list. "
             f'The main cause is "{worst.reason}", as in [{worst.example[:160].strip()}]. {_FIXES[worst.reason]}'
         )
+
+
+def check(tally: Tally, log: Log) -> None:
+    """Raise if the log is too damaged to use, or has no learner activity."""
+    check_damage(tally)
     if not tally.rows:
         raise StopoutError("The log has a header but no rows. Check the filters of the export.")
-    if not kept:
+    if tally.rows == tally.rows_left_out:
         fix = "Pass a log of learners at work in a course"
         if tally.left_out[0].reason == RowType.NO_COURSE.words and {"xapi", "caliper"} & set(log.formats):
             fix = "Pass `column` course_id= to read it as one course"

@@ -57,6 +57,8 @@ class Log:
     unnamed_work: list[UnnamedWork] = field(default_factory=list)
     joins_others: bool = False
     """Whether its rows are to be kept with those of other logs."""
+    courses: list[str] = field(default_factory=list)
+    """Those that it has rows of, once a home has taken it in."""
     given_roles: dict[tuple[str, str], bool] = field(default_factory=dict)
     """By course and id, whether a person said that they are staff. It outranks the roster."""
 

@@ -123,6 +123,8 @@ class Erasures:
         if source.kind == COURSES:
             listed = [name for name in content["listed"] if not covers(name)]
             return content | {"listed": listed} if listed else {}
+        if "names" in content:
+            content = content | {"names": {k: v for k, v in content["names"].items() if not covers(v)}}
         table = content["table"]
         left = self._work_left(table) if source.kind == WORK else self.people_left(table)
         if not left.any():

@@ -78,7 +78,7 @@ def open_home(home: Path | str | None = None, *, create: bool = True) -> Home:
         if not database.exists():
             if not create:
                 raise StopoutError(
-                    f"There is no home in {opened.path} yet. Start one with stopout add, or pass `home`."
+                    f"There is no home in {opened.path} yet. Start one with stopout add or connect, or pass `home`."
                 )
             _make_folder(opened)
             database.touch(0o600)  # SQLite gives its other files the same rights

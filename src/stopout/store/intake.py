@@ -1,6 +1,6 @@
 """Taking in an export and its tables: what is new in them, as sources of the home."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import duckdb
@@ -27,14 +27,35 @@ _PRINTS = f"file, hash({_EVENT}) as moment, sum(hash({_ROW})::hugeint) as print"
 Both sides are hashed afresh each time, since DuckDB's hash may change."""
 
 
-def take_in_log(log: sources.Log, kept: KeptLog, erasures: Erasures, workspace: Workspace) -> tuple[Kept, events.Tally]:
-    """Write the rows that the home lacks to a new file. Gives its source, and the tally of all that were read."""
+@dataclass(frozen=True)
+class Intake:
+    """How many rows were read, and how many of them were new to the home."""
+
+    rows: int = 0
+    new_rows: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    def __add__(self, other: "Intake") -> "Intake":
+        return Intake(self.rows + other.rows, self.new_rows + other.new_rows, self.notes + other.notes)
+
+
+def take_in_log(
+    log: sources.Log,
+    kept: KeptLog,
+    erasures: Erasures,
+    workspace: Workspace,
+    timezone: str | None,
+    first_file: int,
+    all_new: bool = False,
+) -> tuple[Kept, events.Tally]:
+    """Write the rows that the home lacks to a new file. Gives its source, and the tally of all that were read.
+
+    The log's files are numbered from `first_file`. With `all_new`, its rows are not looked for in the home.
+    """
     db = workspace.db
     with sources.explaining_failures():
         events.store(db, (rows for batch in log.batches for rows in batch.rows(db)))
     tally = events.tally(db)
-    sources.check(tally, log)
-    first_file = max((facts["next_file"] for facts in kept.of_kind(LOG)), default=0)
     # A line as it was exported may name anyone, and so may the item of a row that is nobody's activity.
     rows = db.sql(f"""
         select * exclude (example) replace (
@@ -45,15 +66,15 @@ def take_in_log(log: sources.Log, kept: KeptLog, erasures: Erasures, workspace: 
     rows = erasures.rows_left(db, rows)
     if barred := tally.rows - rows.aggregate("count(*)").fetchall()[0][0]:
         log.notes.append(f"Left out {counted(barred, 'row')} that the home was told to forget.")
-    in_export = [course for (course,) in rows.filter("left_out is null").project("course_id").distinct().fetchall()]
+    log.courses = [course for (course,) in rows.filter("left_out is null").project("course_id").distinct().fetchall()]
     if log.unnamed_course in kept.courses:
         log.notes.append(
             f'This log names no course, so it joins the earlier ones that name none, as "{log.unnamed_course}". '
             "Another course's log needs a column course_id."
         )
-    file, facts = write_rows(kept.home, db, _not_yet_kept(rows, kept, db))
+    file, facts = write_rows(kept.home, db, rows if all_new else _not_yet_kept(rows, kept, db))
     facts |= {
-        "in_export": in_export,
+        "timezone": timezone,
         "formats": log.formats,
         "files": log.files,
         "next_file": first_file + log.files,
@@ -107,9 +128,9 @@ def _not_yet_kept(
     """)
 
 
-def tables_of(log: sources.Log, in_export: list[str]) -> list[Kept]:
-    """The tables that were read with an export of these courses, or with none, alone."""
-    tables = []
+def tables_of(log: sources.Log) -> list[Kept]:
+    """The tables that were read with an export, or alone."""
+    tables, in_export = [], log.courses
     if log.registrations:
         ours = np.isin(log.registrations.course_ids.astype(str), in_export)
         tables.append(Kept(REGISTRATIONS, {"table": some_people(log.registrations, ours)}))
@@ -149,7 +170,8 @@ def with_tables(held: list[Kept], tables: list[Kept]) -> list[Kept]:
     """The sources with some newer tables, and without what those restate."""
     held, newer = list(held), [replace(table) for table in tables]
     for new in newer:
-        for old in [each for each in held if each.kind == new.kind]:
+        added = [each for each in held if each.kind == new.kind and not each.content.get("pulled")]
+        for old in added:
             if new.kind == WORK:
                 before = old.content["table"]
                 left, table = superseded_work(before, new.content["table"])
@@ -158,7 +180,7 @@ def with_tables(held: list[Kept], tables: list[Kept]) -> list[Kept]:
                     old.content, old.pk = {"table": left} if len(left.rows["item"]) else {}, None
             elif encoded(old.content) == encoded(new.content):
                 old.content = {}
-        last = next((each for each in reversed(held) if each.kind == new.kind and each.content), None)
+        last = next((each for each in reversed(added) if each.content), None)
         # Which course a roster without any is about can change as logs come, so only the others are merged for good.
         if (
             last

@@ -20,8 +20,8 @@ from stopout.sources.batches import Query
 from stopout.sources.log import UnnamedWork
 from stopout.store.encoding import decoded
 from stopout.store.home import Home
-from stopout.store.models import Role, Source
-from stopout.store.superseding import merged_rosters
+from stopout.store.models import Connection, Role, Source
+from stopout.store.superseding import merged_rosters, some_people, stacked_rosters
 
 LOG, ROSTER, REGISTRATIONS, COURSES, WORK = "log", "roster", "registrations", "courses", "work"
 """The kinds of `Source`."""
@@ -84,6 +84,12 @@ class KeptLog(RecognisedLog):
         """The courses that have rows."""
         return sorted({course for log in self.of_kind(LOG) for course in log["courses"]})
 
+    @property
+    def next_file(self) -> int:
+        """A number for the next file of a log, which no other has."""
+        pulled = Connection.objects.exclude(last_file=None).values_list("last_file", flat=True)
+        return max([0, *(facts["next_file"] for facts in self.of_kind(LOG)), *((each or 0) + 1 for each in pulled)])
+
     def timezone_for(self, given: str | None) -> str | None:
         """The time zone in which to read what is added: that of the home's first log, or `given` if there is none."""
         if not (logs := self.of_kind(LOG)):
@@ -113,12 +119,22 @@ class KeptLog(RecognisedLog):
             log.courses_named_by_file.update(facts["courses_named_by_file"])
             if self.courses == [facts["unnamed_course"]]:
                 log.unnamed_course = facts["unnamed_course"]
+        pulled = {alias: to for each in self.of_kind(ROSTER) for alias, to in each.get("names", {}).items()}
+        log.course_aliases = pulled | log.course_aliases
         return log
+
+    def starting_point(self, has_log: bool) -> Log:
+        """The `naming` in which to read an addition. A file's name is left out, since next week's may be the same."""
+        log = self.naming()
+        if not has_log:
+            return log
+        aliases = {alias: to for alias, to in log.course_aliases.items() if alias not in log.courses_named_by_file}
+        return replace(log, course_aliases=aliases, unnamed_course=None)
 
     def open(self, workspace: Workspace) -> Log:
         """The log, without the tables of courses that have no rows yet."""
         if not self.files:
-            raise StopoutError(f"The home in {self.home.path} holds no log yet. Give it one with stopout add.")
+            raise StopoutError(f"The home in {self.home.path} holds no log yet. Use stopout add or connect.")
         for file in self.files:
             if not (self.home.events / file).is_file():
                 raise StopoutError(f"The home has lost its file {file}. Restore a backup.")
@@ -134,8 +150,7 @@ class KeptLog(RecognisedLog):
             log.schedules |= facts["schedules"]
         self._add_schedules(log)
         log.registrations = _merged([each["table"] for each in self.of_kind(REGISTRATIONS)])
-        rosters = [self._placed(each["table"], each["general"], log, workspace) for each in self.of_kind(ROSTER)]
-        log.roster = _merged([roster for roster in rosters if self.concerns(roster.course_ids)])
+        log.roster = _merged([each for each in self._rosters(log, workspace) if self.concerns(each.course_ids)])
         # Each was checked when it was added. What is left of it since may match nobody, which is no fault.
         work = (replace(_renamed_work(each["table"], log), asked_for=False) for each in self.of_kind(WORK))
         log.work = [table for table in work if self.concerns(table.courses)]
@@ -156,6 +171,16 @@ class KeptLog(RecognisedLog):
                 if given in table["schedules"]:
                     log.schedules[course] = overlaid(log.schedules.get(course), table["schedules"][given])
         log.listed_courses = tuple(dict.fromkeys(listed)) if self.concerns(listed) else ()
+
+    def _rosters(self, log: Log, workspace: Workspace) -> list[Roster]:
+        """In the order in which they restate each other. The user's outrank the platform's, but not on who has left."""
+        held = self.of_kind(ROSTER)
+        added = [self._placed(each["table"], each["general"], log, workspace) for each in held if "pulled" not in each]
+        if len(added) == len(held):
+            return added
+        pulled = self._placed(stacked_rosters([e["table"] for e in held if "pulled" in e]), True, log, workspace)
+        left = replace(some_people(pulled, ~np.isnat(pulled.withdrawn)), columns={})
+        return [pulled, *added, left] if added else [pulled]
 
     def _placed(self, roster: Roster, general: bool, log: Log, workspace: Workspace) -> Roster:
         """The roster with the log's names of courses. One that names none is given the course that it is about."""

@@ -66,9 +66,10 @@ def _sync(path: Path) -> None:
 def save_sources(sources: list[Kept]) -> None:
     """Make these the home's sources. Call it in a transaction."""
     Source.objects.exclude(pk__in=[source.pk for source in sources if source.pk]).delete()
+    positions = dict(Source.objects.values_list("pk", "position"))
     for position, source in enumerate(sources):
-        if source.pk:
-            Source.objects.filter(pk=source.pk).update(position=position)
-        else:
+        if not source.pk:
             content = encoded(source.content)
-            Source.objects.create(kind=source.kind, file=source.file, position=position, content=content)
+            source.pk = Source.objects.create(kind=source.kind, file=source.file, position=position, content=content).pk
+        elif positions[source.pk] != position:
+            Source.objects.filter(pk=source.pk).update(position=position)

@@ -1,14 +1,14 @@
 """A newer roster or work table replaces what it restates, and nothing else."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from stopout.core.days import NEVER
-from stopout.core.tables import Table, take
+from stopout.core.tables import Table, stack, take
 from stopout.people.ids import id_key, name_key, names_agree
 from stopout.people.roster import Roster
 from stopout.people.work_table import NOBODY, WorkTable, item_key
@@ -36,6 +36,28 @@ def some_people(roster: Roster, rows: np.ndarray) -> Roster:
         keys=tuple(cells[rows] for cells in roster.keys),
         columns=take(roster.columns, rows),
         outcome=None if roster.outcome is None else roster.outcome[rows],
+    )
+
+
+def stacked_rosters(rosters: Sequence[Roster]) -> Roster:
+    """Rosters that have no row in common and no outcomes, as one."""
+
+    def stacked(tables: list[Table]) -> Table:
+        blanks = [np.full(len(roster.staff), None) for roster in rosters]
+        names = dict.fromkeys(name for table in tables for name in table)
+        return stack(
+            [{name: table.get(name, blank) for name in names} for table, blank in zip(tables, blanks, strict=True)]
+        )
+
+    keys = stacked([keys_by_role(roster) for roster in rosters])
+    return replace(
+        rosters[0],
+        **{name: np.concatenate([getattr(roster, name) for roster in rosters]) for name in _FACTS},  # type: ignore[arg-type]
+        keys=tuple(keys.values()),
+        key_headings=tuple(keys),
+        columns=stacked([roster.columns for roster in rosters]),
+        label="the platform's roster",
+        states_withdrawals=True,
     )
 
 
