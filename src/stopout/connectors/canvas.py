@@ -58,7 +58,7 @@ def pull(site: Site, cursor: Cursor, folder: Path) -> Iterator[Piece]:
 
     The cursor has each course's last pull under `courses`, and under `began` the start of a pull that is unfinished.
     """
-    now, pulls, notes = _now(), dict(cursor.get("courses", {})), []
+    now, pulls, left_out = _now(), dict(cursor.get("courses", {})), []
     resumes = "began" in cursor and now - datetime.fromisoformat(cursor["began"]) < RESUME_WITHIN
     began = cursor["began"] if resumes else now.isoformat()
     with open_api(site) as api:
@@ -78,11 +78,13 @@ def pull(site: Site, cursor: Cursor, folder: Path) -> Iterator[Piece]:
             except RefusedError as error:
                 if _named(site) or (last and _is_running(last, now)):
                     raise StopoutError(_about(courses[id], error)) from None
-                notes.append(f"Left out: {_about(courses[id], error)}")
+                left_out.append(_about(courses[id], error))
                 continue
             pulls[id] = piece.cursor
             yield replace(piece, cursor={"courses": dict(pulls), "began": began})
-    yield Piece({"courses": pulls}, notes=notes)
+    if left_out and not pulls:
+        raise StopoutError(left_out[0])
+    yield Piece({"courses": pulls}, notes=[f"{why} It is left out." for why in left_out])
 
 
 def _now() -> datetime:
@@ -147,11 +149,7 @@ def _pull_course(api: Api, course: Record, folder: Path, now: datetime) -> Piece
     analytics.check_up_to_date(activities)
     log = write_table(folder / f"canvas-{id}.csv", analytics.log_rows(id, activities), analytics.LOG_COLUMNS)
     start, end = _dates(course, sections)
-    visits = (time for each in activities for time in (*each.views, each.learner.last_seen) if time)
-    last_visit = max(visits, default=None)
-    entry: Cursor = {"at": now.isoformat(), "last_visit": last_visit and last_visit.isoformat(), "end": end}
-    if end and now - max(datetime.fromisoformat(end), last_visit or datetime.fromisoformat(end)) > SETTLED_AFTER:
-        entry["settled"] = _standing(course)
+    entry = _entry(course, end, activities, now)
     if not log:
         return Piece(entry)
     dates = [{"course_id": id, "start": start, "end": end}] if start or end else []
@@ -163,6 +161,16 @@ def _pull_course(api: Api, course: Record, folder: Path, now: datetime) -> Piece
         courses=write_table(folder / f"canvas-{id}-dates.csv", dates, ("course_id", "start", "end")),
         work=write_table(folder / f"canvas-{id}-work.csv", handed_in, work.WORK_COLUMNS),
     )
+
+
+def _entry(course: Record, end: str | None, activities: list[analytics.Activity], now: datetime) -> Cursor:
+    """What the cursor keeps of a course's pull. One that is long over, and as long silent, is `settled`."""
+    visits = [time for each in activities for time in (*each.views, each.learner.last_seen) if time]
+    entry: Cursor = {"at": now.isoformat(), "last_visit": max(visits).isoformat() if visits else None, "end": end}
+    latest = max([*visits, datetime.fromisoformat(end)] if end else visits, default=None)
+    if (end or course["workflow_state"] == "completed") and (not latest or now - latest > SETTLED_AFTER):
+        entry["settled"] = _standing(course)
+    return entry
 
 
 def _dates(course: Record, sections: list[Record]) -> tuple[str | None, str | None]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from stopout.connectors.canvas_api import Api, Record
+from stopout.people.tutors import SEPARATOR, tutor_key
 
 ROSTER_COLUMNS = (
     *("course_id", "learner_id", "name", "email", "role", "status", "enrolled", "withdrawn"),
@@ -77,6 +78,7 @@ def roster_rows(course_id: str, people: list[Person], sections: list[Record]) ->
     # Concluding a course completes every enrolment. One that is completed while the class goes on has ended.
     ended = (*ENDED, "completed") if states.count("active") > states.count("completed") else ENDED
     staff = [person for person in people if person.type in (TEACHER, ASSISTANT) and person.state not in ended + PENDING]
+    staff.sort(key=lambda person: tutor_key(person.name))  # as a list has them, so that their addresses line up
     teachers = [person for person in staff if person.type == TEACHER]
     for person in people:
         has_left = person.state in ended
@@ -91,7 +93,7 @@ def roster_rows(course_id: str, people: list[Person], sections: list[Record]) ->
             "status": "withdrawn" if has_left else "enrolled",
             "enrolled": person.enrolled,
             "withdrawn": person.changed if has_left else None,
-            "group": "; ".join(section["name"] for section in sections if section["id"] in person.sections),
-            "tutor": "; ".join(tutor.name for tutor in tutors),
-            "tutor_email": "; ".join(tutor.email for tutor in tutors) if any(each.email for each in tutors) else None,
+            "group": SEPARATOR.join(section["name"] for section in sections if section["id"] in person.sections),
+            "tutor": SEPARATOR.join(tutor.name for tutor in tutors),
+            "tutor_email": SEPARATOR.join(tutor.email for tutor in tutors).rstrip(SEPARATOR),
         }
