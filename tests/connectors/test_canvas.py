@@ -32,12 +32,8 @@ def serve():
         yield lambda answer: servers.enter_context(serving(answer))
 
 
-def site_at(url, **settings):
-    return Site("canvas", url, **{"token": TOKEN} | settings)
-
-
 def pulled(url, folder, cursor=None):
-    return list(canvas.pull(site_at(url), cursor or {}, folder))
+    return list(canvas.pull(Site("canvas", url, token=TOKEN), cursor or {}, folder))
 
 
 def rows(path):
@@ -87,10 +83,11 @@ def test_a_class_goes_from_canvas_to_the_list(serve, tmp_path):
     assert kept_counts(tmp_path)[3, ago(3, 23)] == 2
 
     table = listed(tmp_path, top=3)
-    assert sorted(map(int, table.index)) == [*REGULARS, 10, 11, 12]
+    assert sorted(map(int, table.index[~table["withdrawn"]])) == [*REGULARS, 10, 11, 12]
+    assert table.index[table["withdrawn"]].tolist() == ["23"]
     assert table.loc[["11", "12"], "status"].tolist() == ["not_started"] * 2
-    assert table.loc["10", "days_silent"] == 11
-    assert "Essay" in table.loc["10"].to_json()
+    assert table.loc["10", "last_seen"].date() == ago(12).date()
+    assert table.index[table["reasons"].str.contains("Essay", na=False)].tolist() == ["10"]
     assert table.loc["1", ["name", "email", "group"]].tolist() == ["Student 1", "1@example.org", "Section 1; Section 2"]
     assert table.loc[["1", "2", "10", "11"], ["tutor", "tutor_email"]].to_numpy().tolist() == [
         ["Ta 91; Teacher 90", "91@example.org; 90@example.org"],
@@ -240,23 +237,23 @@ def test_the_address_of_a_course_means_that_course(serve, tmp_path):
         ({}, {"token": "7~expired"}, "does not accept the token"),
         ({}, {"token": "7~cut\N{HORIZONTAL ELLIPSIS}"}, "copied whole"),
         ({"role": "student"}, {}, "teaches no published course"),
-        ({"role": "student"}, {"courses": ["5"]}, "Grades - view all grades"),
+        ({"role": "student"}, {"course": ["5"]}, "Grades - view all grades"),
         ({"analytics": NOT_FOUND}, {}, "HTTP 404.*Analytics switched on"),
         ({"analytics": UNAUTHORIZED}, {}, "Analytics - view pages"),
         ({"analytics": (403, *UNAUTHORIZED[1:])}, {}, "Analytics - view pages"),
         ({"analytics": (401, {}, "Insufficient scopes on access token.")}, {}, "scope for GET .*/:id/activity"),
-        ({"analytics": (200, {}, {"unexpected": 1})}, {}, "did not answer as Canvas does"),
+        ({"analytics": (200, {}, {"unexpected": 1})}, {}, "does not answer as canvas should"),
         ({"analytics": (200, {}, "<html>Sign in</html>")}, {}, "other than JSON"),
-        ({"about": {"workflow_state": "unpublished"}}, {"courses": ["5"]}, "not published"),
-        ({}, {"courses": ["6"]}, "the course's id"),
-        ({}, {"courses": ["pottery"]}, "goes by the number"),
+        ({"about": {"workflow_state": "unpublished"}}, {"course": ["5"]}, "not published"),
+        ({}, {"course": ["6"]}, "the course's id"),
+        ({}, {"course": ["pottery"]}, "goes by the number"),
     ],
 )
-def test_check_names_what_is_missing(serve, fields, settings, message):
-    site = site_at(serve(Canvas(course_of(5, **fields))), **settings)
+def test_connecting_names_what_is_missing(serve, tmp_path, fields, settings, message):
+    url, settings = serve(Canvas(course_of(5, **fields))), {"token": TOKEN} | settings
     with pytest.raises(StopoutError, match=message) as raised:
-        canvas.check(site)
-    assert site.token not in str(raised.value)
+        stopout.connect("canvas", url, home=tmp_path, pull=False, **settings)
+    assert settings["token"] not in str(raised.value)
 
 
 def test_a_course_that_was_never_readable_is_left_out_with_a_note(serve, tmp_path):
@@ -264,6 +261,17 @@ def test_a_course_that_was_never_readable_is_left_out_with_a_note(serve, tmp_pat
     notes = stopout.connect("canvas", serve(site), home=tmp_path, token=TOKEN).notes
     assert any(note.startswith("Course 6 (Pottery 6) cannot be pulled") for note in notes)
     assert set(kept_counts(tmp_path).values()) == {3}
+
+
+def test_courses_that_have_not_begun_and_learners_who_leave_do_not_stop_the_list(serve, tmp_path):
+    waiting = course_of(6, [], about={"term": {"start_at": utc(ago(-7))}})
+    waiting.assign(1, "Essay", ago(-20))
+    site = Canvas(course_of(5), waiting, Course(7))
+    stopout.connect("canvas", serve(site), home=tmp_path, token=TOKEN)
+    site.courses[5].enrolments[1] |= {"enrollment_state": "inactive", "updated_at": utc(ago(1, 23))}
+    table = listed(tmp_path)
+    assert table["course_id"].tolist() == ["5"] * len(REGULARS)
+    assert table.index[table["withdrawn"]].tolist() == ["1"]
 
 
 def stall(course):

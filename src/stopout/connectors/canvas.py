@@ -149,14 +149,11 @@ def _pull_course(api: Api, course: Record, folder: Path, now: datetime) -> Piece
     analytics.check_up_to_date(activities)
     log = write_table(folder / f"canvas-{id}.csv", analytics.log_rows(id, activities), analytics.LOG_COLUMNS)
     start, end = _dates(course, sections)
-    entry = _entry(course, end, activities, now)
-    if not log:
-        return Piece(entry)
     dates = [{"course_id": id, "start": start, "end": end}] if start or end else []
-    handed_in = work.work_rows(api, course, [learner.id for learner in learners])
+    handed_in = work.work_rows(api, course, [learner.id for learner in learners]) if log else ()
     return Piece(
-        entry,
-        log=[log],
+        _entry(course, end, activities, now),
+        log=[log] if log else [],
         roster=write_table(folder / f"canvas-{id}-roster.csv", roster_rows(id, people, sections), ROSTER_COLUMNS),
         courses=write_table(folder / f"canvas-{id}-dates.csv", dates, ("course_id", "start", "end")),
         work=write_table(folder / f"canvas-{id}-work.csv", handed_in, work.WORK_COLUMNS),

@@ -78,12 +78,9 @@ def _is_throttled(response: requests.Response) -> bool:
 
 @contextmanager
 def open_api(site: Site) -> Iterator[Api]:
-    """The site's API. An answer that lacks what Canvas documents becomes a message."""
+    """The site's API, signed in with its token."""
     if not re.fullmatch(r"[!-~]+", token := (site.token or "").strip()):
         raise StopoutError("Canvas needs a token, copied whole from Account > Settings > New Access Token.")
-    try:
-        with web_session(site) as session:
-            session.headers["Authorization"] = f"Bearer {token}"
-            yield Api(session, site.url)
-    except (KeyError, TypeError, ValueError) as error:
-        raise StopoutError(f"{site.url} did not answer as Canvas does. Check the address.") from error
+    with web_session(site) as session:
+        session.headers["Authorization"] = f"Bearer {token}"
+        yield Api(session, site.url)
