@@ -25,6 +25,8 @@ from stopout.store.pulled_tables import with_pulled
 from stopout.store.saving import save_sources
 
 UNFINISHED = "Its latest pull has not come to its end."
+MEMORY = "1GB"
+"""Enough for any one piece."""
 
 
 def pull_into(kept: KeptLog, connection: Connection, site: Site | None, limits: Options, progress: Progress) -> Intake:
@@ -33,10 +35,11 @@ def pull_into(kept: KeptLog, connection: Connection, site: Site | None, limits: 
     try:
         site = site or site_of(kept.home, connection)
         site = replace(site, timezone=kept.timezone_for(site.timezone))
+        options = replace(limits, timezone=site.timezone, memory=limits.memory or MEMORY)
         progress(f"Pulling from {site.url}", None)
         with private_folder(Limits.of(limits).scratch) as folder, closing(_pieces(site, connection, folder)) as pieces:
             for piece in pieces:
-                total += _keep(piece, kept, connection, erasures, replace(limits, timezone=site.timezone))
+                total += _keep(piece, kept, connection, erasures, options)
                 for path in filter(None, (*piece.log, piece.roster, piece.courses, piece.work)):
                     path.unlink(missing_ok=True)
     except StopoutError as error:
