@@ -185,8 +185,9 @@ def xapi(db, events, folder, name="statements.jsonl", options=AS_JSON):
     kind = _by_kind(
         video="video", problem="assessment", discussion="forum", wiki="wiki", navigate="section", access="page"
     )
+    event = "course_id, learner_id, time, event, object"  # a statement has the same id in every export
     query = f"""
-        select md5(row_number() over ()::varchar) as id, {ISO} as timestamp,
+        select md5(concat({event}, row_number() over (partition by {event}))) as id, {ISO} as timestamp,
             {{'account': {{'homePage': 'https://lms.example.org', 'name': learner_id}}}} as actor,
             {{'id': 'http://id.tincanapi.com/verb/viewed'}} as verb,
             {{'id': 'https://lms.example.org/' || object, 'definition': {{'type': 'https://example.org/' || {kind}}}}}

@@ -29,12 +29,14 @@ OPTIONAL = {
     "work": ("varchar", "null"),
     "title": ("varchar", "null"),
     "extended": ("varchar", "null"),
+    "event_id": ("ubigint", "null"),
 }
 """The columns that a reader may add, each with its type and its value where the reader has none.
 
 `left_out` is why a row is no learner's activity, and `example` shows such a row. `sign` is a `Sign`. `voided` is when a
 later row withdrew it. `detail` tells apart events that are otherwise alike, where files overlap. `work` is the id of
 the item that a row hands in, and `title` its name. Where a row grants an extension on it, `extended` is the learner.
+`event_id` is a digest of the platform's own id for the event, by which a home knows it again.
 """
 VOIDED = "voided"
 _TYPES = REQUIRED | {name: kind for name, (kind, _) in OPTIONAL.items()}

@@ -16,7 +16,7 @@ from stopout.people.work_table import WorkTable
 from stopout.sources.platforms.moodle_courses import OVERLAP
 from stopout.store.encoding import encoded
 from stopout.store.forgotten import Erasures
-from stopout.store.kept_log import COURSES, LOG, REGISTRATIONS, ROSTER, WORK, Kept, KeptLog, read_rows
+from stopout.store.kept_log import COURSES, LOG, REGISTRATIONS, ROSTER, WORK, Kept, KeptLog, latest_readings, read_rows
 from stopout.store.saving import write_rows
 from stopout.store.superseding import merged_rosters, some_people, superseded_work
 
@@ -115,17 +115,25 @@ def _not_yet_kept(
     """Rows that differ from the home's stay, under their own file, and are counted once when the home is read."""
     if not kept.files:
         return rows
-    rows.create_view("offered")
     ((first, last),) = rows.aggregate("min(time), max(time)").fetchall()
     span = f"time is null or time between '{first}' and '{last}'" if first else "time is null"
-    read_rows(db, kept.files).filter(span).create_view("kept")
+    held = read_rows(db, kept.files).filter(span)
+    has_ids = "event_id" in held.columns
+    rows.filter("event_id is null").create_view("offered")
+    (held.filter("event_id is null") if has_ids else held).create_view("kept")
+    with_ids = rows.filter("event_id is not null")
+    if has_ids:
+        reading = f"hash({_EVENT}, sign, left_out) as reading"
+        known = latest_readings(held).project(f"event_id as known_id, voided as known_voided, {reading}")
+        same = f"event_id = known_id and hash({_EVENT}, sign, left_out) = reading"
+        with_ids = with_ids.join(known, f"{same} and (voided is null or known_voided <= voided)", "anti")
     return db.sql(f"""
         with known as (
             from (select {_PRINTS} from offered group by all)
             semi join (select {_PRINTS} from kept group by all) using (moment, print)
         )
         from offered anti join known on known.file = offered.file and moment = hash({_EVENT})
-    """)
+    """).union(with_ids)
 
 
 def tables_of(log: sources.Log) -> list[Kept]:

@@ -25,6 +25,8 @@ from stopout.store.superseding import merged_rosters, some_people, stacked_roste
 
 LOG, ROSTER, REGISTRATIONS, COURSES, WORK = "log", "roster", "registrations", "courses", "work"
 """The kinds of `Source`."""
+FILE_OF_IDS = 2**31 - 1
+"""Rows with an `event_id` are all distinct events, so they are read as one file, in which rows alike all count."""
 CLASS_SHARE = 0.5
 """A table that names no course is that of the only course of whose people it has this share."""
 
@@ -50,6 +52,14 @@ def read_rows(db: duckdb.DuckDBPyConnection, files: Iterable[str]) -> duckdb.Duc
     return db.read_parquet([glob.escape(file) for file in files], union_by_name=True, hive_partitioning=False)
 
 
+def latest_readings(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """The rows that have an `event_id`, each as it was last read. One that was ever voided stays so."""
+    windows = "min(voided) over (partition by event_id) as voided"
+    newest = "row_number() over (partition by event_id order by file desc) = 1 as newest"
+    ranked = rows.filter("event_id is not null").project(f"* replace ({windows}), {newest}")
+    return ranked.filter("newest").project("* exclude (newest)")
+
+
 @dataclass(frozen=True)
 class _KeptRows(Batch):
     files: Sequence[str] = ()
@@ -57,9 +67,12 @@ class _KeptRows(Batch):
 
     def rows(self, db: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyRelation]:
         rows = read_rows(db, self.files)
+        with_ids = latest_readings(rows) if "event_id" in self.columns else None
         if "voided" in self.columns:  # a later export may show an event of an earlier one to be void
             event = "course_id, learner_id, time, event, object, detail"
             rows = rows.project(f"* replace (min(voided) over (partition by {event}) as voided)")
+        if with_ids is not None:
+            rows = rows.filter("event_id is null").union(with_ids.project(f"* replace ({FILE_OF_IDS} as file)"))
         yield rows.project(", ".join(f'"{name}"' for name in self.columns))
 
 

@@ -91,6 +91,10 @@ def plan(export: Export) -> Query:
             {literal(json.dumps([ACTIVITY]))})"""
         for key in CONTEXTS
     )
+    # A home meets a statement again in later pulls, and must tell it from others that are alike.
+    digest = export.detail("id", "account", "time::varchar")
+    event_id = f", case when id is not null and row_type <> {RowType.DUPLICATE} then {digest} end as event_id"
+    event_id *= export.log.joins_others
     sql = rf"""
         with parsed as (
             select *, try(json_transform(statement, {literal(json.dumps(STATEMENT))})) as s from fields
@@ -154,7 +158,7 @@ def plan(export: Export) -> Query:
                 when course_id is null then {RowType.NO_COURSE}
                 else kind
             end as row_type,
-            case when row_type = kind then shown end as sign
+            case when row_type = kind then shown end as sign{event_id}
         from statements left join voidings using (id) left join accounts using (account)
             asof left join (select account as session_of, logged_in, by_another from log_ins)
                 on account = session_of and time >= logged_in
