@@ -202,3 +202,30 @@ class Connection(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("platform", "url"), name="one_connection"),)
+
+
+class MailSettings(models.Model):
+    """How digests are sent. There is one row, or none while they are off. The password is kept as tokens are."""
+
+    url = models.TextField()
+    user = models.TextField(default="")
+    sender = models.TextField()
+    app_url = models.TextField()
+    name_learners = models.BooleanField(default=False)
+    ca_file = models.TextField(default="")
+    unencrypted = models.BooleanField(default=False)
+
+
+class Digest(models.Model):
+    """A weekly message that was handed to the mail server."""
+
+    tutor = models.ForeignKey(Tutor, models.CASCADE, related_name="digests", db_index=False)
+    week = models.DateField()
+    """Its Monday."""
+    as_of = models.DateField()
+    """The day of the list that it spoke of."""
+    stale = models.BooleanField(default=False)
+    """Whether it only said that the list is stale, so that the week's own digest may still follow."""
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("tutor", "week", "stale"), name="one_digest"),)

@@ -20,9 +20,11 @@ def owner() -> User:
 
 
 @transaction.atomic
-def make_account(username: str, name: str, *, tutor: Tutor | None = None, administrator: bool = False) -> User:
+def make_account(
+    username: str, name: str, *, email: str = "", tutor: Tutor | None = None, administrator: bool = False
+) -> User:
     """A person who can sign in once they have taken up an `invitation`."""
-    user = User.objects.create_user(username, first_name=name, is_superuser=administrator)
+    user = User.objects.create_user(username, email, first_name=name, is_superuser=administrator)
     Account.objects.create(user=user, tutor=tutor)
     return user
 

@@ -1,3 +1,4 @@
+import django.db.models.deletion
 from django.db import migrations, models
 
 
@@ -7,6 +8,19 @@ class Migration(migrations.Migration):
     ]
 
     operations = [  # noqa: RUF012
+        migrations.CreateModel(
+            name="MailSettings",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("url", models.TextField()),
+                ("user", models.TextField(default="")),
+                ("sender", models.TextField()),
+                ("app_url", models.TextField()),
+                ("name_learners", models.BooleanField(default=False)),
+                ("ca_file", models.TextField(default="")),
+                ("unencrypted", models.BooleanField(default=False)),
+            ],
+        ),
         migrations.CreateModel(
             name="Connection",
             fields=[
@@ -21,6 +35,27 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [models.UniqueConstraint(fields=("platform", "url"), name="one_connection")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Digest",
+            fields=[
+                ("id", models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("week", models.DateField()),
+                ("as_of", models.DateField()),
+                ("stale", models.BooleanField(default=False)),
+                (
+                    "tutor",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="digests",
+                        to="store.tutor",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("tutor", "week", "stale"), name="one_digest")],
             },
         ),
     ]

@@ -29,6 +29,9 @@ class PersonForm(forms.Form):
         help_text="Such as their email address.",
     )
     reach = forms.ChoiceField(label="Reaches")
+    email = forms.EmailField(
+        label="Email", required=False, help_text="For a tutor's digest. If empty, the username's or the roster's."
+    )
 
     def __init__(self, data: Any = None) -> None:
         super().__init__(data, label_suffix="")
@@ -52,9 +55,9 @@ def team(request: Request) -> HttpResponse:
     form = PersonForm(request.POST or None)
     if not form.is_valid():
         return _page(request, form)
-    username, name, reach = (form.cleaned_data[field] for field in ("username", "name", "reach"))
+    username, name, reach, email = (form.cleaned_data[field] for field in ("username", "name", "reach", "email"))
     tutor = Tutor.objects.get(pk=reach) if reach.isdigit() else None
-    user = accounts.make_account(username, name, tutor=tutor, administrator=reach == "administrator")
+    user = accounts.make_account(username, name, email=email, tutor=tutor, administrator=reach == "administrator")
     return _page(request, PersonForm(), user)
 
 
