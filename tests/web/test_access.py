@@ -16,7 +16,7 @@ OPEN_TO_STRANGERS = {"enter", "sign-in", "invitation"}
 NAME_A_LEARNER = {"learner", "contacts", "result", "snooze", "excuse"}
 OPEN_TO_TUTORS = NAME_A_LEARNER | {"account", "sign-out", "latest", "lists", "list", "templates"}
 OPEN_TO_TUTORS |= {"overview", "learners", "export"}
-ADMINISTRATORS_ONLY = {"team", "invite", "revoke"}
+ADMINISTRATORS_ONLY = {"team", "invite", "revoke", "connect", "pull", "disconnect"}
 ROUTES = [(route, method) for route in urlpatterns for method in route.callback.methods]
 every_route = pytest.mark.parametrize(("route", "method"), ROUTES, ids=[f"{m} {route.name}" for route, m in ROUTES])
 

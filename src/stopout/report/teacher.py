@@ -54,6 +54,8 @@ class ListFacts:
     new: int
     alarms: Sequence[str] = ()
     warnings: Sequence[str] = ()
+    stale: Sequence[str] = ()
+    """What is out of date in the home."""
     notes: Sequence[str] = ()
     """These stand below the list."""
     notice: str | None = None

@@ -1,17 +1,20 @@
 """The forms by which data comes in and a list is made. A field that sets an option has that option's name."""
 
 import zoneinfo
-from typing import Any
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 from django import forms
 from markupsafe import Markup
 
 from stopout.commands.inspect import Inspection
+from stopout.connectors.connector import checked_address
+from stopout.core.errors import StopoutError
 from stopout.core.words import OPTION
 from stopout.people.search import search_text
 from stopout.sources.platforms import PLATFORMS
-from stopout.store.models import Role
+from stopout.store.models import Connection, Role
 from stopout.store.reading import latest_list
 from stopout.web.uploads import LIMIT_BYTES
 
@@ -69,9 +72,9 @@ class FilesForm(forms.Form):
         return {name: each if isinstance(each, list) else [each] for name, each in self.cleaned_data.items() if each}
 
 
-def _time_zones() -> list[tuple[str, str]]:
+def _time_zones(none: str = "As the file has it") -> list[tuple[str, str]]:
     places = sorted(name for name in zoneinfo.available_timezones() if "/" in name and not name.startswith("Etc/"))
-    return [("", "As the file has it"), *((name, name) for name in ("UTC", *places))]
+    return [("", none), *((name, name) for name in ("UTC", *places))]
 
 
 class ReadingForm(forms.Form):
@@ -173,6 +176,12 @@ def _plain(text: str) -> str:
     return " ".join(search_text(text).split())
 
 
+def latest_choices() -> dict[str, Any]:
+    """The keywords for `run` by which the latest list was made."""
+    last = latest_list()
+    return {"top": last.top, "quota": last.quota, "hold_back": last.hold_back} if last else {}
+
+
 class ListForm(forms.Form):
     """How to make a list. It starts from the choices of the latest one."""
 
@@ -197,9 +206,8 @@ class ListForm(forms.Form):
     )
 
     def __init__(self, data: Any = None) -> None:
-        last, initial = latest_list(), {}
-        if last:
-            initial = {"top": last.top, "quota": last.quota, "hold_back": round(last.hold_back * PERCENT, 6) or None}
+        initial = latest_choices()
+        initial["hold_back"] = round(initial.get("hold_back", 0) * PERCENT, 6) or None
         super().__init__(data, label_suffix="", initial=initial)
 
     def options(self) -> dict[str, Any]:
@@ -207,8 +215,90 @@ class ListForm(forms.Form):
         return self.cleaned_data | {"hold_back": (self.cleaned_data["hold_back"] or 0) / PERCENT}
 
 
+class SecretField(forms.CharField):
+    """A password or token. It is never shown again, and a browser does not fill in the one for the app."""
+
+    def __init__(self, label: str, help_text: str, strip: bool = False) -> None:
+        widget = forms.PasswordInput({"autocomplete": "new-password"})
+        super().__init__(label=label, help_text=help_text, strip=strip, required=False, widget=widget)
+
+
+class ConnectForm(forms.Form):
+    """A platform to pull from, with the options of `connect`."""
+
+    PLATFORMS: ClassVar[dict[str, str]] = {"moodle": "Moodle", "canvas": "Canvas", "xapi": "xAPI store"}
+
+    platform = forms.ChoiceField(label="Platform", choices=PLATFORMS)
+    url = forms.CharField(
+        label="Address",
+        widget=forms.TextInput({"inputmode": "url", "autocomplete": "off"}),
+        help_text="Like https://lms.example.edu, or Moodle's database: postgresql://reader@host/moodle.",
+    )
+    user = forms.CharField(
+        label="User",
+        required=False,
+        widget=forms.TextInput({"autocomplete": "off"}),
+        help_text="A teacher's username in Moodle, or an xAPI store's key.",
+    )
+    password = SecretField("Password", "That user's, or the database's. A teacher's own is not kept.")
+    token = SecretField("Token", "For Canvas, or in place of a user.", strip=True)
+    course = forms.CharField(
+        label="Courses", required=False, help_text="Their ids, parted by commas. If empty, all that you reach."
+    )
+    timezone = forms.ChoiceField(
+        label="Time zone",
+        required=False,
+        choices=partial(_time_zones, "The home's, or the platform's"),
+        help_text="Where days begin. It cannot be changed later.",
+    )
+    prefix = forms.CharField(label="Table prefix", required=False, help_text="Of Moodle's database, such as mdl_.")  # type: ignore[assignment]
+    ca_file = forms.CharField(
+        label="Certificate file",
+        required=False,
+        help_text="Its path on the machine that runs stopout, if your school signs its own.",
+    )
+    unencrypted = forms.BooleanField(
+        label="Allow no encryption", required=False, help_text="Only on a network of your own."
+    )
+
+    def clean_url(self) -> str:
+        """An address with no secret in it. A refused one may hold one, so it is not put back in the page."""
+        try:
+            return checked_address(self.cleaned_data["url"])
+        except StopoutError:
+            self.data = {name: answer for name, answer in self.data.items() if name != "url"}
+            raise forms.ValidationError(
+                "Give the address alone, like https://lms.example.edu. A password or token goes in its own field."
+            ) from None
+
+    def options(self) -> dict[str, Any]:
+        """The keywords for `connect`. An empty secret stays "", since None would stand for the server's own."""
+        return self.cleaned_data | {"prefix": self.cleaned_data["prefix"] or None}
+
+
+class PullForm(forms.Form):
+    """The passwords that a pull needs and the home does not keep."""
+
+    def __init__(self, connections: list[Connection]) -> None:
+        super().__init__(label_suffix="")
+        for connection in connections:
+            if not (variable := connection.settings["password_from"]):
+                continue
+            self.fields[self.field_name(connection)] = SecretField(
+                f"Password of {connection.settings['user']}",
+                Markup("For {}. It is not kept. If empty, it is taken from {}.").format(connection.url, variable),
+            )
+
+    @staticmethod
+    def field_name(connection: Connection) -> str:
+        """The name of the field for a connection's password."""
+        return f"password_{connection.pk}"
+
+
 LABELS = {"column": "Column"} | {
-    name: str(field.label) for form in (FilesForm, ReadingForm, ListForm) for name, field in form.base_fields.items()
+    name: str(field.label)
+    for form in (ConnectForm, FilesForm, ReadingForm, ListForm)
+    for name, field in form.base_fields.items()
 }
 
 

@@ -26,6 +26,7 @@ SECTIONS = {
     "latest": ("This week", Level.TUTOR),
     "lists": ("Lists", Level.TUTOR),
     "add": ("Add data", Level.COORDINATOR),
+    "connect": ("Connect", Level.ADMINISTRATOR),
     "backtest": ("Backtest", Level.COORDINATOR),
     "effect": ("Effect", Level.COORDINATOR),
     "team": ("Team", Level.ADMINISTRATOR),

@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from stopout.store.home import Home
 from stopout.web.address import Address
@@ -27,3 +27,7 @@ class Site:
     """The secret of the printed sign-in link, until that is used up."""
     made_pages: dict[str, tuple[object, str]] = field(default_factory=dict)
     """The backtest and the effect, each with the state of the home that it shows. They are kept on no disk."""
+    tried_connection: dict[str, Any] = field(default_factory=dict)
+    """The last answers on the page Connect, without the secrets, until they have worked."""
+    pull_notes: list[str] = field(default_factory=list)
+    """What the last pull from that page had to say."""

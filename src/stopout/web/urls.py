@@ -7,7 +7,7 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_http_methods
 
 from stopout.web.access import Level
-from stopout.web.views import adding, casework, errors, evidence, lists, signing_in, team
+from stopout.web.views import adding, casework, connecting, errors, evidence, lists, signing_in, team
 
 STRANGER, TUTOR, COORDINATOR, ADMINISTRATOR = Level
 GET, POST, BOTH = ["GET"], ["POST"], ["GET", "POST"]
@@ -47,6 +47,9 @@ urlpatterns = [
     route(COORDINATOR, GET, "jobs/<key>", adding.job, "job"),
     route(COORDINATOR, BOTH, "backtest", evidence.backtest_page, "backtest"),
     route(COORDINATOR, BOTH, "effect", evidence.effect_page, "effect"),
+    route(ADMINISTRATOR, BOTH, "connect/", connecting.connections, "connect"),
+    route(ADMINISTRATOR, POST, "connect/pull", connecting.pull_now, "pull"),
+    route(ADMINISTRATOR, POST, "connect/<int:id>/disconnect", connecting.drop, "disconnect"),
     route(ADMINISTRATOR, BOTH, "team/", team.team, "team"),
     route(ADMINISTRATOR, POST, "team/<int:id>/invite", team.invite_again, "invite"),
     route(ADMINISTRATOR, POST, "team/<int:id>/revoke", team.revoke, "revoke"),

@@ -11,10 +11,10 @@ from django.urls import reverse
 from stopout.commands.add import add
 from stopout.commands.inspect import inspect
 from stopout.commands.run import run
-from stopout.core.errors import StopoutError
+from stopout.core.errors import StaleError, StopoutError
 from stopout.core.progress import Progress
-from stopout.store.models import IssuedList, Role
-from stopout.web.access import Request
+from stopout.store.models import Connection, IssuedList, Role
+from stopout.web.access import Level, Request
 from stopout.web.forms import LIMIT, FilesForm, ListForm, ReadingForm, StaffForm
 from stopout.web.pages import page
 from stopout.web.site import Site
@@ -28,7 +28,8 @@ def choose_files(request: Request) -> HttpResponse:
     """Take files, and start to read them."""
     form = FilesForm(request.POST or None, request.FILES or None, label_suffix="")
     if not form.is_valid():
-        return page(request, "add.html", "add", form=form, limit=LIMIT, limit_bytes=LIMIT_BYTES)
+        offer = request.viewer.level >= Level.ADMINISTRATOR and not Connection.objects.exists()
+        return page(request, "add.html", "add", form=form, limit=LIMIT, limit_bytes=LIMIT_BYTES, offer_connect=offer)
     return _start_reading(request.served, request.served.uploads.receive(form.given()))
 
 
@@ -75,7 +76,7 @@ def new_list(request: Request) -> HttpResponse:
     form = ListForm(request.POST or None)
     if not form.is_valid():
         return page(request, "new_list.html", "lists", form=form)
-    work = partial(_make_list, request.served, form.options())
+    work = partial(make_list, request.served, form.options())
     return redirect("job", request.served.jobs.start("Making the list", reverse("new-list"), work).id)
 
 
@@ -124,11 +125,15 @@ def _add(site: Site, key: str, staff: dict[tuple[str, str], bool], choices: dict
         for (course, learner), is_staff in staff.items():
             Role.objects.update_or_create(course_id=course, learner_id=learner, defaults={"staff": is_staff})
     try:
-        return _make_list(site, choices, progress)
+        return make_list(site, choices, progress)
     except StopoutError as error:
         raise StopoutError(f"The files were added and are kept. {error}") from error
 
 
-def _make_list(site: Site, choices: dict[str, Any], progress: Progress) -> str:
-    made = run(home=site.home.path, progress=progress, **choices)
+def make_list(site: Site, choices: dict[str, Any], progress: Progress) -> str:
+    """Make a list, and give its page. A platform is asked only if its data does not reach the list's day."""
+    try:
+        made = run(home=site.home.path, pull=False, progress=progress, **choices)
+    except StaleError:
+        made = run(home=site.home.path, progress=progress, **choices)
     return reverse("list", args=[IssuedList.objects.get(as_of=made.as_of).pk])

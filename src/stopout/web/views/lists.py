@@ -10,11 +10,13 @@ from django.utils.http import content_disposition_header
 
 from stopout.engine.csv_tables import write_csv
 from stopout.engine.private_folders import private_folder
+from stopout.report.digest import long_date
 from stopout.report.teacher import EXPORTED, ListFacts
+from stopout.store.connections import stale
 from stopout.store.models import Contact, IssuedList
 from stopout.store.reading import entries_of, latest_list
 from stopout.targets.dropout import DROPOUT
-from stopout.web.access import Request
+from stopout.web.access import Request, Viewer
 from stopout.web.browsing import MOST_ROWS, ListView
 from stopout.web.pages import json_answer, list_page, page
 
@@ -31,8 +33,8 @@ def latest(request: Request) -> HttpResponse:
 
 def all_lists(request: Request) -> HttpResponse:
     """Every kept list. A tutor gets no totals, which beside the number of places would tell how many are held back."""
-    lists = IssuedList.objects.order_by("-as_of")
-    return page(request, "lists.html", "lists", lists=lists, totals=request.viewer.sees_everyone)
+    lists, viewer = IssuedList.objects.order_by("-as_of"), request.viewer
+    return page(request, "lists.html", "lists", lists=lists, totals=viewer.sees_everyone, stale=_stale(viewer))
 
 
 def one_list(request: Request, id: int) -> HttpResponse:
@@ -53,6 +55,7 @@ def one_list(request: Request, id: int) -> HttpResponse:
         new=totals["new"],
         alarms=totals["alarms"],
         warnings=[*issued.warnings, *totals["warnings"]],
+        stale=_stale(viewer),
         notes=issued.reading if viewer.sees_everyone else (),
         notice=" ".join(filter(None, [request.served.notice, *earlier])) or None,
         audience=viewer.tutor.name if viewer.tutor else "",
@@ -108,6 +111,16 @@ def _column(cells: list[object]) -> np.ndarray:
     if types == {bool}:
         return np.array(cells, bool)
     return np.array(cells, float).round(DECIMALS) if types & {int, float} else np.array(cells, object)
+
+
+def _stale(viewer: Viewer) -> list[str]:
+    """What someone is told of data that is out of date. The addresses and the causes are not for tutors."""
+    sentences = stale()
+    if viewer.sees_everyone or not sentences:
+        return sentences
+    issued = latest_list()
+    since = f" The latest list is from {long_date(issued.as_of)}." if issued else ""
+    return [f"The data from the learning platform is stale.{since}"]
 
 
 def _view(request: Request, id: int) -> ListView:
