@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stopout.connectors.connector import moment, write_table
+from stopout.core.words import counted, some
 from stopout.people.tutors import SEPARATOR
 from stopout.people.work_table import item_key
 
@@ -92,6 +93,7 @@ class Item:
     """Whether nothing is handed in through Moodle (`nosubmissions`)."""
     availability: str | None = None
     """Its restrictions, as Moodle's JSON."""
+    section_availability: str | None = None
     overrides: list[Override] = field(default_factory=list)
     extensions: dict[int, int] = field(default_factory=dict)
     """Due dates, by user."""
@@ -129,6 +131,18 @@ def write_tables(folder: Path, tables: Sequence[dict[str, list[Row]]]) -> dict[s
         name: write_table(folder / f"{name}.csv", (row for each in tables for row in each[name]), columns)
         for name, columns in COLUMNS.items()
     }
+
+
+def unchecked_work(courses: Sequence[Course]) -> list[str]:
+    """A note, if any is needed, on the work that everyone is excused from because of a restriction."""
+    items = (item for course in courses for item in course.items if item.visible)
+    names = [item.name for item in items if not all(map(_can_check, _conditions(_restrictions(item))))]
+    if not names:
+        return []
+    return [
+        f"Moodle restricts {counted(len(names), 'item')} of work ({some(names)}) by a grade, a grouping or the like. "
+        "It is not known whom that keeps out, so such work does not count as missed."
+    ]
 
 
 def _roster(course: Course, now: float) -> Iterator[Row]:
@@ -187,7 +201,7 @@ def _entries(item: Item, learners: Sequence[Person]) -> Iterator[Row]:
     latest_first = sorted(item.submissions, key=lambda each: -each.time)
     by_user = {each.user: each.time for each in latest_first if each.user}
     by_group = {each.group: each.time for each in latest_first if not each.user}
-    restrictions = json.loads(item.availability or "{}")
+    restrictions = _restrictions(item)
     has_dates = bool(item.due or item.overrides)
     for person in learners:
         times = (by_user.get(person.id), *map(by_group.get, person.groups))
@@ -219,4 +233,17 @@ def _is_set_for(rule: dict[str, Any], groups: Collection[int], negated: bool = F
         return not met or (all if (operator in ("&", "!|")) != negated else any)(met)
     if rule["type"] == "group":
         return (rule["id"] in groups if rule.get("id") else bool(groups)) != negated
-    return rule["type"] == "date" or (rule["type"] == "completion" and rule.get("e") in COMPLETED and not negated)
+    return _can_check(rule) and (rule["type"] == "date" or not negated)
+
+
+def _restrictions(item: Item) -> dict[str, Any]:
+    return {"op": "&", "c": [json.loads(each) for each in (item.availability, item.section_availability) if each]}
+
+
+def _conditions(rule: dict[str, Any]) -> list[dict[str, Any]]:
+    return [rule] if "type" in rule else [each for part in rule.get("c", ()) for each in _conditions(part)]
+
+
+def _can_check(condition: dict[str, Any]) -> bool:
+    kind = condition["type"]
+    return kind in ("group", "date") or (kind == "completion" and condition.get("e") in COMPLETED)
