@@ -14,7 +14,7 @@ from stopout.sources.platforms.moodle_table import USED
 
 GRANTS = {
     "logstore_standard_log": ", ".join(("id", *USED)),
-    "course": "id, startdate, enddate",
+    "course": "id, shortname, fullname, startdate, enddate",
     "user": "id, firstname, lastname, email, suspended, deleted",
     "enrol": "id, courseid, status",
     "user_enrolments": "enrolid, userid, status, timestart, timeend, timecreated, timemodified",
@@ -63,8 +63,6 @@ def check(site: Site) -> Checked:
                 f"Grant the account {_grant(prefix, *SECTIONS)}. Until then, work in a section that is restricted "
                 "to some learners counts as set for all."
             )
-    if site.timezone is None:
-        notes.append("With no `timezone`, days begin at midnight UTC. Moodle's is under Location settings.")
     return Checked(site, notes)
 
 

@@ -44,10 +44,13 @@ def course_pieces(site: Site, cursor: Cursor, folder: Path) -> Iterator[Piece]:
     known = cursor.get("tables", {})
     for ids in _batches({id: sizes[id] for id, digest in digests.items() if known.get(id) != digest}):
         with open_database(site) as database:
-            courses = _fetch(database, queries, ids)
+            rows = _fetch(database, queries, ids)
+        courses, names = _courses(rows), {str(row[0]): row[3:] for row in rows["courses"]}
         known = {id: known[id] for id in known.keys() & digests.keys()} | {id: digests[id] for id in ids}
         files = moodle_tables.write_tables(folder, [moodle_tables.course_tables(each, now) for each in courses])
-        yield Piece(cursor | {"tables": known}, notes=moodle_tables.unchecked_work(courses), **files)
+        yield Piece(
+            cursor | {"tables": known}, notes=moodle_tables.unchecked_work(courses), course_names=names, **files
+        )
 
 
 def _among(column: str, ids: Sequence[str]) -> str:
@@ -73,7 +76,7 @@ def _queries(now: int, has_sections: bool) -> dict[str, Query]:
 
     whose = "coalesce(t.userid, 0), coalesce(t.groupid, 0)"
     return {
-        "courses": Query("c.id", "c.startdate, c.enddate", "{course} c"),
+        "courses": Query("c.id", "c.startdate, c.enddate, c.shortname, c.fullname", "{course} c"),
         # The last cell changes the digest on the day that an enrolment runs out.
         "enrolments": Query(
             "e.courseid",
@@ -147,12 +150,15 @@ def _batches(sizes: Mapping[str, int]) -> list[list[str]]:
     return batches
 
 
-def _fetch(database: Database, queries: Mapping[str, Query], ids: Sequence[str]) -> list[Course]:
-    rows = {
+def _fetch(database: Database, queries: Mapping[str, Query], ids: Sequence[str]) -> dict[str, Sequence[tuple]]:
+    return {
         name: database.rows(f"select {course}, {cells} from {source} where {condition} and {_among(course, ids)}")
         for name, (course, cells, source, condition) in queries.items()
     }
-    courses = {id: Course(str(id), start, end) for id, start, end in sorted(rows["courses"])}
+
+
+def _courses(rows: Mapping[str, Sequence[tuple]]) -> list[Course]:
+    courses = {id: Course(str(id), start, end) for id, start, end, *_ in sorted(rows["courses"])}
     for (course, _), person in _people(rows).items():
         if course in courses:
             courses[course].people.append(person)

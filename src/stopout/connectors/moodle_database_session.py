@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from requests import certs
+from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from stopout.connectors.connector import ANSWER_SECONDS, CONNECT_SECONDS, Site
 from stopout.core.errors import StopoutError
@@ -34,7 +34,7 @@ class Database(ABC):
     def __init__(self, site: Site, driver: Any, address: dict[str, Any]) -> None:
         self.prefix, self.driver = site.prefix or "", driver
         verified = site.needs_tls or site.ca_file
-        self.connection = self._connect(address, (site.ca_file or certs.where()) if verified else None)
+        self.connection = self._connect(address, (site.ca_file or DEFAULT_CA_BUNDLE_PATH) if verified else None)
 
     @abstractmethod
     def _connect(self, address: dict[str, Any], ca_file: str | None) -> Any: ...
