@@ -137,7 +137,8 @@ def test_a_connection_that_fails_makes_no_home(platform, tmp_path):
 def test_pulled_tables_are_the_whole_truth_but_for_what_the_user_gave(platform, empty, roster):
     people = roster[roster.course_id == "c0"].to_dict("records")
     first, second, third = (person["learner_id"] for person in people[:3])
-    work = [{"course_id": "c0", "item": name, "due": day(10)} for name in ("Essay", "Deleted")]
+    handed_in = {"course_id": "c0", "learner_id": second, "due": day(10), "submitted": day(9)}
+    work = [handed_in | {"item": name} for name in ("Essay", "Deleted")]
     platform.tables = {"roster": people, "work": work}
     stopout.add(roster=pd.DataFrame({"learner_id": [first, second], "tutor": "Chosen", "status": "active"}), home=empty)
     stopout.connect("xapi", URL, token=TOKEN, home=empty)
