@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from stopout.commands.features import features as features
     from stopout.commands.forget import forget as forget
     from stopout.commands.inspect import inspect as inspect
+    from stopout.commands.mail import mail as mail
     from stopout.commands.predict import predict as predict
     from stopout.commands.pull import pull as pull
     from stopout.commands.run import run as run
@@ -46,6 +47,7 @@ _HOMES = {
     **{name: f"commands.{name}" for name in _COMMANDS},
     **dict.fromkeys(_CLASSIFIERS, "estimators.classifiers"),
     "disconnect": "commands.connect",
+    "mail": "commands.mail",
     "StaleError": "core.errors",
     "StopoutError": "core.errors",
     "EventSource": "sources.event_source",

@@ -15,6 +15,7 @@ VERBS = (
     "add",
     "connect",
     "run",
+    "mail",
     "serve",
     "contacts",
     "effect",

@@ -56,7 +56,9 @@ def pull(
         return pull_all(opened, Options(memory=memory, threads=threads, scratch=scratch), progress)
 
 
-def pull_all(home: Home, limits: Options, progress: Progress, only: tuple[Connection, Site] | None = None) -> Pulled:
+def pull_all(
+    home: Home, limits: Options, progress: Progress, only: tuple[Connection, Site | None] | None = None
+) -> Pulled:
     """Pull from all connections, or `only` one, inside `changing`. One that fails does not stop the others."""
     sites = [only] if only else [(each, None) for each in Connection.objects.order_by("pk")]
     total, failed = Intake(), False

@@ -9,9 +9,10 @@ from typing import Any
 from django.db import transaction
 
 from stopout.activity.history import open_history
+from stopout.commands.digests import send_digests
 from stopout.commands.pull import pull_all
 from stopout.core.days import parse_day
-from stopout.core.errors import StopoutError
+from stopout.core.errors import StaleError, StopoutError
 from stopout.core.options import Options
 from stopout.core.progress import Progress, silent
 from stopout.engine.csv_tables import write_csv
@@ -24,7 +25,7 @@ from stopout.report.reports import plan_reports
 from stopout.report.splitting import earlier_reports
 from stopout.store.choosing import Policy
 from stopout.store.connections import check_pulled_to
-from stopout.store.home import open_home
+from stopout.store.home import Home, open_home
 from stopout.store.issuing import concealed, issue
 from stopout.store.kept_log import KeptLog
 from stopout.store.reading import judged_on
@@ -60,7 +61,7 @@ def run(
     with open_home(home, create=False) as opened, changing(opened):
         policy = replace(policy, key=opened.secret if seed is None else str(seed))
         limits = Options(memory=memory, threads=threads, scratch=scratch)
-        pulled = pull_all(opened, limits, progress).notes if pull else []
+        pulled = _pull(opened, limits, progress) if pull else []
         with open_history(KeptLog(opened), limits, day, progress) as history:
             made = make_run(history, day, recipe, steps, progress, judged_on)
         check_pulled_to(made.as_of)
@@ -83,4 +84,19 @@ def run(
             if is_kept:
                 raise StopoutError(f"{error} The list is kept in the home: run again to get its files.") from error
             raise
-    return issued
+        try:
+            return replace(issued, reading=(*issued.reading, *send_digests(opened, [])))
+        except StopoutError as error:
+            raise StopoutError(f"The list is made and kept. {error}") from error
+
+
+def _pull(home: Home, limits: Options, progress: Progress) -> list[str]:
+    """Pull, and give the notes on it. If that fails, tutors are told that their list is stale."""
+    try:
+        return pull_all(home, limits, progress).notes
+    except StaleError as error:
+        try:
+            notes = send_digests(home, [str(error)])
+        except StopoutError as unsent:
+            notes = [str(unsent)]
+        raise StaleError(" ".join([str(error), *notes])) from error

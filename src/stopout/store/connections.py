@@ -36,13 +36,13 @@ def drop_connection(home: Home, connection: Connection) -> None:
     keep_secrets(home, f"{connection.platform} {connection.url}", {})
 
 
-def site_of(home: Home, connection: Connection) -> Site:
-    """A connection's site, with its secrets."""
+def site_of(home: Home, connection: Connection, password: str | None = None) -> Site:
+    """A connection's site, with its secrets. A person's own `password` may be given in place of its variable."""
     settings = connection.settings | secrets_of(home, f"{connection.platform} {connection.url}")
     if variable := settings.pop("password_from"):
-        if not os.environ.get(variable):
+        settings["password"] = password or os.environ.get(variable)
+        if not settings["password"]:
             raise StopoutError(f"The log needs the password of {settings['user']}, which is not kept. Set {variable}.")
-        settings["password"] = os.environ[variable]
     return Site(connection.platform, connection.url, **settings)
 
 

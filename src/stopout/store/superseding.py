@@ -14,6 +14,7 @@ from stopout.people.roster import Roster
 from stopout.people.work_table import NOBODY, WorkTable, item_key
 from stopout.sources.files.preview import plain
 from stopout.sources.tables import headings
+from stopout.store.tutor_emails import without_former_tutors
 
 _ROLES = {plain(name): "email" for name in headings.EMAIL} | {plain(name): "username" for name in headings.USERNAME}
 _FACTS = ("course_ids", "staff", "learner", "enrolled", "withdrawn")
@@ -113,11 +114,12 @@ def merged_rosters(older: Roster, newer: Roster) -> Roster:
     roles = sorted(old_keys | new_keys, key=lambda role: (role == "name", role != "id"))
     spelled = {plain(name): name for name in older.columns}
     columns = {spelled.get(plain(name), name): cells for name, cells in newer.columns.items()}
+    cells = {name: joined(older.columns.get(name), columns.get(name)) for name in older.columns | columns}
     gives_roles, has_outcomes = (newer.staff | newer.learner).any(), (older.outcome, newer.outcome)
     return Roster(
         course_ids=joined(older.course_ids, newer.course_ids, stated=False),
         keys=tuple(joined(old_keys.get(role), new_keys.get(role)) for role in roles),
-        columns={name: joined(older.columns.get(name), columns.get(name)) for name in older.columns | columns},
+        columns=without_former_tutors(cells, older, newer),
         staff=joined(older.staff, newer.staff, gives_roles),
         learner=joined(older.learner, newer.learner, gives_roles),
         enrolled=joined(older.enrolled, newer.enrolled, not np.isnat(newer.enrolled).all()),
