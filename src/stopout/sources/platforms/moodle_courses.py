@@ -53,6 +53,11 @@ def course_names(export: Export, views: Mapping[int, Views]) -> dict[int, str]:
     return names
 
 
+def known_by_number(export: Export) -> dict[str, str]:
+    """By Moodle's number, the courses that earlier downloads gave another name."""
+    return {alias: name for alias, name in export.log.course_aliases.items() if alias.isdigit() and alias != name}
+
+
 def _download(preview: Preview, number: int, views: Views) -> Download:
     seen = [view for view, _ in views.most_common() if ":" in view[1] or not (view[1] or view[0] == FRONT_PAGE_ID)]
     if len({moodle_id if moodle_id.isdigit() else context for moodle_id, context in seen}) > 1:
@@ -85,6 +90,8 @@ def _known_course(
     alike = (
         download.named_by_moodle and aliases.get(download.short_name),
         download.title and by_id.startswith(f"{download.title} (") and by_id,
+        # A connection names its courses by number, and several of them may have one title.
+        download.title in aliases and by_id == download.moodle_id and by_id,
         aliases.get(download.title),
     )
     if course := next((course for course in alike if course and course not in ruled_out), None):
