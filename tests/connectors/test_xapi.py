@@ -77,6 +77,17 @@ def test_a_connection_that_does_not_work_says_why(home, answer, words):
     assert SECRET not in str(error.value)
 
 
+def test_connecting_says_if_the_statements_name_no_course(store, home):
+    def warned():
+        return "name no course" in " ".join(
+            stopout.connect("xapi", store.url, token=TOKEN, home=home, pull=False).notes
+        )
+
+    assert not warned()
+    store.held[0]["context"] = {}
+    assert warned()
+
+
 def test_links_in_a_circle_or_to_another_server_end_the_pull(home):
     asked = []
     with serving(lambda request: asked.append(request) or (200, {}, {"statements": []})) as other:
@@ -151,6 +162,16 @@ def test_namesakes_on_two_sites_stay_apart(store, home):
         store.add(arriving)
         stopout.pull(home=home)
         assert totals(home) == expected
+
+
+def test_a_second_site_does_not_make_each_pull_read_everyones_history(store, home):
+    store.add(*(statement("ada", minute) for minute in range(30)))
+    store.add(statement("admin", 0, site="https://other.example.org"))
+    stopout.pull(home=home)
+    store.add(statement("ada", 31))
+    store.sent = 0
+    assert stopout.pull(home=home).new_rows == 1
+    assert store.sent <= 3
 
 
 def test_moodles_account_1_is_the_guest_until_it_hands_in_work(store, home):

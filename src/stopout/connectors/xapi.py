@@ -4,6 +4,7 @@ A home knows a statement again by its id, so reading one twice is harmless, and 
 """
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import chain, count, islice
@@ -37,12 +38,20 @@ def check(site: Site) -> Checked:
     if not (site.token or (site.user and site.password)):
         raise StopoutError("An xAPI store needs a key as `user` with its secret as the password, or else a token.")
     with web_session(site) as session:
-        if not RecordStore(site, session).page(limit=1):
+        if not (newest := RecordStore(site, session).page()):
             raise StopoutError(
                 f"{site.url} shows this account no statements. If the store has some, give the account the scope "
                 "statements/read: with statements/read/mine it sees only what it wrote itself."
             )
-    return Checked(site)
+    if re.search(r'"type": "[^"]*/course"', json.dumps(newest)):
+        return Checked(site)
+    return Checked(site, [_NO_COURSE])
+
+
+_NO_COURSE = (
+    "The store's newest statements name no course, and a pull counts only those that do. "
+    "If the store holds one course, export it instead, and add that with `column` course_id=."
+)
 
 
 def pull(site: Site, cursor: Cursor, folder: Path) -> Iterator[Piece]:

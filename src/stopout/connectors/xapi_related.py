@@ -30,6 +30,8 @@ class Related:
         """The home pages of the accounts."""
         self.first_user: dict[str, str] = dict(cursor.get("first_user", {}))
         """The id of one statement of each sort that Moodle's account 1 has made, which tell if it is the guest."""
+        self.accounts: dict[tuple[str, str], bool] = {}
+        """Whether a site has an account of a name, as far as this pull has seen or asked."""
         self.earliest: dict[tuple[str, str], tuple[Statement, datetime] | None] = {}
         self._start_piece()
 
@@ -60,6 +62,7 @@ class Related:
         name, site = (field(statement, "actor", "account", key) for key in ("name", "homePage"))
         if isinstance(name, str) and isinstance(site, str):
             self.names.add(name)
+            self.accounts[name, site] = True
             if site not in self.sites:
                 self.sites.append(site)
         moodle_class = field(statement, "context", "extensions", MOODLE_INFO, "event_name")
@@ -84,7 +87,8 @@ class Related:
     def _namesakes(self, asked: set[str]) -> Iterator[Statement]:
         """Of accounts with one name on several sites, the one that came first keeps the bare name."""
         for name in _not_yet(self.names, asked, "name") if len(self.sites) > 1 else ():
-            found = list(filter(None, (self._earliest(name, site) for site in self.sites)))
+            sites = [site for site in self.sites if self._has_account(name, site)]
+            found = list(filter(None, (self._earliest(name, site) for site in sites))) if len(sites) > 1 else []
             if len(found) < 2:
                 continue
             first = min((statement for statement, _ in found), key=_time)
@@ -92,6 +96,12 @@ class Related:
                 # It came late, so the home may have all their statements under each other's names.
                 yield from self._of_name(name)
             yield from (statement for statement, _ in found)
+
+    def _has_account(self, name: str, site: str) -> bool:
+        if (name, site) not in self.accounts:
+            agent = json.dumps({"account": {"homePage": site, "name": name}})
+            self.accounts[name, site] = bool(self.store.page(agent=agent, limit=1))
+        return self.accounts[name, site]
 
     def _earliest(self, name: str, site: str) -> tuple[Statement, datetime] | None:
         """An account's earliest statement, and the time since which the store has had any of its statements."""
