@@ -8,8 +8,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
 import requests
+from servers import free_port, lacking
 
 SECRET = "test-only"
 SCOPES = {"writer": "statements/write", "reader": "statements/read", "narrow": "statements/read/mine"}
@@ -18,14 +18,7 @@ START_SECONDS = 120
 
 def _program(name):
     folders = os.pathsep.join(filter(None, map(os.environ.get, ("STOPOUT_SERVER_PATH", "PATH"))))
-    if not (found := shutil.which(name, path=folders)):
-        (pytest.fail if os.environ.get("STOPOUT_SERVERS") else pytest.skip)(f"{name} is not installed")
-    return Path(found)
-
-
-def _free_ports():
-    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
-        return one.getsockname()[1], other.getsockname()[1]
+    return Path(shutil.which(name, path=folders) or lacking(name))
 
 
 @contextmanager
@@ -58,7 +51,7 @@ for user, scope in {SCOPES}.items():
 def ralph(folder):
     """Yields the xAPI endpoint of an empty store, which has an account for each of `SCOPES` and enforces them."""
     mongod, python = _program("mongod"), _program("ralph").resolve().with_name("python")
-    database_port, port = _free_ports()
+    database_port = free_port()
     for name in ("app", "db"):
         (folder / name).mkdir()
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | {
@@ -69,9 +62,10 @@ def ralph(folder):
         "RALPH_LRS_RESTRICT_BY_SCOPES": "true",
     }
     database = [mongod, "--dbpath", folder / "db", "--bind_ip", "127.0.0.1", "--port", str(database_port)]
-    web = [python, "-m", "uvicorn", "ralph.api:app", "--host", "127.0.0.1", "--port", str(port)]
     with _serving([*database, "--nounixsocket"], database_port, folder / "mongo.log", environment):
         subprocess.run([python, "-c", _ADD_ACCOUNTS], env=environment, check=True, capture_output=True)
+        port = free_port()
+        web = [python, "-m", "uvicorn", "ralph.api:app", "--host", "127.0.0.1", "--port", str(port)]
         with _serving(web, port, folder / "ralph.log", environment):
             yield f"http://127.0.0.1:{port}/xAPI"
 
