@@ -272,3 +272,17 @@ def test_a_course_that_is_no_longer_taught_does_not_go_quiet_unnoticed(moodle, t
     with pytest.raises(StopoutError, match="no longer teach course 5"):
         pulled(moodle, tmp_path, {"5": {"end": moodle.now + DAY}})
     assert pulled(moodle, tmp_path, {"5": {"end": moodle.now - DAY}})["log"]
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        {"availabilityinfo": "Not available unless...", "modules": [{"id": 31}]},
+        {"modules": [{"id": 31, "availabilityinfo": "Not available unless..."}]},
+        {"modules": [{"id": 31, "availability": '{"op": "&", "c": [{"type": "group", "id": 9}]}'}]},
+    ],
+)
+def test_nobody_misses_work_that_a_restriction_may_keep_from_them(moodle, tmp_path, section):
+    moodle.answers["core_course_get_contents"] = [section]
+    work = [row for row in pulled(moodle, tmp_path)["work"] if row["item"] == "Joints & glue"]
+    assert [row["learner_id"] for row in work if row["score"] == "excused"] == ["13", "14", "15", "16", "17"]

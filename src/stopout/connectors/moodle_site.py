@@ -13,7 +13,7 @@ from stopout.connectors.moodle_site_people import taught_courses
 from stopout.connectors.moodle_site_report import Report, sign_in, stated_zone
 from stopout.connectors.moodle_site_service import Service, open_service
 from stopout.connectors.moodle_site_work import check_work, work_items
-from stopout.connectors.moodle_tables import course_tables, write_tables
+from stopout.connectors.moodle_tables import course_tables, unchecked_work, write_tables
 from stopout.connectors.web_session import web_session
 from stopout.core.errors import StopoutError
 
@@ -62,7 +62,7 @@ def pull(site: Site, cursor: Cursor, folder: Path) -> Iterator[Piece]:
                     cursor,
                     log,
                     course_names={course.id: (taught.title, taught.short_name)},
-                    notes=taught.notes + [LOG_BY_HAND] * (not report),
+                    notes=[*taught.notes, *unchecked_work([course])] + [LOG_BY_HAND] * (not report),
                     **write_tables(files, [course_tables(course, now)]),
                 )
     if lost:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import unescape
+from typing import Any
 
 from stopout.connectors.moodle_site_people import TaughtCourse
 from stopout.connectors.moodle_site_service import RefusedError, Service
@@ -14,7 +15,7 @@ HANDED_IN = {"submitted": "timemodified", "reopened": "timecreated"}
 PASSING_FAULTS = ("dmlreadexception", "dmlwriteexception", "dbconnectionfailed", "sitemaintenance", "invalidtoken")
 """Errors that are no lack of a right. Going on would replace last week's marks with none."""
 UNREAD_RESTRICTION = json.dumps({"type": "unread"})
-"""A non-editing teacher is told only that an activity is restricted, so it may keep anyone out."""
+"""Of a section, and to a non-editing teacher of an activity too, Moodle only says that it is restricted."""
 
 
 def check_work(service: Service, taught: TaughtCourse) -> None:
@@ -38,9 +39,12 @@ def work_items(
             for module in (each for each in section["modules"] if each["id"] in by_module):
                 item = by_module[module["id"]]
                 item.visible = item.visible and bool(module.get("visible", 1))
-                unread = module.get("availabilityinfo") and UNREAD_RESTRICTION
-                item.availability = module.get("availability") or unread
+                item.availability, item.section_availability = _restrictions(module), _restrictions(section)
     return items
+
+
+def _restrictions(part: Mapping[str, Any]) -> str | None:
+    return part.get("availability") or (UNREAD_RESTRICTION if part.get("availabilityinfo") else None)
 
 
 class _Gradebook:
