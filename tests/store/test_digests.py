@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from email import message_from_bytes, policy
 from types import SimpleNamespace
 
+import loopback
 import pytest
 import trustme
 from aiosmtpd.controller import Controller
@@ -21,6 +22,7 @@ import stopout
 from stopout.cli import build_app
 from stopout.commands.digests import send_digests
 from stopout.connectors.connector import Site
+from stopout.store.connections import keep_connection
 from stopout.store.digests import digest_week
 from stopout.store.home import open_home
 from stopout.store.models import Tutor
@@ -180,6 +182,15 @@ def test_a_stale_list_is_said_once_and_the_real_one_follows(home, inbox):
     for _ in range(2):
         send(home)
     assert ["to contact" in message.subject for message in inbox.take().values()] == [True, True]
+
+
+def test_a_failed_pull_tells_the_tutors_and_still_fails_the_run(home, inbox):
+    with open_home(home) as opened, loopback.serving(lambda request: (500, {}, "")) as url:
+        keep_connection(opened, Site("canvas", url, token=PASSWORD), None)
+        with pytest.raises(stopout.StaleError, match="Sent 2 digests, saying that the list is stale"):
+            stopout.run(home=home)
+    said = str(inbox.take()[ONE].headers)
+    assert "is stale" in said and url not in said and PASSWORD not in said
 
 
 @pytest.mark.parametrize("how", ["recipient", "message", "closing"])

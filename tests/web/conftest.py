@@ -31,3 +31,18 @@ def team(tmp_path_factory):
             others=listed[listed.tutor == "Tutor B"],
             api=owner.get("/").headers["Location"],
         )
+
+
+@pytest.fixture
+def page(browser):  # noqa: F811
+    """The test fails if the page logs an error, opens an alert, or asks any other server for anything."""
+    context, trouble = browser.new_context(viewport={"width": 1300, "height": 800}), []
+    context.set_default_timeout(30_000)
+    page = context.new_page()
+    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+    page.on("pageerror", trouble.append)
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or trouble.append(request.url))
+    yield page
+    context.close()
+    assert trouble == []
