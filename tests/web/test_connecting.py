@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import loopback
 import pytest
 from canvas_site import TOKEN, Canvas, Course, ago
+from connectors.moodle_stand_in import PASSWORD, Invented
 from playwright.sync_api import expect
 from served import administrator, serving
 
@@ -129,3 +130,17 @@ def test_stale_data_is_said_on_every_list_and_an_upload_still_makes_its_list(pla
         followed(owner, read)
         review = owner.get(read.headers["Location"]).headers["Location"]
         assert "in 2 courses" in followed(owner, owner.submit(review, step="add"))
+
+
+def test_a_teachers_own_password_is_asked_for_on_each_pull_and_never_taken_from_the_server(tmp_path, monkeypatch):
+    monkeypatch.setenv("STOPOUT_PASSWORD", PASSWORD)
+    moodle = Invented()
+    with loopback.serving(moodle) as moodle.url, serving(tmp_path / "home") as link:
+        owner = administrator(link)
+        fields = {"platform": "moodle", "url": moodle.url, "user": "teacher", "password": PASSWORD, "timezone": "UTC"}
+        assert "Whom to contact" in followed(owner, owner.submit("/connect/", **fields))
+        (field,) = re.findall(r'name="(password_\d+)"', owner.get("/connect/").text)
+        assert "which is not kept" in followed(owner, owner.submit("/connect/pull", **{field: ""}))
+        shown = followed(owner, owner.submit("/connect/pull", **{field: PASSWORD}))
+        assert "Whom to contact" in shown and "is stale" not in shown
+        assert PASSWORD not in shown + html.unescape(owner.get("/connect/").text)
