@@ -13,7 +13,7 @@ from connectors.moodle_truth import assert_matches_truth
 
 import stopout
 from stopout import StopoutError
-from stopout.connectors import moodle_database, moodle_database_courses, moodle_database_log
+from stopout.connectors import moodle_database, moodle_database_courses, moodle_database_log, moodle_database_session
 from stopout.connectors.connector import Site, moment
 from stopout.connectors.moodle_database_session import open_database
 from stopout.store.home import open_home
@@ -237,3 +237,14 @@ def test_an_address_needs_its_parts(address, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     with pytest.raises(StopoutError, match="USER@HOST:PORT/DATABASE"):
         moodle_database.check(Site("moodle", f"postgresql://{address}"))
+
+
+def test_a_log_that_stalls_halfway_times_out(unchanged, tmp_path, monkeypatch):
+    monkeypatch.setattr(moodle_database_session, "ANSWER_SECONDS", 1)
+    stalling = {
+        "postgresql": "select n, pg_sleep(n / 50000 * 3) from generate_series(1, 50000) n",
+        "mysql": "select seq, sleep(seq div 50000 * 3) from seq_1_to_50000",
+    }
+    site = unchanged.site(user="root", password=None)
+    with pytest.raises(StopoutError, match=r"did not finish a query: .*time"), open_database(site) as database:
+        database.write_csv(stalling[unchanged.server.scheme], tmp_path / "log.csv")

@@ -134,7 +134,11 @@ class _MySQL(Database):
             cursor.execute(self._named(sql))
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(column[0] for column in cursor.description)
-            writer.writerows(cursor)
+            try:
+                writer.writerows(cursor)
+            finally:
+                # After a failure, closing would read the remaining rows, and crash if the connection is lost.
+                cursor._result.unbuffered_active = False
             return cursor.rownumber
 
     def _is_refusal(self, error: Any) -> bool:
