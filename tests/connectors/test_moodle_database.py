@@ -248,3 +248,12 @@ def test_a_log_that_stalls_halfway_times_out(unchanged, tmp_path, monkeypatch):
     site = unchanged.site(user="root", password=None)
     with pytest.raises(StopoutError, match=r"did not finish a query: .*time"), open_database(site) as database:
         database.write_csv(stalling[unchanged.server.scheme], tmp_path / "log.csv")
+
+
+def test_a_password_that_was_not_given_is_not_taken_from_the_machine(unchanged, tmp_path, monkeypatch):
+    (tmp_path / "pgpass").write_text(f"*:*:*:*:{PASSWORD}\n", "utf-8")
+    (tmp_path / "pgpass").chmod(0o600)
+    monkeypatch.setenv("PGPASSFILE", str(tmp_path / "pgpass"))
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    with pytest.raises(StopoutError, match="Check the user and the password"):
+        moodle_database.check(unchanged.site(password=None))

@@ -1,6 +1,7 @@
 """A read-only session with Moodle's PostgreSQL or MySQL: verified, timed out, and with one view of the data."""
 
 import csv
+import os
 import re
 import ssl
 from abc import ABC, abstractmethod
@@ -85,6 +86,7 @@ class _PostgreSQL(Database):
             dbname=address.pop("database"),
             **address,
             **tls,
+            passfile=f"{os.devnull}/none",  # or the machine's own passwords would go to any address that is typed
             autocommit=True,
             client_encoding="utf8",
             application_name="stopout",
@@ -116,7 +118,7 @@ class _MySQL(Database):
 
     def _connect(self, address: dict[str, Any], ca_file: str | None) -> Any:
         return self.driver.connect(
-            **address | {"password": (address["password"] or "").encode()},  # as text, it would be sent in Latin-1
+            **address | {"password": address["password"].encode()},  # as text, it would be sent in Latin-1
             ssl=ca_file and ssl.create_default_context(cafile=ca_file),
             charset="utf8mb4",
             connect_timeout=CONNECT_SECONDS,
@@ -179,7 +181,8 @@ def _address(site: Site) -> dict[str, Any]:
     name, user = unquote(parts.path.strip("/")), site.user or unquote(parts.username or "")
     if not (name and user) or parts.query:
         raise StopoutError(form)
-    return {"host": parts.hostname or "localhost", "database": name, "user": user, "password": site.password} | port
+    host = parts.hostname or "localhost"
+    return {"host": host, "database": name, "user": user, "password": site.password or ""} | port
 
 
 def _cause(error: Exception) -> str:
