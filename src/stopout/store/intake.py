@@ -13,6 +13,7 @@ from stopout.core.words import counted
 from stopout.engine.sql import literal
 from stopout.engine.workspace import Workspace
 from stopout.people.work_table import WorkTable
+from stopout.sources.platforms import moodle_report
 from stopout.sources.platforms.moodle_courses import OVERLAP
 from stopout.store.encoding import encoded
 from stopout.store.forgotten import Erasures
@@ -91,8 +92,10 @@ def take_in_log(
 
 def _known_course(log: sources.Log, kept: KeptLog, db: duckdb.DuckDBPyConnection) -> str:
     """SQL for a row's course. A Moodle download under a new name is of the course whose rows it repeats."""
-    cases = ""
-    for name in sorted(set(log.course_aliases.values()) - set(kept.courses)) if kept.files else ():
+    if not kept.files or moodle_report.NAME not in log.formats:
+        return "course_id"
+    cases, named = "", {course for (course,) in db.sql("select distinct course_id from rows_read").fetchall()}
+    for name in sorted(named & set(log.course_aliases.values()) - set(kept.courses)):
         read_rows(db, kept.files).create_view("kept")
         lines = "select distinct course_id, hash(learner_id, name, time, event::varchar, detail) as line"
         same = db.execute(f"""
