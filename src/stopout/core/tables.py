@@ -1,9 +1,9 @@
 """Plain tables of NumPy columns, which keep pandas off the command line's path."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import count, repeat
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -27,10 +27,23 @@ def stack(tables: Sequence[Table]) -> Table:
     return tables[0] if len(tables) == 1 else {name: np.concatenate([t[name] for t in tables]) for name in tables[0]}
 
 
-def positions(column: np.ndarray, values: Iterable[object]) -> np.ndarray:
-    """Where each cell stands among `values`."""
-    place = {value: number for number, value in enumerate(values)}
-    return np.fromiter(map(place.__getitem__, column.tolist()), np.int64, len(column))
+def numbered(values: Iterable[Hashable]) -> dict[Any, int]:
+    """Each value's position, for `look_up`. One that comes twice gets the later."""
+    return dict(zip(values.tolist() if isinstance(values, np.ndarray) else values, count()))
+
+
+def look_up(keys: Iterable[Hashable], numbers: Mapping[Any, int]) -> np.ndarray:
+    """The number of each key, or -1 for one that has none.
+
+    >>> look_up(["b", "z"], numbered("ab"))
+    array([ 1, -1])
+    """
+    return np.fromiter(map(numbers.get, keys.tolist() if isinstance(keys, np.ndarray) else keys, repeat(-1)), np.int64)
+
+
+def positions(column: np.ndarray, values: Iterable[Hashable]) -> np.ndarray:
+    """Where each cell stands among `values`, which must hold them all."""
+    return np.fromiter(map(numbered(values).__getitem__, column.tolist()), np.int64, len(column))
 
 
 def coded(column: np.ndarray) -> tuple[list, np.ndarray]:

@@ -1,12 +1,11 @@
 """How some learners of one course stood with its work, each on their own day."""
 
 from collections.abc import Iterator
-from itertools import repeat
 
 import numpy as np
 
 from stopout.core.days import NEVER
-from stopout.core.tables import Table
+from stopout.core.tables import Table, look_up, numbered
 from stopout.core.work import Coursework
 from stopout.feature_groups.learner_days import LearnerDays
 
@@ -28,8 +27,8 @@ class HandingIn:
         self._days = snapshot.timeline.day[snapshot.timeline.slots_of(course)]
         self._today = np.searchsorted(self._days, rows.day[which])
         learners = slice(*np.searchsorted(rows.activity.learners.course, [course, course + 1]))
-        place = {name: number for number, name in enumerate(rows.activity.learners.id[learners].tolist())}
-        owner = _places(place, work.learner_ids)[work.entries["learner"]]
+        place = numbered(rows.activity.learners.id[learners])
+        owner = look_up(work.learner_ids, place)[work.entries["learner"]]
         self._entries = {name: cells[owner >= 0] for name, cells in work.entries.items()}
         self._owner, self._learner = owner[owner >= 0], rows.learner[which] - learners.start
 
@@ -101,13 +100,9 @@ def by_course(rows: LearnerDays) -> Iterator[tuple[np.ndarray, HandingIn]]:
             yield which, HandingIn(rows, which, work)
 
 
-def _places(place: dict[str, int], learner_ids: np.ndarray) -> np.ndarray:
-    return np.fromiter(map(place.get, learner_ids.tolist(), repeat(-1)), np.int64, len(learner_ids))
-
-
 def _withdrawals(place: dict[str, int], results: Table | None) -> np.ndarray:
     """The day on which each of a course's learners withdrew, or NEVER."""
     left = np.full(len(place) + 1, NEVER)
     if results is not None:
-        left[_places(place, results["learner_id"])] = results["withdrawn"]
+        left[look_up(results["learner_id"], place)] = results["withdrawn"]
     return left[:-1]
