@@ -7,6 +7,7 @@ from logs import DAY_0, activity_of, day, everyone, school, visits
 
 import stopout
 from stopout.activity.snapshot import snapshot_on
+from stopout.activity.snapshots import Snapshots
 from stopout.core.schedule import Schedule
 from stopout.engine.shards import Local
 from stopout.feature_groups.learner_days import LearnerDays
@@ -75,7 +76,7 @@ def test_later_days_change_no_earlier_examples_features(first, length, staying, 
     log = pd.concat([with_absence(CLASS, first, first + length, staying), early.astype({"time": "M8[s]"})])
     dates = tuple(pd.Timestamp(day(n)).date() for n in (first, first + length))
     activity, schedules = activity_of(log), {"c0": Schedule(breaks=(dates,))} if declared else {}
-    examples = gather_examples(Local([snapshot_on(activity, DAY_0 + 62, schedules)]))
+    examples = gather_examples(Snapshots(DAY_0 + 62, schedules, Local([snapshot_on(activity, DAY_0 + 62, schedules)])))
     assert len(examples) > 500
     for then in np.unique(examples["day"])[first % 3 :: 3]:
         snapshot = snapshot_on(activity, then, schedules)

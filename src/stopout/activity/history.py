@@ -1,21 +1,30 @@
 """From the files that a user names to the daily activity of learners, as it was known on any day."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, lru_cache
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from threading import Lock
 from typing import Any
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from stopout.activity.aggregate import IDLE_SECONDS, aggregate
 from stopout.activity.daily import Activity
-from stopout.activity.last_day import last_complete_day, last_visits
-from stopout.activity.snapshot import Snapshot, snapshot_on
+from stopout.activity.last_day import LastVisits, last_complete_day, last_visits, visits_after
+from stopout.activity.snapshot import Snapshot
+from stopout.activity.snapshots import (
+    KeptActivity,
+    Known,
+    Resting,
+    Snapshots,
+    is_resting,
+    of_learners,
+    says_anything,
+    snapshot_of,
+)
 from stopout.core.days import NEVER, day_date, day_number
 from stopout.core.errors import StopoutError
 from stopout.core.events import Tally
@@ -46,6 +55,21 @@ class Population:
     everyone: Shards[Activity]
     register: Register
     work: WorkRecord
+    kept: Sequence[KeptActivity] = ()
+    """Further shards, whose courses have finished."""
+
+    @classmethod
+    def of(cls, log: Log, censuses: Sequence[Census], everyone: Shards[Activity]) -> "Population":
+        """That of a log whose parts have been counted."""
+        register = register_of(censuses, log)
+        return cls(everyone, register, WorkRecord(register, log.work, log.unnamed_since(), log.materials))
+
+    def snapshots(self, day: int, known: Known) -> Snapshots:
+        """The snapshot of each shard on a day."""
+        resting = [shard for shard in self.kept if is_resting(shard, day, known.schedules)]
+        awake = self.everyone.and_also([shard.load() for shard in self.kept if shard not in resting])
+        asleep = self.everyone.with_shards([(shard, known.of(shard.courses)) for shard in resting])
+        return Snapshots(day, known.schedules, awake.map(snapshot_of, day, known), Resting(asleep, day))
 
 
 @dataclass(frozen=True)
@@ -74,14 +98,14 @@ class History:
         """Who was a learner, staff or withdrawn at the end of `day`."""
         return self._population_on(day).register.on(day)
 
-    def snapshots(self, as_of: int) -> Shards[Snapshot]:
+    def snapshots(self, as_of: int) -> Snapshots:
         """The learners' activity, work and results as they were known at the end of `as_of`."""
         population = self._population_on(as_of)
         roll = population.register.on(as_of)
         work, results = population.work.on(roll), results_of(roll) if roll.has_results else {}
-        results = {course: table for course, table in results.items() if _says_anything(table)}
+        results = {course: table for course, table in results.items() if says_anything(table)}
         schedules = _with_due_dates(self.log.schedules, work)
-        return population.everyone.map(_snapshot, as_of, roll.set_apart, schedules, work, results)
+        return population.snapshots(as_of, Known(roll.set_apart, schedules, work, results))
 
     def work_on(self, day: int) -> dict[str, Coursework]:
         """The work of each course that has any, as it was known at the end of `day`."""
@@ -91,7 +115,7 @@ class History:
         """Each course's `RESULTS` at the end of `day`, with those who never came. Only ended courses have outcomes."""
         everyone = {course: without_outcomes(table) for course, table in results_of(self.people_on(day)).items()}
         if self.people_on(day).has_results:
-            for results in self.snapshots(day).gather(attrgetter("results")):
+            for results in self.snapshots(day).gather(_results):
                 everyone |= results
         return everyone
 
@@ -105,7 +129,13 @@ class History:
     @cached_property
     def activity(self) -> Shards[Activity]:
         """The activity of those who were learners at the end of what was read."""
-        return self.population.everyone.map(_of_learners, LAST_DAY, self.people_on(self.last_day).set_apart)
+        everyone = self.population.everyone.and_also([shard.load() for shard in self.population.kept])
+        return everyone.map(of_learners, LAST_DAY, self.people_on(self.last_day).set_apart)
+
+    def visits_after(self, day: int) -> int:
+        """How many of the learners' visits came after `day`."""
+        later = self.population.everyone.and_also([each.load() for each in self.population.kept if each.last_day > day])
+        return sum(later.gather(_visits_after, day, self.people_on(self.last_day).set_apart))
 
     def reading_notes(self, day: int, courses: Collection[str] | None = None) -> list[str]:
         """What was read and left out, and who was taken for what on `day`. They may quote ids, names and files.
@@ -128,7 +158,8 @@ class History:
 
     def last_complete_day(self) -> int:
         """The last day that the log holds in full, which is what `as_of` means when it is not given."""
-        latest = self.activity.gather(last_visits, self.log.schedules)
+        known = Known(self.people_on(self.last_day).set_apart, self.log.schedules)
+        latest = self.population.snapshots(LAST_DAY, known).gather(_last_visits)
         if not latest:
             raise StopoutError("The log holds no learner activity: everyone in it is staff. See stopout inspect.")
         return last_complete_day(latest, self.tally.newest)
@@ -154,13 +185,11 @@ def history_of(
     threads, lock = parted.workspace.limits.threads, Lock()
 
     def count(parts: Shards[LogPart]) -> Population:
-        both = parts.map(_counted, parted.log.may_have_staff, idle_seconds)
+        both = parts.map(counted, parted.log.may_have_staff, idle_seconds)
         everyone: Shards[Activity] = both.map(itemgetter(0))
         if parted.in_one_piece:
             everyone = Local(everyone.gather(Activity.split, shards)[0], threads)
-        log = parted.log
-        register = register_of(both.gather(itemgetter(1)), log)
-        return Population(everyone, register, WorkRecord(register, log.work, log.unnamed_since(), log.materials))
+        return Population.of(parted.log, both.gather(itemgetter(1)), everyone)
 
     @lru_cache(RECOUNTS_KEPT)
     def recount(day: int) -> Population:
@@ -172,45 +201,22 @@ def history_of(
     return History(parted.log, parted.tally, count(parted.parts), recount, threads, last_day)
 
 
-def _counted(part: LogPart, may_have_staff: bool, idle_seconds: int) -> tuple[Activity, Census]:
+def counted(part: LogPart, may_have_staff: bool, idle_seconds: int) -> tuple[Activity, Census]:
     with part.open() as workspace:
         census = take_census(workspace.db, may_have_staff)
         return aggregate(workspace, census, idle_seconds), census
 
 
-def _of_learners(everyone: Activity, day: int, set_apart: Mapping[str, set[str]]) -> Activity:
-    """The activity up to `day`, without the ids that are set apart in each course, such as staff."""
-    people, kept = everyone.learners, np.ones(len(everyone.learners.id), bool)
-    starts = np.searchsorted(people.course, np.arange(len(everyone.courses) + 1))
-    for number, course in enumerate(everyone.courses.tolist()):
-        if others := set_apart.get(course):
-            rows = slice(starts[number], starts[number + 1])
-            kept[rows] = [person not in others for person in people.id[rows].tolist()]
-    return everyone.until(day, kept)
+def _results(snapshot: Snapshot) -> Mapping[str, Table]:
+    return snapshot.results
 
 
-def _snapshot(
-    everyone: Activity,
-    day: int,
-    set_apart: Mapping[str, set[str]],
-    schedules: Mapping[str, Schedule],
-    work: Mapping[str, Coursework],
-    results: Mapping[str, Table],
-) -> Snapshot | None:
-    snapshot = snapshot_on(_of_learners(everyone, day, set_apart), day, schedules)
-    if snapshot is None:
-        return None
-    courses, known = snapshot.activity.courses.tolist(), {}
-    for course in filter(results.__contains__, courses):
-        table = results[course]
-        table = without_outcomes(table) if table["outcome"].any() and not snapshot.has_ended(course) else table
-        if _says_anything(table):
-            known[course] = table
-    return replace(snapshot, work={course: work[course] for course in courses if course in work}, results=known)
+def _visits_after(everyone: Activity, day: int, set_apart: Mapping[str, set[str]]) -> int:
+    return visits_after(of_learners(everyone, LAST_DAY, set_apart), day)
 
 
-def _says_anything(results: Table) -> bool:
-    return bool((results["withdrawn"] < NEVER).any() or results["outcome"].any())
+def _last_visits(snapshot: Snapshot) -> LastVisits | None:
+    return last_visits(snapshot.activity, snapshot.schedules)
 
 
 def _with_due_dates(schedules: Mapping[str, Schedule], work: Mapping[str, Coursework]) -> dict[str, Schedule]:

@@ -157,7 +157,9 @@ def open_database(site: Site) -> Iterator[Database]:
     try:
         driver = import_module(kind.DRIVER)
     except ImportError:
-        raise StopoutError(f'This database needs a driver: pip install "stopout[{kind.EXTRA}]"') from None
+        raise StopoutError(
+            f'This database needs a driver: run pip install ".[{kind.EXTRA}]" in the stopout folder.'
+        ) from None
     try:
         database = kind(site, driver, address)
     except (driver.Error, OSError) as error:

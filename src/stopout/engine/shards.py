@@ -18,6 +18,8 @@ Result = TypeVar("Result")
 class Shards(ABC, Generic[Shard]):
     """The shards of a job, on this machine or a cluster. One for which a function returns None is dropped."""
 
+    shards: Sequence[Any]
+
     @abstractmethod
     def map(self, function: Callable[..., Result | None], *arguments: Any) -> "Shards[Result]":
         """`function(shard, *arguments)` of each shard, left where the shard is."""
@@ -29,6 +31,10 @@ class Shards(ABC, Generic[Shard]):
     @abstractmethod
     def with_shards(self, shards: Sequence[Item]) -> "Shards[Item]":
         """Other shards, to be worked on in the same place."""
+
+    def and_also(self, more: Sequence[Any]) -> "Shards[Shard]":
+        """These shards and some more."""
+        return self.with_shards([*self.shards, *more]) if more else self
 
     @property
     def threads_each(self) -> int:

@@ -81,17 +81,17 @@ def forecast(
     models |= {f"{{}} {name}": rival for name, rival in ours.rivals.items()}
 
     progress("Scoring learners", None)
-    explaining = ours.model if explained else None
-    scored = snapshots.gather(score_learners, models, recipe.groups, explaining, snapshots.threads_each)
+    explaining, awake = ours.model if explained else None, snapshots.awake
+    scored = awake.gather(score_learners, models, recipe.groups, explaining, awake.threads_each)
     learners, about = list_people(stack(scored), courses["course_id"], history.people_on(as_of))
     learners["reachable"] = reachable(learners, courses["age"][learners["course"]])
     if "risk" in learners:
         learners["flagged"] = learners["flagged_for_absence"] = flag_for_absence(learners, recipe.top)
     if by_dropout:
         learners["flagged"] = flag_for_dropout(learners, courses["open"][learners["course"]], recipe.top)
-    weeks = stack(snapshots.gather(course_weeks)) if explained else {}
+    weeks = stack(awake.gather(course_weeks)) if explained else {}
     weeks = weeks and take(weeks, np.argsort(weeks["course_id"], kind="stable"))
-    work = listed_work(snapshots.gather(work_standings), learners) if explained else {}
+    work = listed_work(awake.gather(work_standings), learners) if explained else {}
     absence, dropout = (learned.get(prefix, ours) for prefix in wanted)
     notes = [note for each in learned.values() for note in each.notes]
     both = Models(absence.model, dropout.model, dropout.meaning)

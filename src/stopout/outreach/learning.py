@@ -4,9 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from stopout.activity.snapshot import Snapshot
+from stopout.activity.snapshots import Snapshots
 from stopout.core.days import day_date
-from stopout.engine.shards import Shards
 from stopout.models.adapting import adapted
 from stopout.models.plus_model import PlusModel
 from stopout.models.risk_model import RiskModel
@@ -29,7 +28,7 @@ class Learned:
     rivals: dict[str, RiskModel] = field(default_factory=dict)
 
 
-def learn_absence(snapshots: Shards[Snapshot], as_of: int, recipe: Recipe, course_ids: np.ndarray) -> Learned:
+def learn_absence(snapshots: Snapshots, as_of: int, recipe: Recipe, course_ids: np.ndarray) -> Learned:
     """The model behind `risk` and `rank`. A user's own target takes the place of absence."""
     target = ABSENCE if recipe.target is DROPOUT else recipe.target
     if recipe.saved:
@@ -52,7 +51,7 @@ def learn_absence(snapshots: Shards[Snapshot], as_of: int, recipe: Recipe, cours
     return Learned(model, target.meaning, notes, rivals)
 
 
-def learn_dropout(snapshots: Shards[Snapshot], as_of: int, recipe: Recipe, course_ids: np.ndarray) -> Learned:
+def learn_dropout(snapshots: Snapshots, as_of: int, recipe: Recipe, course_ids: np.ndarray) -> Learned:
     """The model behind `dropout_risk` and `dropout_rank`."""
     target, rivals = settled(DROPOUT, snapshots), {}
     meaning, notes = target.meaning, list[str]()
@@ -74,7 +73,7 @@ def learn_dropout(snapshots: Shards[Snapshot], as_of: int, recipe: Recipe, cours
 def _reused(
     model: PlusModel,
     target: Target,
-    snapshots: Shards[Snapshot],
+    snapshots: Snapshots,
     as_of: int,
     course_ids: np.ndarray,
     quietly: bool = False,

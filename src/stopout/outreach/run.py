@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stopout.activity.history import History
-from stopout.activity.last_day import visits_after
 from stopout.core.days import day_date, day_number
 from stopout.core.progress import Progress, silent
 from stopout.core.results import Result
@@ -106,7 +105,7 @@ def make_run(
         warnings += notes_on_open_courses(today.courses)
     if day is None:
         reading.append(f"As of {day_date(as_of)}, the last complete day of the log. `as_of` picks another.")
-        warnings = notes_on_day(day_date(as_of), sum(history.activity.gather(visits_after, as_of + 1))) + warnings
+        warnings = notes_on_day(day_date(as_of), history.visits_after(as_of + 1)) + warnings
     return Run(
         as_of=day_date(as_of),
         learners=conform(learners, LEARNERS),

@@ -5,9 +5,9 @@ from itertools import repeat
 import numpy as np
 
 from stopout.activity.snapshot import Snapshot
+from stopout.activity.snapshots import Snapshots
 from stopout.core.days import NEVER, WEEK
 from stopout.core.errors import StopoutError
-from stopout.engine.shards import Shards
 from stopout.feature_groups.learner_days import LearnerDays
 from stopout.targets.target import ABSENCE, Target
 
@@ -101,7 +101,7 @@ def find_target(target: Target | str) -> Target:
     return TARGETS[name]
 
 
-def settled(target: Target, snapshots: Shards[Snapshot]) -> Target:
+def settled(target: Target, snapshots: Snapshots) -> Target:
     """The target itself, except that dropping out is not passing where finished runs have outcomes."""
     if target is not DROPOUT:
         return target

@@ -7,9 +7,10 @@ from zlib import crc32
 import numpy as np
 
 from stopout.activity.snapshot import Snapshot
+from stopout.activity.snapshots import Snapshots
 from stopout.core.schedule import Schedule
 from stopout.core.tables import Schema, Table, conform, stack, take
-from stopout.engine.shards import Shards, in_threads
+from stopout.engine.shards import in_threads
 from stopout.feature_groups.group import FeatureGroup
 from stopout.feature_groups.learner_days import LearnerDays, learner_blocks
 from stopout.feature_groups.matrix import GROUPS, Matrix, feature_matrix
@@ -51,21 +52,28 @@ class Examples:
 
 
 def gather_examples(
-    snapshots: Shards[Snapshot],
+    snapshots: Snapshots,
     target: Target = ABSENCE,
     groups: Sequence[FeatureGroup] = GROUPS,
     most: int = MOST_EXAMPLES,
 ) -> Examples:
     """The `most` examples with the lowest draws. However courses are split into shards, the same ones win."""
-    candidates = sum(snapshots.gather(_count_active, target))
-    limit = SPARE_SHARE * most / candidates if candidates > most else np.inf
-    drawn = snapshots.gather(_draw, target, groups, limit, most, snapshots.threads_each)
-    blocks = [block for shard in drawn for block in shard]
-    features = replace(blocks[0].features, values=np.hstack([block.features.values for block in blocks]))
-    merged = replace(blocks[0], features=features, keys=stack([block.keys for block in blocks]))
+    awake, resting = (sum(shards.gather(_count_active, target)) for shards in (snapshots.awake, snapshots.resting))
+    limit = _limit(most, awake + resting)
+    drawn = snapshots.awake.gather(_draw, target, groups, limit, most, snapshots.awake.threads_each)
+    # Resting shards remember what they drew, so they are asked for more than enough, by a limit that seldom changes.
+    drawn += snapshots.resting.gather(_draw, target, groups, 2 ** np.ceil(np.log2(_limit(most, resting))), most, 1)
+    matrices, tables = zip(*(block for shard in drawn for block in shard), strict=True)
+    features, keys = replace(matrices[0], values=np.hstack([each.values for each in matrices])), stack(tables)
     # Equal draws are told apart by content, never by the order in which the shards came.
-    order = np.lexsort((merged["course"], features["class_active_days"], features["actions_ever"], merged["draw"]))
-    return merged.rows(order[:most])
+    order = np.lexsort((keys["course"], features["class_active_days"], features["actions_ever"], keys["draw"]))
+    winners = order[keys["draw"][order] <= limit][:most]
+    return Examples(features, keys, target, snapshots.as_of, snapshots.schedules).rows(winners)
+
+
+def _limit(most: int, candidates: int) -> float:
+    """The draw below which there are enough examples."""
+    return SPARE_SHARE * most / candidates if candidates > most else np.inf
 
 
 def checksums(courses: Iterable[str]) -> np.ndarray:
@@ -84,7 +92,7 @@ def _count_active(snapshot: Snapshot, target: Target) -> int:
 
 def _draw(
     snapshot: Snapshot, target: Target, groups: Sequence[FeatureGroup], limit: float, most: int, threads: int
-) -> list[Examples]:
+) -> list[tuple[Matrix, Table]]:
     """One shard's examples, in blocks. Only those that can win are described, since features are the costly part."""
     activity, drawn = snapshot.activity, _candidates(snapshot, target, limit)
     if target.eligible:
@@ -94,11 +102,11 @@ def _draw(
     drawn = take(drawn, np.argsort(drawn["learner"], kind="stable"))
     course = checksums(activity.courses)
 
-    def described(block: slice) -> Examples:
+    def described(block: slice) -> tuple[Matrix, Table]:
         rows = LearnerDays(snapshot, drawn["learner"][block], drawn["day"][block])
         keys = {"course_id": rows.course_ids, "learner_id": rows.learner_ids, "course": course[rows.course]}
         keys |= {"day": rows.day, "label": target.label(rows), "draw": drawn["draw"][block]}
-        return Examples(feature_matrix(rows, groups), conform(keys, KEYS), target, snapshot.as_of, snapshot.schedules)
+        return feature_matrix(rows, groups), conform(keys, KEYS)
 
     return in_threads(described, learner_blocks(drawn["learner"]), threads)
 
