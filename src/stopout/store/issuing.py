@@ -16,9 +16,10 @@ from stopout.outreach.notes import alarms, notes_on_calendar
 from stopout.outreach.run import Run
 from stopout.report.page import embedded_json
 from stopout.report.summary import summarise
+from stopout.store.bulk import insert, select
 from stopout.store.choosing import Choice, Policy, choose
-from stopout.store.encoding import plain_cells, plain_rows
-from stopout.store.learners import current_tutors, insert, keep_learners
+from stopout.store.encoding import plain_rows
+from stopout.store.learners import current_tutors, keep_learners
 from stopout.store.models import Assignment, Entry, IssuedList, Learner, ListPart
 from stopout.store.reading import KINDS, MARKS, NUMBERS
 from stopout.store.totals import keep_totals
@@ -31,7 +32,7 @@ def issue(run: Run, policy: Policy, contacts_until: date) -> tuple[Run, Choice]:
     """Choose whom to put forward, and keep the list in place of any of that day. Gives the run as it was issued."""
     is_latest = not IssuedList.objects.filter(as_of__gt=run.as_of).exists()
     pks = keep_learners(run.learners, run.about, describe=is_latest)
-    tutors = current_tutors(pks)
+    tutors = current_tutors(run.courses["course_id"].tolist(), pks)
     choice = choose(run, pks, tutors, policy, contacts_until)
     added: Table = {"last_contacted": choice.last_contacted, "held_back": choice.held_back}
     about = added | {f"roster_{name}" if name in added else name: cells for name, cells in run.about.items()}
@@ -87,16 +88,16 @@ def _keep_entries(
     described = choice.order if is_latest else choice.order[: issued.flagged]
     details = plain_rows(take({name: shown[name] for name in DETAIL}, described))
     table["detail"] = np.array([*map(json.dumps, details), *[None] * (len(pks) - len(details))], object)
-    insert(Entry, list(table), zip(*map(plain_cells, table.values()), strict=True))
+    insert(Entry, table)
 
 
 def _thin(issued: IssuedList) -> None:
     """Drop the words about those who were not put forward. An update in place would leave pages half empty."""
     columns = [field.column or "" for field in Entry._meta.concrete_fields if field.name not in ("id", "detail")]
     others = Entry.objects.filter(issued=issued, position__gte=issued.flagged)
-    rows = list(others.values_list(*columns))
+    rows = select(others, **{name: (name, object) for name in columns})
     others.delete()
-    insert(Entry, columns, rows)
+    insert(Entry, rows)
 
 
 def _parts(run: Run) -> list[tuple[str, str, object]]:

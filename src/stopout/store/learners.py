@@ -1,28 +1,22 @@
 """Keeping the home's learners, and their tutors, in step with the log and the roster."""
 
 import json
-from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import repeat
 
 import numpy as np
-from django.db import connection, models
+from django.db import connection
+from django.db.models import QuerySet
 
-from stopout.core.tables import Table, stack
+from stopout.core.tables import Table, coded, groups, stack, take
 from stopout.people.register import Roll
 from stopout.people.search import search_text
 from stopout.people.tutors import tutor_names
+from stopout.store.bulk import insert, select
 from stopout.store.models import Learner
 from stopout.store.tutors import tutor_named
 
-_DESCRIBED = ("name", "email", "group")
 Tutoring = Learner.tutors.through
-
-
-def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence], on_conflict: str = "") -> None:
-    """Insert many rows. Making a model instance of each would hold up everyone else's writes several times longer."""
-    names, marks = ", ".join(f'"{name}"' for name in columns), ", ".join(["%s"] * len(columns))
-    with connection.cursor() as cursor:
-        cursor.executemany(f"insert into {model._meta.db_table} ({names}) values ({marks}) {on_conflict}", list(rows))
 
 
 def on_roll(roll: Roll) -> tuple[Table, Table]:
@@ -37,63 +31,92 @@ def on_roll(roll: Roll) -> tuple[Table, Table]:
 
 
 def keep_learners(learners: Table, about: Table, *, describe: bool = True) -> np.ndarray:
-    """Each learner's primary key. New ones are added, and with `describe` all get the roster's cells and tutors."""
-    keys = list(zip(learners["course_id"].tolist(), learners["learner_id"].tolist(), strict=True))
-    known = _primary_keys()
-    cells = [{name: column[row] for name, column in about.items() if column[row]} for row in range(len(keys))]
+    """Each learner's primary key. New ones are added, and with `describe` all get the roster's cells and tutors.
+
+    Give whole courses. No other course is read, and only rows that have changed are written.
+    """
+    pks, described = np.zeros(len(learners["course_id"]), np.int64), np.zeros(len(learners["course_id"]), bool)
+    course_ids, course = coded(learners["course_id"])
+    for number, rows in groups(course):
+        wanted = {"learner_id": learners["learner_id"][rows]} | _descriptions(take(about, rows), len(rows))
+        pks[rows], described[rows] = _keep_course(course_ids[number], wanted, describe)
+    tutor_cells = about.get("tutor", np.full(len(pks), None))
+    _set_tutors(Learner.objects.filter(course_id__in=course_ids), pks[described], tutor_cells[described])
+    return pks
+
+
+def _descriptions(about: Table, count: int) -> Table:
+    """The roster's cells as the columns of `Learner`."""
+    table = {name: about.get(name, np.full(count, None)) for name in ("name", "email", "group")}
+    table = {name: np.where(cells.astype(bool), cells, "") for name, cells in table.items()}
+    others = {name: cells.tolist() for name, cells in about.items() if name not in ("name", "email", "tutor")}
+    as_json = cache(lambda *cells: json.dumps({name: cell for name, cell in zip(others, cells, strict=True) if cell}))
+    return table | {"about": np.array(list(map(as_json, *others.values())) if others else ["{}"] * count, object)}
+
+
+def _keep_course(course_id: str, wanted: Table, describe: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The primary keys of one course's learners, and which of them are now as `wanted`."""
+    in_course = Learner.objects.filter(course_id=course_id)
+    kept = select(in_course, pk=("pk", int), **{name: (name, object) for name in wanted})
+    row = _rows_of(wanted["learner_id"], kept["learner_id"])
     if describe:
-        _follow_new_ids(keys, cells, known)
-    rows = [row for row, key in enumerate(keys) if describe or key not in known]
-    columns = (*_DESCRIBED, "search", "about")
-    updates = ", ".join(f'"{name}" = excluded."{name}"' for name in columns)
-    insert(
-        Learner,
-        ("course_id", "learner_id", *columns, "reassigned", "excused", "work"),
-        ((*keys[row], *_description(keys[row][1], cells[row]), False, False, "[]") for row in rows),
-        f"on conflict (course_id, learner_id) do update set {updates}",
-    )
-    known = _primary_keys()
-    _set_tutors({known[keys[row]]: cells[row].get("tutor") for row in rows})
-    return np.array([known[key] for key in keys], np.int64)
+        _follow_new_ids(wanted, kept, row)
+    known, changed, pks = row >= 0, row < 0, np.append(kept["pk"], 0)[row]
+    if describe:
+        changed[known] = np.any([wanted[name][known] != kept[name][row[known]] for name in wanted], axis=0)
+    _write(course_id, take(wanted, changed))
+    if not known.all():
+        added = select(in_course.filter(pk__gt=kept["pk"].max(initial=0)), pk=("pk", int), id=("learner_id", object))
+        pks[~known] = added["pk"][_rows_of(wanted["learner_id"][~known], added["id"])]
+    return pks, describe | ~known
 
 
-def _primary_keys() -> dict[tuple[str, str], int]:
-    return {(course, id): pk for pk, course, id in Learner.objects.values_list("pk", "course_id", "learner_id")}
+def _rows_of(ids: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Where each id stands among the others, or -1."""
+    row_of = dict(zip(among.tolist(), range(len(among)), strict=True))
+    return np.fromiter(map(row_of.get, ids.tolist(), repeat(-1)), np.int64, len(ids))
 
 
-def _description(learner_id: str, cells: dict[str, str]) -> tuple[str, ...]:
-    name, email, group = (cells.get(column, "") for column in _DESCRIBED)
-    others = {column: cell for column, cell in cells.items() if column not in ("name", "email", "tutor")}
-    return name, email, group, search_text(f"{learner_id} {name} {email}"), json.dumps(others)
+def _follow_new_ids(wanted: Table, kept: Table, row: np.ndarray) -> None:
+    """Someone who went by their address or name until the log showed their id keeps their `row`, contacts and lists."""
+    vanished = {kept["learner_id"][each]: each for each in np.setdiff1d(np.arange(len(kept["pk"])), row, True)}
+    for new in np.flatnonzero(row < 0) if vanished else ():
+        if former := [wanted[name][new] for name in ("email", "name") if wanted[name][new] in vanished]:
+            row[new] = vanished.pop(former[0])
+            Learner.objects.filter(pk=kept["pk"][row[new]]).update(learner_id=wanted["learner_id"][new])
 
 
-def _follow_new_ids(
-    keys: list[tuple[str, str]], cells: list[dict[str, str]], known: dict[tuple[str, str], int]
-) -> None:
-    """Someone who went by their address or name until the log showed their id keeps their contacts and lists."""
-    vanished = known.keys() - set(keys)
-    for (course, learner_id), own in zip(keys, cells, strict=True) if vanished else ():
-        former = [(course, own.get(name, "")) for name in ("email", "name") if (course, own.get(name)) in vanished]
-        if former and (course, learner_id) not in known:
-            vanished.remove(former[0])
-            Learner.objects.filter(pk=known[former[0]]).update(learner_id=learner_id)
+def _write(course_id: str, learners: Table) -> None:
+    """Add these learners, or describe them afresh."""
+    texts = map("{} {} {}".format, learners["learner_id"], learners["name"], learners["email"])
+    learners = learners | {"search": np.array(list(map(search_text, texts)), object)}
+    updates = ", ".join(f'"{name}" = excluded."{name}"' for name in learners if name != "learner_id")
+    at_first = {"course_id": course_id, "reassigned": 0, "excused": 0, "work": "[]"}
+    learners |= {name: np.full(len(learners["search"]), cell, object) for name, cell in at_first.items()}
+    insert(Learner, learners, f"on conflict (course_id, learner_id) do update set {updates}")
 
 
-def _set_tutors(cell_of: dict[int, str | None]) -> None:
+def _set_tutors(in_courses: QuerySet[Learner], pks: np.ndarray, cells: np.ndarray) -> None:
+    """Give learners the tutors in the roster's `cells`, unless a person has chosen theirs."""
+    if not cells.any() and not Tutoring.objects.exists():
+        return
     tutors_in = cache(lambda cell: {tutor_named(name).pk for name in tutor_names(cell)})
-    following = cell_of.keys() - set(Learner.objects.filter(reassigned=True).values_list("pk", flat=True))
-    wanted = {(pk, tutor) for pk, cell in cell_of.items() if pk in following for tutor in tutors_in(cell)}
-    held = {(learner, tutor): pk for pk, learner, tutor in Tutoring.objects.values_list("pk", "learner", "tutor")}
+    following = set(pks.tolist()) - set(in_courses.filter(reassigned=True).values_list("pk", flat=True))
+    pairs = zip(pks.tolist(), cells.tolist(), strict=True)
+    wanted = {(pk, tutor) for pk, cell in pairs if pk in following for tutor in tutors_in(cell)}
+    links = Tutoring.objects.filter(learner__in=in_courses).values_list("pk", "learner", "tutor")
+    held = {(learner, tutor): pk for pk, learner, tutor in links}
     stale = [pk for pair, pk in held.items() if pair[0] in following and pair not in wanted]
     with connection.cursor() as cursor:
         cursor.executemany(f"delete from {Tutoring._meta.db_table} where id = %s", [(pk,) for pk in stale])
-    insert(Tutoring, ("learner_id", "tutor_id"), sorted(wanted - held.keys()))
+    learner, tutor = np.array(sorted(wanted - held.keys()), np.int64).reshape(-1, 2).T
+    insert(Tutoring, {"learner_id": learner, "tutor_id": tutor})
 
 
-def current_tutors(pks: np.ndarray) -> list[tuple[str, ...]]:
-    """The names of each of these learners' tutors."""
-    names: dict[int, tuple[str, ...]] = dict.fromkeys(pks.tolist(), ())
-    for learner, name in Tutoring.objects.order_by("tutor__key").values_list("learner", "tutor__name"):
-        if learner in names:
-            names[learner] += (name,)
-    return [names[pk] for pk in pks.tolist()]
+def current_tutors(course_ids: list[str], pks: np.ndarray) -> list[tuple[str, ...]]:
+    """The names of the tutors of each of these learners, who are in these courses."""
+    names: dict[int, tuple[str, ...]] = {}
+    links = Tutoring.objects.filter(learner__course_id__in=course_ids).order_by("tutor__key")
+    for learner, name in links.values_list("learner", "tutor__name"):
+        names[learner] = (*names.get(learner, ()), name)
+    return list(map(names.get, pks.tolist(), repeat(())))
