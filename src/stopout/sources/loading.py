@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from stopout import sources
 from stopout.core import events
@@ -19,6 +19,9 @@ from stopout.people.census import Census, merged
 from stopout.people.courses import respelled
 from stopout.people.register import Register
 from stopout.sources.buckets import Bucket, Written, estimate_rows, write_buckets
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 BYTES_PER_ROW = 200
 """What an event costs in memory, from reading it to counting it."""
@@ -68,7 +71,7 @@ def open_events(
 ) -> Iterator[LoadedLog]:
     """Read `source` up to `as_of` into one database. With `check`, refuse a log that is too broken to use."""
     if options.scheduler:
-        raise StopoutError("Only predict, backtest and convert run on a cluster: leave out `scheduler`.")
+        raise StopoutError("Only predict, backtest, convert, add and run work on a cluster: leave out `scheduler`.")
     with open_workspace(**vars(Limits.of(options))) as workspace:
         progress("Reading the log", None)
         yield _load(workspace, sources.open_log(source, options, workspace), as_of, True, check)
@@ -101,12 +104,9 @@ def open_parts(
                 progress("Reading the log", len(written) / len(log.batches) or None)
                 written.append(write_buckets(batch, workspace.scratch, count, item_text, limits))
         else:
-            inputs = [Path(scan.files[0].path) for batch in log.batches for scan in batch.scans]
-            cluster.check_workers(client, [workspace.scratch, *inputs])
             tasks, each = cluster.task_slots(client), replace(limits, threads=options.threads or 1)
             count = _bucket_count(rows, each, tasks)
-            shares = [share for batch in log.batches for share in batch.split(2 * tasks)]
-            written = cluster.OnCluster(client, shares).gather(write_buckets, workspace.scratch, count, item_text, each)
+            written = read_on_cluster(client, log, count, item_text, each)
 
         tally = events.combined([part.tally for part in written])
         sources.check(tally, log)
@@ -116,6 +116,15 @@ def open_parts(
         yield LogParts(
             workspace, log, tally, cluster.OnCluster(client, buckets) if client else Local(buckets, tasks, spill)
         )
+
+
+def read_on_cluster(client: "Client", log: sources.Log, buckets: int, item_text: bool, each: Limits) -> list[Written]:
+    """Have the workers sort a log's rows into buckets, in the scratch folder of `each` task."""
+    assert each.scratch
+    inputs = [Path(scan.files[0].path) for batch in log.batches for scan in batch.scans]
+    cluster.check_workers(client, [each.scratch, *inputs])
+    shares = [share for batch in log.batches for share in batch.split(2 * cluster.task_slots(client))]
+    return cluster.OnCluster(client, shares).gather(write_buckets, each.scratch, buckets, item_text, each)
 
 
 def settled_on(part: LogPart, day: date) -> LogPart:
@@ -133,8 +142,13 @@ def register_of(censuses: Sequence[Census], log: sources.Log) -> Register:
     return Register(census, log.roster, log.registrations, log.given_roles)
 
 
+def rows_per_part(limits: Limits) -> int:
+    """How many rows can be counted at once."""
+    return min(ROWS_PER_BUCKET, limits.memory // (2 * BYTES_PER_ROW))
+
+
 def _bucket_count(rows: int, limits: Limits, tasks: int) -> int:
-    return min(max(-(-rows // min(ROWS_PER_BUCKET, limits.memory // (2 * BYTES_PER_ROW))), tasks), MOST_BUCKETS)
+    return min(max(-(-rows // rows_per_part(limits)), tasks), MOST_BUCKETS)
 
 
 def _load(workspace: Workspace, log: sources.Log, as_of: date | None, item_text: bool, check: bool) -> LoadedLog:
