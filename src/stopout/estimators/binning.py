@@ -1,11 +1,16 @@
 """Binning features into histograms, whose edges are a tree's candidate thresholds."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-ROWS_PER_BLOCK = 8192
-"""So many rows of one column stay in the processor's cache."""
+from stopout.estimators.sampling import spaced_rows
+
+ROWS_PER_BLOCK, COLUMNS_PER_BLOCK = 32_768, 16
+"""So many stay in the processor's cache."""
+ROWS_PER_BIN = 128
+"""Quantiles from a sample with so many rows a bin fill the bins evenly, to about a tenth."""
 
 
 @dataclass(frozen=True)
@@ -18,32 +23,35 @@ class Bins:
     """[row, feature]"""
 
 
-def sample_rows(n_rows: int, most: int | None, random: np.random.RandomState) -> slice | np.ndarray:
-    """At most `most` random rows: a small tree is settled long before it has seen all of a large table."""
-    return slice(None) if most is None or n_rows <= most else np.sort(random.permutation(n_rows)[:most])
-
-
 def bin_features(X: np.ndarray, max_bins: int) -> Bins:
     """Bin each feature midway between neighbouring values: at all where they are few, else at quantiles."""
-    columns = np.ascontiguousarray(X.T)
-    found = [_thresholds(column, max_bins) for column in columns]
-    thresholds = np.full((len(found), max(map(len, found)) + 1), np.inf)
-    codes = np.zeros(columns.shape, np.uint8)
-    for feature, (column, cuts) in enumerate(zip(columns, found, strict=True)):
-        thresholds[feature, : len(cuts)] = cuts
+    thresholds, codes = np.full((X.shape[1], max_bins), np.inf), np.zeros(X.shape[::-1], np.uint8)
+    quantiles = np.arange(1, max_bins)
+    for feature, column in enumerate(_columns(X)):
+        ordered = np.sort(column[spaced_rows(len(column), ROWS_PER_BIN * max_bins)])
+        steps = _steps(ordered)
+        if len(steps) < max_bins and len(ordered) < len(column):  # a rare value may be missing from the sample
+            ordered = np.sort(column)
+            steps = _steps(ordered)
+        if len(steps) >= max_bins:
+            steps = steps[np.minimum(steps.searchsorted(quantiles * len(ordered) // max_bins), len(steps) - 1)]
+            steps = np.concatenate([steps[_steps(steps)], steps[-1:]])
+        below, above = ordered[steps], ordered[steps + 1]
+        middle = below / 2 + above / 2
+        thresholds[feature, : len(steps)] = cuts = np.where(middle < above, middle, below)
         # Vectorised comparisons beat a binary search, whose branches cannot be predicted.
         for start in range(0, len(column), ROWS_PER_BLOCK):
             part = slice(start, start + ROWS_PER_BLOCK)
             (column[part] > cuts[:, None]).view(np.uint8).sum(0, np.uint8, out=codes[feature, part])
-    return Bins(thresholds, codes.T)
+    return Bins(thresholds[:, : np.isfinite(thresholds).sum(1).max() + 1], codes.T)
 
 
-def _thresholds(column: np.ndarray, max_bins: int) -> np.ndarray:
-    ordered = np.sort(column)
-    steps = np.flatnonzero(ordered[1:] != ordered[:-1])
-    if len(steps) >= max_bins:
-        quantiles = np.arange(1, max_bins) * len(ordered) // max_bins
-        steps = steps[np.unique(np.searchsorted(steps, quantiles).clip(max=len(steps) - 1))]
-    below, above = ordered[steps], ordered[steps + 1]
-    middle = below / 2 + above / 2
-    return np.where(middle < above, middle, below)
+def _columns(X: np.ndarray) -> Iterator[np.ndarray]:
+    """Each column as a contiguous array. A few are copied at a time, since rows are read by the cache line."""
+    for start in range(0, X.shape[1], COLUMNS_PER_BLOCK):
+        yield from np.ascontiguousarray(X[:, start : start + COLUMNS_PER_BLOCK].copy("K").T)
+
+
+def _steps(ordered: np.ndarray) -> np.ndarray:
+    """The positions after which the value changes."""
+    return (ordered[1:] != ordered[:-1]).nonzero()[0]

@@ -13,11 +13,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from stopout.estimators import improved_elm
-from stopout.estimators.binning import bin_features, sample_rows
+from stopout.estimators.binning import bin_features
 from stopout.estimators.decision import decision_layer
 from stopout.estimators.enhancement import enhancement_layer
 from stopout.estimators.mapping import mapping_layer
 from stopout.estimators.plus import fit_plus
+from stopout.estimators.sampling import sample_rows
 from stopout.estimators.scaling import fit_scaler
 from stopout.estimators.tree import Tree
 

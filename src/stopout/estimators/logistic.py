@@ -2,15 +2,19 @@
 
 import numpy as np
 
-ROWS_FOR_CURVATURE = 16_000
+from stopout.estimators.sampling import draw_by_weight
+
+ROWS_FOR_CURVATURE = 8000
 """The Hessian only steers the steps, so a sample of this size will do. The gradient uses every row."""
+STALE_CURVATURE = 0.25
+"""The Hessian is taken anew once the log-odds have moved this far, in the root mean square."""
 MOST_STEPS, TOLERANCE = 12, 2e-4
 """Newton's method has settled after so many steps, or once the loss falls by less than this share."""
 PENALTY_RANGE = (0.05, 1e5)
 """From enough to keep separable classes finite, to enough to switch a group off."""
 CLUSTER_PENALTY = 5.0
 """One over the variance, in log-odds, of the clusters' random intercepts."""
-NEGLIGIBLE_PENALTY, NEGLIGIBLE_STEP = 1e-3, 1e-6
+NEGLIGIBLE_PENALTY, NEGLIGIBLE_STEP, LEAST_VARIANCE = 1e-3, 1e-6, 1e-7
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -38,33 +42,23 @@ def logistic_weights(
     course and week would count as independent evidence for any feature that they have in common.
     """
     y, weights, logits = y.astype(H.dtype), weights.astype(H.dtype), offset.astype(H.dtype)
-    some = np.arange(0, len(y), -(-len(y) // ROWS_FOR_CURVATURE))
-    some = some[np.argsort(clusters[some], kind="stable")]
-    sampled, starts = np.unique(clusters[some], return_index=True)
-    sample, share = H.take(some, axis=1), weights.sum() / weights[some].sum()
     beta, effects = np.zeros(len(H)), np.zeros(clusters.max() + 1)
     penalties = np.full(groups.max() + 1, max(np.sqrt(weights.sum(dtype=float)), caution))
     penalties[0] = NEGLIGIBLE_PENALTY
 
     def loss(logits: np.ndarray, beta: np.ndarray, effects: np.ndarray) -> float:
-        each = np.maximum(logits, 0) + np.log1p(np.exp(-abs(logits))) - y * logits
+        each = np.maximum(logits, 0) + np.log(1 + np.exp(-abs(logits))) - y * logits
         return (weights * each).sum(dtype=float) + (
             penalties[groups] @ beta**2 + CLUSTER_PENALTY * effects @ effects
         ) / 2
 
+    curved_at = None
     for _ in range(MOST_STEPS):
         p = sigmoid(logits)
-        errors, root = weights * (y - p), np.sqrt(share * weights[some] * p[some] * (1 - p[some]))
-        scaled = sample * root
-        curvature = (scaled @ scaled.T).astype(float)
-
-        # The clusters' block of the Hessian is diagonal, so their intercepts are eliminated and not solved for.
-        scaled *= root
-        cross, diagonal = np.zeros((len(H), len(effects))), np.full(len(effects), CLUSTER_PENALTY, float)
-        cross[:, sampled] = np.add.reduceat(scaled, starts, axis=1)
-        diagonal += cross[0]
+        errors, variances = weights * (y - p), weights * (p * (1 - p) + LEAST_VARIANCE)
+        if curved_at is None or variances @ (logits - curved_at) ** 2 > STALE_CURVATURE**2 * variances.sum():
+            (curvature, cross, diagonal), curved_at = _curvature(H, variances, clusters), logits
         effect_pull = (np.bincount(clusters, errors) - CLUSTER_PENALTY * effects) / diagonal
-        curvature -= cross / diagonal @ cross.T
         pull = curvature @ beta + H @ errors - cross @ effect_pull
 
         # MacKay's update: a group's effective number of parameters over its squared weights, both kept above zero.
@@ -84,3 +78,26 @@ def logistic_weights(
         if before - after < TOLERANCE * before:
             break
     return beta
+
+
+def _curvature(H: np.ndarray, variances: np.ndarray, clusters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The Hessian's blocks: of the weights, of weights with clusters, and of clusters.
+
+    The last is diagonal, so the clusters' intercepts are eliminated from the first, and never solved for.
+    """
+    n_clusters, rows = clusters.max() + 1, np.arange(len(variances))
+    if len(rows) > ROWS_FOR_CURVATURE:
+        drawn = draw_by_weight(variances, ROWS_FOR_CURVATURE, np.random.RandomState(0))
+        rows, times = np.unique(drawn, return_counts=True)
+        variances = times * (variances.sum() / ROWS_FOR_CURVATURE)
+    order = np.argsort(clusters[rows], kind="stable")
+    rows, root = rows[order], np.sqrt(variances[order]).astype(H.dtype)
+    scaled = H.take(rows, axis=1)
+    scaled *= root
+    curvature = scaled @ scaled.T
+    scaled *= root
+    sampled, starts = np.unique(clusters[rows], return_index=True)
+    cross = np.zeros((len(H), n_clusters))
+    cross[:, sampled] = np.add.reduceat(scaled, starts, axis=1)
+    diagonal = cross[0] + CLUSTER_PENALTY
+    return curvature - cross / diagonal @ cross.T, cross, diagonal

@@ -12,10 +12,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import DTypeLike
 
-from stopout.estimators.binning import Bins, bin_features, sample_rows
+from stopout.estimators.binning import Bins, bin_features
 from stopout.estimators.decision import decision_layer
 from stopout.estimators.logistic import logistic_weights
 from stopout.estimators.mapping import mapping_layer
+from stopout.estimators.sampling import sample_rows
 from stopout.estimators.scaling import Scaler, fit_scaler
 from stopout.estimators.tree import Tree
 
@@ -25,6 +26,8 @@ ROWS_PER_BLOCK = 2048
 """The neurons of so many rows stay in the processor's cache."""
 PRUNING = 1.0
 """A split must save as many bits as it takes to describe."""
+LEAVES_AT_ONCE = 4
+"""Splitting a few leaves in one step is quicker than one by one, and lays out as good a network."""
 FEATURE_SHARE = 0.6
 """Each tree sees this share of the features, so that the trees lay out different neurons."""
 STEEPNESS, LEAF_WEIGHT = (1.5, 25.0), (1.0, 2.0)
@@ -168,7 +171,7 @@ def _grow_trees(
     for _ in range(n_trees):
         columns = np.sort(random.permutation(X.shape[1])[: max(2, round(FEATURE_SHARE * X.shape[1]))])
         part = Bins(bins.thresholds[columns], bins.codes[:, columns])
-        tree = decision_layer(part, y, n_classes, weights, max_leaves=max_leaves, **limits)
+        tree = decision_layer(part, y, n_classes, weights, max_leaves=max_leaves, at_once=LEAVES_AT_ONCE, **limits)
         trees.append(replace(tree, feature=np.where(tree.feature < 0, tree.feature, columns[tree.feature])))
     return trees
 

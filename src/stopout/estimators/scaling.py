@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-ROWS_FOR_MOMENTS = 8192
-"""A sample of this size gives a mean to about a hundredth of the spread."""
+from stopout.estimators.sampling import spaced_rows
+
+ROWS_FOR_MOMENTS = 4096
+"""A sample of this size gives a mean to about a sixtieth of the spread."""
 ROWS_END_TO_END = 64
 LONG_TAIL_SKEW = 1.0
 """The usual limit beyond which a distribution is called highly skewed."""
@@ -15,6 +17,8 @@ LINEAR_SPREADS = 8
 """The unit of other features, in standard deviations: so wide that asinh is nearly a line."""
 NO_SPREAD = 1e-9
 """A feature that varies less is constant but for rounding."""
+LARGEST_SQUARED = 1e19
+"""The square of a larger number overflows single precision."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,7 @@ class Scaler:
         np.minimum(Z, self.high.astype(exact), out=Z)
         Z -= self.origin.astype(exact)
         Z /= self.unit.astype(exact)
-        Z = Z.astype(dtype, copy=False)
-        np.arcsinh(Z, out=Z)
+        Z = _asinh(Z.astype(dtype, copy=False))
         Z -= self.mean.astype(dtype)
         Z /= self.deviation.astype(dtype)
         return Z
@@ -46,6 +49,17 @@ class Scaler:
     def of(self, features: np.ndarray) -> "Scaler":
         """The scaler of these columns alone."""
         return Scaler(*(values[features] for values in vars(self).values()))
+
+
+def _asinh(Z: np.ndarray) -> np.ndarray:
+    """asinh by its formula, which is several times as quick as `np.arcsinh` on most processors."""
+    size = np.abs(Z)
+    np.minimum(size, LARGEST_SQUARED, out=size)
+    result = size * size
+    result += 1
+    np.sqrt(result, out=result)
+    result += size
+    return np.copysign(np.log(result, out=result), Z, out=result)
 
 
 def _extreme(of: Callable[..., np.ndarray], X: np.ndarray) -> np.ndarray:
@@ -61,7 +75,7 @@ def fit_scaler(X: np.ndarray, weights: np.ndarray | None = None) -> Scaler:
     """Learn each feature's range, tail and moments."""
     low, high = _extreme(np.min, X), _extreme(np.max, X)
     span = np.where(high > low, high - low, 1)
-    rows = slice(None, None, -(-len(X) // ROWS_FOR_MOMENTS))
+    rows = spaced_rows(len(X), ROWS_FOR_MOMENTS)
     above = (X[rows] - low) / span
     share = np.ones(len(above)) if weights is None else weights[rows]
     share = share / share.sum()
@@ -75,7 +89,7 @@ def fit_scaler(X: np.ndarray, weights: np.ndarray | None = None) -> Scaler:
     origin = np.where(long_tailed, 0, share @ above)
     unit = np.where(long_tailed, typical / 2, np.where(spread > NO_SPREAD, LINEAR_SPREADS * spread, 1))
 
-    compressed = np.arcsinh((above - origin) / unit)
+    compressed = _asinh((above - origin) / unit)
     mean = share @ compressed
     deviation = np.sqrt(share @ (compressed - mean) ** 2)
     return Scaler(low, high, low + origin * span, unit * span, mean, np.where(deviation > NO_SPREAD, deviation, 1))
