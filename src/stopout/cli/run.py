@@ -18,6 +18,7 @@ def run(
     memory: str | None = None,
     threads: int | None = None,
     scratch: Path | None = None,
+    scheduler: str | None = None,
 ) -> None:
     """Pull, make and keep the week's list from the home, and send the digests.
 
@@ -47,6 +48,8 @@ def run(
         The most processor threads to use (default: all).
     scratch
         Where to make the private scratch folder (default: the system's temporary folder).
+    scheduler
+        The address of a Dask scheduler whose workers share the home and scratch with this machine.
     """
     from stopout.commands.run import run
     from stopout.store.home import Home, find_home
@@ -66,6 +69,7 @@ def run(
             memory=memory,
             threads=threads,
             scratch=scratch,
+            scheduler=scheduler,
             progress=progress,
         )
     print_run(issued, out)

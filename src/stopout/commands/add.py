@@ -1,5 +1,6 @@
 """Keeping exports, rosters, tables of courses and work in a home."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,15 +9,16 @@ import numpy as np
 from django.db import transaction
 
 from stopout import sources
-from stopout.activity.history import History, open_history
+from stopout.activity.history import History
 from stopout.core.errors import StopoutError
 from stopout.core.keywords import options_from
-from stopout.core.options import Options
 from stopout.core.progress import Progress, silent
 from stopout.core.results import Result
 from stopout.core.tables import as_frame
 from stopout.core.words import counted, some
 from stopout.engine.workspace import Limits, open_workspace
+from stopout.outreach.forecast import forecast
+from stopout.outreach.recipe import Recipe
 from stopout.people.checks import check_people
 from stopout.people.register import LAST_DAY, Register
 from stopout.people.work_matching import MatchedWork
@@ -24,8 +26,10 @@ from stopout.sources.times import dates
 from stopout.store.forgotten import Erasures
 from stopout.store.home import open_home
 from stopout.store.intake import place_work, tables_of, take_in_log, with_tables
+from stopout.store.kept_history import open_kept_history
 from stopout.store.kept_log import COURSES, ROSTER, WORK, Kept, KeptLog
 from stopout.store.learners import keep_learners, on_roll
+from stopout.store.parts import Part
 from stopout.store.saving import changing, save_sources
 from stopout.store.superseding import restated
 
@@ -71,7 +75,7 @@ def add(log: Any = None, *, home: Path | str | None = None, progress: Progress =
             read = kept.starting_point(has_log)
             if has_log:
                 sources.open_log(log, settings, workspace, read)
-                source, tally = take_in_log(read, kept, erasures, workspace, settings.timezone, kept.next_file)
+                source, tally = take_in_log(read, kept, erasures, workspace, settings, kept.next_file)
                 sources.check(tally, read)
                 rows, new_rows = tally.rows, source.content["rows"]
                 kept.sources += erasures.applied([source]) if new_rows else []
@@ -83,15 +87,22 @@ def add(log: Any = None, *, home: Path | str | None = None, progress: Progress =
             kept.sources = with_tables(kept.sources, tables)
         notes, learners = list(dict.fromkeys(read.notes)), None
         if kept.files:
-            limits = Options(memory=settings.memory, threads=settings.threads, scratch=settings.scratch)
-            with open_history(kept, limits, progress=progress) as history:
+            with open_kept_history(kept, settings, progress=progress) as history:
                 notes += _check(tables, kept, history, has_log) + history.reading_notes(LAST_DAY)
+                _prepare(history)
                 learners = on_roll(history.people_on(LAST_DAY))
         with transaction.atomic():
             save_sources(kept.sources)
             if learners:
                 keep_learners(*learners)
     return Added(opened.path, rows, new_rows, len(tables), kept.courses, notes)
+
+
+def _prepare(history: History) -> None:
+    """Have newly finished courses remember what a list asks of them, so that the next `run` need not load them."""
+    if any(isinstance(part, Part) and not part.was_asked() for part in history.population.kept):
+        with suppress(StopoutError):  # such as that no course is running, which is for `run` to say
+            forecast(history, history.last_complete_day(), Recipe(), explained=False)
 
 
 def _check(tables: list[Kept], kept: KeptLog, history: History, has_log: bool) -> list[str]:

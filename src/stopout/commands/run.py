@@ -8,7 +8,6 @@ from typing import Any
 
 from django.db import transaction
 
-from stopout.activity.history import open_history
 from stopout.commands.digests import send_digests
 from stopout.commands.pull import pull_all
 from stopout.core.days import parse_day
@@ -27,6 +26,7 @@ from stopout.store.choosing import Policy
 from stopout.store.connections import check_pulled_to
 from stopout.store.home import Home, open_home
 from stopout.store.issuing import concealed, issue
+from stopout.store.kept_history import open_kept_history
 from stopout.store.kept_log import KeptLog
 from stopout.store.reading import judged_on
 from stopout.store.saving import changing
@@ -47,6 +47,7 @@ def run(
     memory: str | None = None,
     threads: int | None = None,
     scratch: Path | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Run:
     """Make the list for `as_of` as `predict` would, pass over those who were just contacted, and keep it in the home.
@@ -60,9 +61,9 @@ def run(
     day = None if as_of is None else parse_day(as_of, "`as_of`")
     with open_home(home, create=False) as opened, changing(opened):
         policy = replace(policy, key=opened.secret if seed is None else str(seed))
-        limits = Options(memory=memory, threads=threads, scratch=scratch)
+        limits = Options(memory=memory, threads=threads, scratch=scratch, scheduler=scheduler)
         pulled = _pull(opened, limits, progress) if pull else []
-        with open_history(KeptLog(opened), limits, day, progress) as history:
+        with open_kept_history(KeptLog(opened), limits, day, progress) as history:
             made = make_run(history, day, recipe, steps, progress, judged_on)
         check_pulled_to(made.as_of)
         made = replace(made, reading=(*pulled, *made.reading))

@@ -17,6 +17,7 @@ from stopout.core.tables import coded
 from stopout.engine.sql import literal
 from stopout.engine.workspace import Workspace
 from stopout.people.matching import Matcher
+from stopout.store import cache
 from stopout.store.forgotten import Erasures
 from stopout.store.home import Home
 from stopout.store.kept_log import ROSTER, WORK, Kept, KeptLog, read_rows
@@ -145,9 +146,10 @@ def unlabel(sources: Sequence[Kept], words: Iterable[str]) -> None:
 
 
 def scrub(home: Home) -> None:
-    """Leave no erased byte in the home: not in its results, nor in the database's free pages or write-ahead log."""
+    """Leave no erased byte in the home: not in its results or counts, nor in the database's free pages or log."""
     if home.results.exists():
         shutil.rmtree(home.results)
+    cache.drop_others(home.path / cache.FOLDER, ())
     with connection.cursor() as cursor:
         cursor.execute("vacuum")
         cursor.execute("pragma wal_checkpoint(truncate)")

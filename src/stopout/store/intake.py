@@ -9,10 +9,13 @@ import numpy as np
 from stopout import sources
 from stopout.core import events
 from stopout.core.errors import StopoutError
+from stopout.core.options import Options
 from stopout.core.words import counted
+from stopout.engine import cluster
 from stopout.engine.sql import literal
 from stopout.engine.workspace import Workspace
 from stopout.people.work_table import WorkTable
+from stopout.sources.loading import read_on_cluster
 from stopout.sources.platforms import moodle_report
 from stopout.sources.platforms.moodle_courses import OVERLAP
 from stopout.store.encoding import encoded
@@ -45,7 +48,7 @@ def take_in_log(
     kept: KeptLog,
     erasures: Erasures,
     workspace: Workspace,
-    timezone: str | None,
+    options: Options,
     first_file: int,
     all_new: bool = False,
 ) -> tuple[Kept, events.Tally]:
@@ -54,8 +57,7 @@ def take_in_log(
     The log's files are numbered from `first_file`. With `all_new`, its rows are not looked for in the home.
     """
     db = workspace.db
-    with sources.explaining_failures():
-        events.store(db, (rows for batch in log.batches for rows in batch.rows(db)))
+    _read(log, workspace, options)
     tally = events.tally(db)
     # A line as it was exported may name anyone, and so may the item of a row that is nobody's activity.
     rows = db.sql(f"""
@@ -75,7 +77,7 @@ def take_in_log(
         )
     file, facts = write_rows(kept.home, db, rows if all_new else _not_yet_kept(rows, kept, db))
     facts |= {
-        "timezone": timezone,
+        "timezone": options.timezone,
         "formats": log.formats,
         "files": log.files,
         "next_file": first_file + log.files,
@@ -88,6 +90,18 @@ def take_in_log(
         "unnamed_work": [work._replace(file=work.file + first_file) for work in log.unnamed_work],
     }
     return Kept(LOG, facts, file), tally
+
+
+def _read(log: sources.Log, workspace: Workspace, options: Options) -> None:
+    """Make the view `rows_read`."""
+    if options.scheduler:
+        with cluster.connect(options.scheduler) as client:
+            each = replace(workspace.limits, threads=options.threads or 1, scratch=workspace.scratch)
+            files = [path for part in read_on_cluster(client, log, 1, True, each) for path in part.files.get(0, ())]
+        if files:
+            return events.attach(workspace.db, files)
+    with sources.explaining_failures():
+        return events.store(workspace.db, (rows for batch in log.batches for rows in batch.rows(workspace.db)))
 
 
 def _known_course(log: sources.Log, kept: KeptLog, db: duckdb.DuckDBPyConnection) -> str:
@@ -118,9 +132,11 @@ def _not_yet_kept(
     """Rows that differ from the home's stay, under their own file, and are counted once when the home is read."""
     if not kept.files:
         return rows
-    ((first, last),) = rows.aggregate("min(time), max(time)").fetchall()
-    span = f"time is null or time between '{first}' and '{last}'" if first else "time is null"
-    held = read_rows(db, kept.files).filter(span)
+    ((first, last, undated),) = rows.aggregate("min(time), max(time), count(*) > count(time)").fetchall()
+    spans = [f"time between '{first}' and '{last}'"] * bool(first) + ["time is null"] * undated
+    held = read_rows(db, kept.files).filter(" or ".join(spans) or "false")
+    if not held.project("1").limit(1).fetchall():
+        return rows
     has_ids = "event_id" in held.columns
     rows.filter("event_id is null").create_view("offered")
     (held.filter("event_id is null") if has_ids else held).create_view("kept")

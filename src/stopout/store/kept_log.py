@@ -3,6 +3,7 @@
 import glob
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import reduce
 
 import duckdb
@@ -10,6 +11,7 @@ import numpy as np
 
 from stopout.core.errors import StopoutError
 from stopout.core.tables import Table, coded
+from stopout.engine.sql import literal
 from stopout.engine.workspace import Workspace
 from stopout.people.courses import find_courses, overlaid
 from stopout.people.matching import Matcher
@@ -61,19 +63,29 @@ def latest_readings(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
 
 
 @dataclass(frozen=True)
-class _KeptRows(Batch):
+class KeptRows(Batch):
+    """The rows in some of a home's files: all, or those of some `courses`."""
+
     files: Sequence[str] = ()
     columns: Sequence[str] = ()
+    courses: Sequence[str] = ()
+    since: date | None = None
+    """A day before which those courses have no rows, so that older parts of the files can be skipped."""
 
     def rows(self, db: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyRelation]:
         rows = read_rows(db, self.files)
-        with_ids = latest_readings(rows) if "event_id" in self.columns else None
+        columns = [name for name in self.columns if name in rows.columns]
+        if self.courses:
+            rows = rows.filter(f"course_id in ({', '.join(map(literal, self.courses))})")
+        if self.since:
+            rows = rows.filter(f"time >= timestamp '{self.since}'")
+        with_ids = latest_readings(rows) if "event_id" in columns else None
         if "voided" in self.columns:  # a later export may show an event of an earlier one to be void
             event = "course_id, learner_id, time, event, object, detail"
             rows = rows.project(f"* replace (min(voided) over (partition by {event}) as voided)")
         if with_ids is not None:
             rows = rows.filter("event_id is null").union(with_ids.project(f"* replace ({FILE_OF_IDS} as file)"))
-        yield rows.project(", ".join(f'"{name}"' for name in self.columns))
+        yield rows.project(", ".join(f'"{name}"' for name in columns))
 
 
 class KeptLog(RecognisedLog):
@@ -144,6 +156,13 @@ class KeptLog(RecognisedLog):
         aliases = {alias: to for alias, to in log.course_aliases.items() if alias not in log.courses_named_by_file}
         return replace(log, course_aliases=aliases, unnamed_course=None)
 
+    def rows(self) -> KeptRows:
+        """All the rows, with the columns that any of them uses."""
+        logs = self.of_kind(LOG)
+        columns = tuple(dict.fromkeys(name for facts in logs for name in facts["columns"]))
+        query = Query("", staff=any(facts["staff"] for facts in logs), whole=True)
+        return KeptRows((), query, True, sum(facts["rows"] for facts in logs), self.files, columns)
+
     def open(self, workspace: Workspace) -> Log:
         """The log, without the tables of courses that have no rows yet."""
         if not self.files:
@@ -154,9 +173,7 @@ class KeptLog(RecognisedLog):
         log, logs = self.naming(), self.of_kind(LOG)
         log.formats = tuple(dict.fromkeys(name for facts in logs for name in facts["formats"]))
         log.files, log.given_roles = sum(facts["files"] for facts in logs), self.given_roles
-        columns = tuple(dict.fromkeys(name for facts in logs for name in facts["columns"]))
-        query = Query("", staff=any(facts["staff"] for facts in logs), whole=True)
-        log.batches = [_KeptRows((), query, True, sum(facts["rows"] for facts in logs), self.files, columns)]
+        log.batches = [self.rows()]
         for facts in logs:
             log.materials.update(facts["materials"])
             log.unnamed_work += [UnnamedWork(*work) for work in facts["unnamed_work"]]

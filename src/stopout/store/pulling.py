@@ -35,7 +35,7 @@ def pull_into(kept: KeptLog, connection: Connection, site: Site | None, limits: 
     try:
         site = site or site_of(kept.home, connection)
         site = replace(site, timezone=kept.timezone_for(site.timezone))
-        options = replace(limits, timezone=site.timezone, memory=limits.memory or MEMORY)
+        options = replace(limits, timezone=site.timezone, memory=limits.memory or MEMORY, scheduler=None)
         progress(f"Pulling from {site.url}", None)
         with private_folder(Limits.of(limits).scratch) as folder, closing(_pieces(site, connection, folder)) as pieces:
             for piece in pieces:
@@ -61,7 +61,7 @@ def _keep(piece: Piece, kept: KeptLog, connection: Connection, erasures: Erasure
         if piece.log:
             first = connection.last_file if piece.continues and connection.last_file is not None else kept.next_file
             sources.open_log(list(piece.log), options, workspace, read)
-            source, tally = take_in_log(read, kept, erasures, workspace, options.timezone, first, piece.continues)
+            source, tally = take_in_log(read, kept, erasures, workspace, options, first, piece.continues)
             sources.check_damage(tally)
             connection.last_file = source.content["next_file"] - 1
             taken = Intake(tally.rows, source.content["rows"])

@@ -1,0 +1,90 @@
+"""A home's history, from the counts that it keeps. It equals what reading all of the home's rows would give."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from datetime import date
+from functools import lru_cache, partial
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from stopout import sources
+from stopout.activity.daily import Activity
+from stopout.activity.history import RECOUNTS_KEPT, History, Population
+from stopout.activity.snapshots import is_resting
+from stopout.core import events
+from stopout.core.days import day_number
+from stopout.core.options import Options
+from stopout.core.progress import Progress, silent
+from stopout.engine import cluster
+from stopout.engine.shards import Local, Shards
+from stopout.engine.workspace import Limits, Workspace, open_workspace
+from stopout.people.register import LAST_DAY
+from stopout.sources.loading import BYTES_PER_ROW_COUNTED
+from stopout.store.cache import FOLDER, Entries, drop_others
+from stopout.store.kept_log import KeptLog
+from stopout.store.parts import Part, Span, divide, index_in, survey
+
+
+@contextmanager
+def open_kept_history(
+    kept: KeptLog, options: Options, as_of: date | None = None, progress: Progress = silent
+) -> Iterator[History]:
+    """As `open_history`, but it counts only the courses with new rows, and loads only those that are not finished."""
+    with (
+        threadpool_limits(1, "blas"),
+        open_workspace(**vars(Limits.of(options))) as workspace,
+        cluster.connect(options.scheduler) if options.scheduler else nullcontext() as client,
+    ):
+        progress("Counting each learner's days", None)
+        log, limits = kept.open(workspace), replace(workspace.limits, scratch=workspace.scratch)
+        if client:
+            cluster.check_workers(client, [workspace.scratch, kept.home.events])
+            limits = replace(limits, threads=options.threads or 1)
+        tally, parts = _parts(kept, workspace, limits)
+        sources.check(tally, log)
+        # A part's count uses every thread that it is given, so one machine counts one part at a time.
+        place: Shards = cluster.OnCluster(client, []) if client else Local([])
+        today = day_number(as_of) if as_of else min(day_number(date.today()), max(part.last_day for part in parts))
+
+        def population_of(some: Sequence[Part]) -> Population:
+            censuses = place.with_shards(some).gather(Part.census)
+            population = Population.of(log, censuses, place)
+            finished = [part for part in some if is_resting(part, today, log.schedules)]
+            everyone = _loaded([part for part in some if part not in finished], place, workspace)
+            return replace(population, everyone=everyone, kept=finished)
+
+        @lru_cache(RECOUNTS_KEPT)
+        def recount(day: int) -> Population:
+            return population_of([part.on(day) for part in parts])
+
+        last_day = LAST_DAY if as_of is None else day_number(as_of)
+        history = History(log, tally, population_of(parts), recount, workspace.limits.threads, last_day)
+        history.check()
+        yield history
+
+
+def _parts(kept: KeptLog, workspace: Workspace, limits: Limits) -> tuple[events.Tally, list[Part]]:
+    """The tally of the home's rows, and its parts. What is kept about any other files or parts is dropped."""
+    folder, tallies, spans = kept.home.path / FOLDER, [], defaultdict[str, Span](Span)
+    of_files = [Entries.about(folder, Path(file).name) for file in kept.files]
+    for file, entries in zip(kept.files, of_files, strict=True):
+        tally, courses = entries.remembered("survey", partial(survey, file, workspace))
+        tallies.append(tally)
+        for course, span in courses.items():
+            spans[course] += span
+    parts = divide({course: span for course, span in spans.items() if span.has_people}, kept.rows(), folder, limits)
+    drop_others(folder, [index_in(folder), *of_files, *(part.entries for part in parts)])
+    return events.combined(tallies), parts
+
+
+def _loaded(parts: Sequence[Part], place: Shards, workspace: Workspace) -> Shards[Activity]:
+    if not isinstance(place, Local):
+        return place.with_shards(parts).map(Part.load)
+    limits = workspace.limits
+    if len(parts) == 1:
+        return Local(parts[0].load().split(limits.threads), limits.threads)
+    fits = sum(part.span.rows for part in parts) * BYTES_PER_ROW_COUNTED <= limits.memory
+    return Local(parts, limits.threads, None if fits else workspace.scratch).map(Part.load)
