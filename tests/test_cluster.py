@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -88,6 +89,17 @@ def test_backtest_and_convert_on_a_cluster(log, dask, tmp_path):
         stopout.backtest(log, out=tmp_path / name, **options)
     for file in ("events.csv", "predictions.csv"):
         assert (tmp_path / "there" / file).read_bytes() == (tmp_path / "here" / file).read_bytes()
+
+
+def test_a_home_on_a_cluster(log, expected, dask, tmp_path):
+    options = {"home": tmp_path / "home", "scheduler": dask[0], "scratch": tmp_path}
+    done = [sum(dask[2].run(lambda dask_worker: dask_worker.state.executed_count).values())]
+    for command in (partial(stopout.add, log), stopout.run):
+        result = command(**options)
+        done.append(sum(dask[2].run(lambda dask_worker: dask_worker.state.executed_count).values()))
+    same = expected.columns.drop("newly_at_risk")
+    pd.testing.assert_frame_equal(result.to_pandas()[same], expected[same], check_exact=True)
+    assert done[0] < done[1] < done[2]
 
 
 def test_a_worker_that_cannot_see_a_file_is_named(dask, tmp_path):

@@ -22,7 +22,7 @@ CHANGES = ("next days", "overlap", "late rows", "stray visit", "staff", "roster"
 def whole():
     """A finished course and two running ones, in which every tenth row may come late."""
     log = school((30, 25, 20), weeks=7).sort_values("time", ignore_index=True).assign(role="student")
-    return log.assign(time=log.time - pd.Timedelta(days=140) * (log.course_id == "c0"))
+    return log.assign(time=log.time.mask(log.course_id == "c0", log.time - pd.Timedelta(days=140)))
 
 
 def before(log, number):
@@ -52,8 +52,8 @@ def test_a_list_from_kept_counts_equals_one_from_scratch(templates, tmp_path_fac
             rows = before(whole, days - number % 20)
         elif change in ("stray visit", "staff"):
             moment = START + pd.Timedelta(days=days - 1, seconds=len(given))
-            role = "teacher" if change == "staff" else "student"
-            rows = theirs[:1].assign(time=moment, role=role).set_axis([-len(given)])
+            roles = ["student", "teacher" if change == "staff" else "student"]
+            rows = theirs.iloc[[0, 0]].assign(time=moment, role=roles).set_axis([-len(given), -len(given) - 1])
             roster.loc[number, "role"] = "" if change == "staff" else roster.role[number]
         elif change == "roster":
             roster.loc[number, "role"] = "teacher"
