@@ -160,3 +160,10 @@ def test_a_pull_does_not_bring_back_the_forgotten(platform, empty, roster):
     stopout.forget(learner=gone, home=empty)
     platform.known = len(platform.rows)
     assert gone not in listed(empty).index
+
+
+def test_someone_who_was_pulled_and_never_listed_is_forgotten_by_their_address(platform, empty, roster, log):
+    platform.tables = {"roster": roster.to_dict("records")}
+    stopout.connect("xapi", URL, token=TOKEN, home=empty)
+    erased = stopout.forget(learner=roster.email[3], home=empty)
+    assert (erased.learners, erased.rows) == (1, (log.learner_id == roster.learner_id[3]).sum())

@@ -1,5 +1,6 @@
 """Erasing a learner, a course, or all before a date from a home."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -8,16 +9,20 @@ from django.db import transaction
 
 from stopout.core.days import parse_day
 from stopout.core.errors import StopoutError
+from stopout.core.options import Options
 from stopout.core.words import counted, some
 from stopout.engine.workspace import open_workspace
 from stopout.people.checks import quoted
 from stopout.people.courses import find_courses
 from stopout.people.ids import id_key, name_key
+from stopout.people.register import LAST_DAY
 from stopout.store import erasing
 from stopout.store.encoding import encoded
 from stopout.store.forgotten import ANY, Erasures
 from stopout.store.home import open_home
+from stopout.store.kept_history import open_kept_history
 from stopout.store.kept_log import Kept, KeptLog
+from stopout.store.learners import keep_learners, on_roll
 from stopout.store.models import Learner
 from stopout.store.saving import changing, save_sources
 
@@ -102,6 +107,9 @@ def _course_meant(name: str, kept: KeptLog, erasures: Erasures) -> str:
 
 def _bar_learner(given: str, course: str | None, kept: KeptLog, erasures: Erasures) -> tuple[list[Learner], list[str]]:
     """Add all that one person goes by to the erasures. Gives their records, and those words."""
+    # A pull records nobody, and a list only those of running courses. An address must lead to their ids all the same.
+    with suppress(StopoutError), open_kept_history(kept, Options()) as history, transaction.atomic():
+        keep_learners(*on_roll(history.people_on(LAST_DAY)), describe=False)
     everyone = list((Learner.objects.filter(course_id=course) if course else Learner.objects).defer("work", "about"))
     ids = {each.learner_id for each in everyone if id_key(each.learner_id) == id_key(given)} or {
         each.learner_id
