@@ -24,7 +24,7 @@ from django.db import connection, transaction
 import stopout
 from stopout.commands import simulation
 from stopout.store.home import open_home
-from stopout.store.models import IssuedList, Learner, Tutor
+from stopout.store.models import Entry, IssuedList, Learner, Tutor
 from stopout.store.totals import keep_totals
 from stopout.web.accounts import make_account
 
@@ -58,7 +58,9 @@ def fill(home, learners):
         copy_rows("store_learner", "copies, store_learner old", id=f"old.id + n * {top_id}", course_id=course)
         run("update store_entry set position = position * %s", [courses])
         changes = {"learner_id": f"old.learner_id + n * {top_id}", "position": "old.position + n"}
-        copy_rows("store_entry", "copies, store_entry old", **changes)
+        later = f"n * {Entry.objects.latest('pk').pk}"
+        copy_rows("store_entry", "copies, store_entry old", id=f"old.id + {later}", **changes)
+        copy_rows("store_detail", "copies, store_detail old", entry_id=f"entry_id + {later}")
         parts = "copies, store_listpart old where old.name = 'course'"
         copy_rows("store_listpart", parts, course_id=course, content=f"replace(content, '{PATTERN}', {course})")
         tutoring = f"(select id, 1 + id / {CASELOAD} as tutor from store_learner)"
@@ -71,8 +73,11 @@ def fill(home, learners):
             earlier = IssuedList.objects.get(pk=latest.pk)
             earlier.pk, earlier.as_of = None, latest.as_of - timedelta(weeks=weeks_ago)
             earlier.save()
+            later = Entry.objects.latest("pk").pk
             same, new = f"old where old.issued_id = {latest.pk}", str(earlier.pk)
-            copy_rows("store_entry", f"store_entry {same}", issued_id=new, detail="iif(flagged, detail, null)")
+            copy_rows("store_entry", f"store_entry {same}", id=f"old.id + {later}", issued_id=new)
+            flagged = f"store_detail old join store_entry on id = entry_id where issued_id = {latest.pk} and flagged"
+            copy_rows("store_detail", flagged, entry_id=f"entry_id + {later}")
             copy_rows("store_listpart", f"store_listpart {same}", issued_id=new)
             run(f"""insert into store_contact (learner_id, date, "by", how, note, result)
                 select learner_id, '{earlier.as_of}', 'Tutor', 'email', '', '' from store_entry {same} and flagged""")

@@ -1,6 +1,7 @@
 """What a home keeps must mean the same in every later release. A failure here calls for a migration."""
 
 import hashlib
+import json
 import sqlite3
 from contextlib import closing
 from datetime import date
@@ -16,7 +17,7 @@ from stopout.core.signs import Sign
 from stopout.outreach.columns import STATUSES
 from stopout.store import reading
 from stopout.store.home import DATABASE, open_home
-from stopout.store.models import Assignment, Contact
+from stopout.store.models import Assignment, Contact, Entry
 
 ONE_VIEW = """select 'AAA-2024A' as course_id, '101' as learner_id, timestamp '2024-01-20 09:00' as time,
     'access' as event, '500' as object"""
@@ -80,6 +81,12 @@ def test_the_first_home_opens_whole(first_home):
         assert (issued.as_of, len(cells)) == (date(2024, 1, 14), 5)
         assert [who for who, row in cells.items() if row["flagged"]] == ["15", "14"]
         assert [cells["15"][name] for name in ("status", "kind", "days_absent")] == ["active", "fading", 5]
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.executescript((first_home.parent / "home.sql").read_text())
+            details = db.execute("select id, detail from store_entry where detail is not null").fetchall()
+        assert details
+        for pk, detail in details:
+            assert json.loads(detail).items() <= reading.cells(Entry.objects.get(pk=pk), for_tutor=False).items()
         assert Assignment.objects.get(held_back=True).learner.learner_id == "12"
         assert list(Contact.objects.values_list("learner__email", "note")) == [("15@example.org", "Was ill.")]
     run = stopout.run(home=first_home, as_of="2024-01-21")

@@ -13,7 +13,7 @@ from stopout.report.reports import Reports
 from stopout.store import casework, reading
 from stopout.store.choosing import Policy
 from stopout.store.home import open_home
-from stopout.store.models import Assignment, Entry, IssuedList, Learner, Tutor
+from stopout.store.models import Assignment, Detail, Entry, IssuedList, Learner, Tutor
 from stopout.store.tutors import reassign
 
 SAME = ["course_id", "learner_id", "rank", "risk", "dropout_rank", "dropout_risk", "flagged", "reasons"]
@@ -79,10 +79,34 @@ def test_new_is_against_the_issued_list_and_old_lists_are_thinned(run, home):
     assert chosen(second, "newly_at_risk") == chosen(second) - chosen(first)
     with open_home(home):
         old, new = IssuedList.objects.order_by("as_of")
-        assert {each.learner.learner_id for each in reading.entries(old) if each.detail} == chosen(first)
-        assert all(each.detail for each in reading.entries(new))
+        assert {each.learner.learner_id for each in reading.entries(old) if hasattr(each, "detail")} == chosen(first)
+        assert all(each.detail.reasons for each in reading.entries(new))
         risks = [each.risk for each in reading.entries_of(Learner.objects.get(learner_id="sim-0001"))]
     assert risks == [table.set_index("learner_id").risk["sim-0001"] for table in (first, second)]
+
+
+def test_a_kept_list_has_the_cells_of_the_run(home):
+    made = stopout.run(home=home, as_of=day(20))
+    table = made.to_pandas().assign(last_seen=lambda rows: rows.last_seen.dt.strftime("%Y-%m-%d"))
+    table["recent_weeks"] = made.learners["recent_weeks"].tolist()
+    table = table.astype(object).where(table.notna(), None).set_index(["course_id", "learner_id"])
+    with open_home(home):
+        for entry in reading.entries(reading.latest_list()):
+            cells, row = (
+                reading.cells(entry, for_tutor=False),
+                table.loc[entry.learner.course_id, entry.learner.learner_id],
+            )
+            for name in ("reasons", "band", "next_step", "last_seen", "recent_weeks", "finished", "risk", "status"):
+                assert cells[name] == row[name]
+
+
+def test_details_go_with_their_learner_and_their_list(run, home, roster):
+    run(13)
+    with open_home(home):
+        Learner.objects.first().delete()
+        assert Detail.objects.count() == len(roster) - 1
+        IssuedList.objects.all().delete()
+        assert not Detail.objects.exists()
 
 
 def test_each_tutor_gets_their_quota_and_a_reassignment_outlasts_the_roster(run, home):

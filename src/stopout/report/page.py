@@ -48,16 +48,17 @@ def embedded_json(value: Any) -> str:
     >>> print(embedded_json({"id": "</script>", "risk": np.array([0.5, np.nan])}))
     {"id":"\u003c/script>","risk":[0.5,null]}
     """
-    return json.dumps(_plain(value), separators=(",", ":"), default=str).replace("<", r"\u003c")
+    return json.dumps(plain_values(value), separators=(",", ":"), default=str).replace("<", r"\u003c")
 
 
-def _plain(value: Any) -> Any:
+def plain_values(value: Any) -> Any:
+    """A value with Python's types for NumPy's, and None for a missing number."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {key: _plain(each) for key, each in value.items()}
+        return {key: plain_values(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_plain, value))
+        return list(map(plain_values, value))
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 

@@ -1,7 +1,7 @@
 """Reading and writing many rows as columns. A model instance for each would take ten times as long."""
 
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from django.core.exceptions import EmptyResultSet
@@ -20,7 +20,7 @@ def select(found: models.QuerySet, **columns: tuple[str, DTypeLike]) -> Table:
     with connection.cursor() as cursor, suppress(EmptyResultSet):
         cursor.execute(*found.values_list(*(field for field, _ in columns.values())).query.sql_with_params())
         rows = cursor.fetchall()
-    cells = np.array(rows, object).reshape(len(rows), len(columns))
+    cells = np.fromiter(chain.from_iterable(rows), object, len(rows) * len(columns)).reshape(-1, len(columns))
     return {name: cells[:, at].astype(kind) for at, (name, (_, kind)) in enumerate(columns.items())}
 
 

@@ -8,13 +8,14 @@ from datetime import date, timedelta
 from numbers import Integral, Real
 
 import numpy as np
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
 
 from stopout.core.errors import StopoutError
 from stopout.core.words import counted
 from stopout.outreach.listing import ranks
 from stopout.outreach.run import Run
 from stopout.outreach.shortlist import LEAST_RISK, only_looked, open_to_contact
+from stopout.store.bulk import select
 from stopout.store.models import Assignment, Contact, Entry, IssuedList, Learner, ListPart
 
 REST = timedelta(weeks=2)
@@ -62,6 +63,7 @@ class Choice:
 def choose(run: Run, pks: np.ndarray, tutors: list[tuple[str, ...]], policy: Policy, contacts_until: date) -> Choice:
     """Go down the list until its places are filled. Whoever is passed over or held back leaves theirs to the next."""
     learners, day = run.learners, run.as_of
+    in_courses = Learner.objects.filter(course_id__in=run.courses["course_id"].tolist())
 
     def among(found: Iterable[int]) -> np.ndarray:
         return np.isin(pks, list(found))
@@ -73,9 +75,11 @@ def choose(run: Run, pks: np.ndarray, tutors: list[tuple[str, ...]], policy: Pol
     earlier = IssuedList.objects.filter(as_of__lt=day).order_by("as_of").last()
     last_time, already = put_forward(earlier), put_forward(IssuedList.objects.filter(as_of=day).first())
     # A contact that this very list led to must not take the learner off it when the day is run again.
-    last_contacted = np.where(already, _last_contacted(pks, day), _last_contacted(pks, contacts_until))
+    last_contacted = _last_day(pks, Contact.objects.filter(date__lte=contacts_until), "date")
+    if already.any() and contacts_until != day:
+        last_contacted[already] = _last_day(pks, Contact.objects.filter(date__lte=day), "date")[already]
     resting = last_contacted > np.datetime64(day - REST)
-    paused = among(Learner.objects.filter(Q(excused=True) | Q(snoozed_until__gt=day)).values_list("pk", flat=True))
+    paused = among(in_courses.filter(Q(excused=True) | Q(snoozed_until__gt=day)).values_list("pk", flat=True))
     recent = Assignment.objects.filter(day__gt=day - WAIT, day__lte=day)
     held = among(recent.filter(held_back=True).values_list("learner", flat=True))
     waited = _days_waited(pks, day)
@@ -117,22 +121,23 @@ def choose(run: Run, pks: np.ndarray, tutors: list[tuple[str, ...]], policy: Pol
     return Choice(flagged, new, held, last_contacted, order, concealing, draws, notes)
 
 
-def _last_contacted(pks: np.ndarray, until: date) -> np.ndarray:
-    last = dict(Contact.objects.filter(date__lte=until).values_list("learner").annotate(Max("date")))
-    return np.array([last.get(pk) for pk in pks.tolist()], "datetime64[D]")
+def _last_day(pks: np.ndarray, found: QuerySet, field: str) -> np.ndarray:
+    """For each learner, the latest date in `field` of their rows among those `found`, or NaT."""
+    # Those of earlier terms have lower keys, so the range spares a look at their rows.
+    last = found.filter(learner__gte=pks.min(initial=2**31)).values("learner").annotate(last=Max(field))
+    rows, days = select(last, pk=("learner", int), day=("last", "datetime64[D]")), np.full(len(pks), "NaT", "M8[D]")
+    _, listed, theirs = np.intersect1d(pks, rows["pk"], assume_unique=True, return_indices=True)
+    days[listed] = rows["day"][theirs]
+    return days
 
 
 def _days_waited(pks: np.ndarray, day: date) -> np.ndarray:
     """The days since the draw, for those who were held back and have not been put forward since, and else NaN."""
     held = Assignment.objects.filter(held_back=True, day__lt=day)
     shown = Entry.objects.filter(learner__in=held.values("learner"), flagged=True, issued__as_of__lt=day)
-    last_shown = dict(shown.values_list("learner").annotate(Max("issued__as_of")))
-    days = {
-        pk: (day - since).days
-        for pk, since in held.values_list("learner", "day")
-        if last_shown.get(pk, date.min) < since
-    }
-    return np.array([days.get(pk) for pk in pks.tolist()], float)
+    drawn = _last_day(pks, held, "day")
+    days = (np.datetime64(day) - drawn) / np.timedelta64(1, "D")
+    return np.where(_last_day(pks, shown, "issued__as_of") >= drawn, np.nan, days)
 
 
 def _priority(run: Run) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Rosters, work tables and schedules as JSON. This is a stored format: changing a field's name needs a migration."""
 
+import json
 from dataclasses import fields
 from datetime import date
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from stopout.core.schedule import Schedule
-from stopout.core.tables import Table
+from stopout.core.tables import Table, coded
 from stopout.people.roster import Roster
 from stopout.people.work_table import WorkTable
 
@@ -56,6 +57,23 @@ def plain_cells(column: np.ndarray) -> list:
     cells = (column.astype(str) if column.dtype.kind == "M" else column).astype(object)
     cells[np.isnan(column)] = None
     return cells.tolist()
+
+
+def json_rows(table: Table) -> list[str]:
+    """Each of the `plain_rows` as JSON. A column's distinct values are spelled once.
+
+    >>> json_rows({"item": np.array(["Essay"], object), "score": np.array([np.nan])})
+    ['{"item": "Essay", "score": null}']
+    """
+    columns = []
+    for name, column in table.items():
+        if column.dtype == object:
+            values, codes = coded(column)
+        else:
+            distinct, codes = np.unique(column, return_inverse=True)
+            values = plain_cells(distinct)
+        columns.append(np.array([json.dumps({name: value})[1:-1] for value in values], object)[codes].tolist())
+    return ["{" + ", ".join(cells) + "}" for cells in zip(*columns, strict=True)]
 
 
 def plain_rows(table: Table) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Finding, making and opening a home."""
 
 import os
+import pkgutil
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -9,9 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
 
-from django.core.management import call_command
+from django.apps import apps
 from django.db import DatabaseError, connection, connections
-from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 from platformdirs import user_data_path
 
@@ -84,6 +84,8 @@ def open_home(home: Path | str | None = None, *, create: bool = True) -> Home:
             database.touch(0o600)  # SQLite gives its other files the same rights
         _connect(database)
         if _is_behind(opened.path) or not School.objects.exists():
+            from django.core.management import call_command
+
             with FileLock(opened.path / "schema.lock"):
                 connection.cursor().execute("pragma journal_mode = wal")
                 call_command("migrate", verbosity=0, skip_checks=True)
@@ -111,11 +113,18 @@ def _connect(database: Path) -> None:
 
 
 def _is_behind(path: Path) -> bool:
-    executor = MigrationExecutor(connection)
-    loader = executor.loader
-    if any(key[0] == "store" and key not in loader.graph.nodes for key in loader.applied_migrations):
+    """Whether a migration is yet to be applied. Their names say so, and loading them all would slow every start."""
+    if "django_migrations" not in connection.introspection.table_names():
+        return True
+    applied = set(connection.cursor().execute("select app, name from django_migrations"))
+    known = {
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([f"{app.path}/migrations"])
+    }
+    if any(app == "store" for app, _ in applied - known):
         raise StopoutError(f"The home in {path} was written by a newer stopout. Upgrade stopout to open it.")
-    return bool(executor.migration_plan(loader.graph.leaf_nodes()))
+    return not known <= applied
 
 
 def unusable(path: Path, error: BaseException) -> StopoutError:

@@ -3,9 +3,11 @@
 import json
 from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 
 import numpy as np
 from django.db import connection, transaction
+from django.db.models import Max
 from django.utils import timezone
 
 from stopout.core.tables import Table, groups, positions, take
@@ -14,17 +16,15 @@ from stopout.models.model_file import model_json
 from stopout.outreach.columns import STATUSES
 from stopout.outreach.notes import alarms, notes_on_calendar
 from stopout.outreach.run import Run
-from stopout.report.page import embedded_json
-from stopout.report.summary import summarise
+from stopout.report.page import plain_values
+from stopout.report.summary import Summary, summarise
 from stopout.store.bulk import insert, select
 from stopout.store.choosing import Choice, Policy, choose
-from stopout.store.encoding import plain_rows
+from stopout.store.encoding import json_rows, plain_rows
 from stopout.store.learners import current_tutors, keep_learners
-from stopout.store.models import Assignment, Entry, IssuedList, Learner, ListPart
-from stopout.store.reading import KINDS, MARKS, NUMBERS
+from stopout.store.models import Assignment, Detail, Entry, IssuedList, Learner, ListPart
+from stopout.store.reading import DETAILS, KINDS, MARKS, NUMBERS
 from stopout.store.totals import keep_totals
-
-DETAIL = ("reasons", "last_seen", "finished", "withdrawn", "band", "next_step", "recent_weeks", "weeks_shown")
 
 
 @transaction.atomic
@@ -39,16 +39,18 @@ def issue(run: Run, policy: Policy, contacts_until: date) -> tuple[Run, Choice]:
     if any(tutors):
         about["tutor"] = np.array(["; ".join(names) or None for names in tutors], object)
     judged = {"dropout_score": run.learners["dropout_score"], "shortlisted": run.learners["flagged"]}
+    judged["held_back"] = choice.held_back
     learners = run.learners | {"flagged": choice.flagged, "newly_at_risk": choice.new}
     run = replace(run, learners=learners, about=about, reading=(*run.reading, *choice.notes))
 
     issued, _ = IssuedList.objects.update_or_create(as_of=run.as_of, defaults=_facts(run, policy, choice))
     Assignment.objects.bulk_create(choice.draws)
-    _keep_entries(issued, run, choice, judged, pks, is_latest)
+    summary = summarise(run, run.courses["course_id"], None)
+    _keep_entries(issued, summary.learners | judged, choice, pks, is_latest)
     ListPart.objects.filter(issued=issued).delete()
     ListPart.objects.bulk_create(
-        ListPart(issued=issued, name=name, course_id=course, content=json.loads(embedded_json(content)))
-        for name, course, content in _parts(run)
+        ListPart(issued=issued, name=name, course_id=course, content=content)
+        for name, course, content in _parts(run, summary)
     )
     keep_totals(issued)
     if is_latest:
@@ -74,37 +76,35 @@ def _facts(run: Run, policy: Policy, choice: Choice) -> dict:
     }
 
 
-def _keep_entries(
-    issued: IssuedList, run: Run, choice: Choice, judged: Table, pks: np.ndarray, is_latest: bool
-) -> None:
+def _keep_entries(issued: IssuedList, learners: Table, choice: Choice, pks: np.ndarray, is_latest: bool) -> None:
     Entry.objects.filter(issued=issued).delete()
-    if is_latest and (earlier := IssuedList.objects.filter(as_of__lt=run.as_of).order_by("as_of").last()):
-        _thin(earlier)
-    shown = summarise(run, run.courses["course_id"], None).learners | {"held_back": choice.held_back}
-    table = take({name: shown[name] for name in NUMBERS + MARKS} | judged, choice.order)
-    table |= {"issued_id": np.full(len(pks), issued.pk), "learner_id": pks[choice.order]}
-    table |= {"position": np.arange(len(pks)), "status": positions(shown["status"], STATUSES)[choice.order]}
-    table["kind"] = positions(shown["kind"], KINDS)[choice.order]
+    if is_latest and (earlier := IssuedList.objects.filter(as_of__lt=issued.as_of).order_by("as_of").last()):
+        Detail.objects.filter(entry__issued=earlier, entry__position__gte=earlier.flagged).delete()
+    position = np.arange(len(pks))
+    ids = position + 1 + Entry.objects.aggregate(last=Max("pk", default=0))["last"]
+    entries = {name: learners[name] for name in (*NUMBERS, *MARKS, "dropout_score", "shortlisted")}
+    entries |= {"status": positions(learners["status"], STATUSES), "kind": positions(learners["kind"], KINDS)}
+    entries = take(entries | {"learner_id": pks}, choice.order)
+    insert(Entry, entries | {"id": ids, "issued_id": np.full(len(pks), issued.pk), "position": position})
     described = choice.order if is_latest else choice.order[: issued.flagged]
-    details = plain_rows(take({name: shown[name] for name in DETAIL}, described))
-    table["detail"] = np.array([*map(json.dumps, details), *[None] * (len(pks) - len(details))], object)
-    insert(Entry, table)
+    details = {name: learners[name] for name in DETAILS} | {"recent_weeks": _as_digits(learners["recent_weeks"])}
+    insert(Detail, take(details, described) | {"entry_id": ids[: len(described)]})
 
 
-def _thin(issued: IssuedList) -> None:
-    """Drop the words about those who were not put forward. An update in place would leave pages half empty."""
-    columns = [field.column or "" for field in Entry._meta.concrete_fields if field.name not in ("id", "detail")]
-    others = Entry.objects.filter(issued=issued, position__gte=issued.flagged)
-    rows = select(others, **{name: (name, object) for name in columns})
-    others.delete()
-    insert(Entry, rows)
+def _as_digits(numbers: np.ndarray) -> np.ndarray:
+    """Each row of one-digit numbers as text.
+
+    >>> _as_digits(np.array([[0, 7, 3], [1, 0, 0]])).tolist()
+    ['073', '100']
+    """
+    return (numbers + ord("0")).astype(np.uint32, order="C").view(f"U{numbers.shape[1]}").ravel()
 
 
-def _parts(run: Run) -> list[tuple[str, str, object]]:
-    summary, record = summarise(run, run.courses["course_id"], None), track_record(run.earlier, run.as_of)
+def _parts(run: Run, summary: Summary) -> list[tuple[str, str, object]]:
+    record = track_record(run.earlier, run.as_of)
     parts: list[tuple[str, str, object]] = [
         ("model", "", json.loads(model_json(run.models))),
-        ("results", "", record.results.get("all", {})),
+        ("results", "", plain_values(record.results.get("all", {}))),
     ]
     weeks, lists = (dict(groups(table["course"])) for table in (summary.weeks, record.lists))
     for number, course_id in enumerate(run.courses["course_id"]):
@@ -115,17 +115,23 @@ def _parts(run: Run) -> list[tuple[str, str, object]]:
         }
         content = {name: [row | {"course_id": course_id} for row in plain_rows(each)] for name, each in tables.items()}
         words = {"alarms": alarms(course), "warnings": notes_on_calendar(course), "results": record.results.get(number)}
-        parts.append(("course", course_id, content | words))
+        parts.append(("course", course_id, content | plain_values(words)))
     return parts
 
 
 def _keep_work(run: Run, pks: np.ndarray) -> None:
-    work: dict[int, list] = {pk: [] for pk in pks.tolist()}
-    for row in plain_rows(run.work):
-        work[int(pks[row.pop("row")])].append(row)
+    """Write each learner's work where it has changed."""
+    with_work = Learner.objects.filter(course_id__in=run.courses["course_id"].tolist()).exclude(work=[])
+    kept = select(with_work, pk=("pk", int), work=("work", object))
+    before = dict(zip(kept["pk"].tolist(), kept["work"].tolist(), strict=True))
+    now = dict.fromkeys(np.intersect1d(kept["pk"], pks, True).tolist(), "[]")
+    items = json_rows({name: cells for name, cells in run.work.items() if name != "row"})
+    owners, starts = np.unique(run.work["row"], return_index=True)
+    for pk, (start, end) in zip(pks[owners].tolist(), pairwise([*starts.tolist(), len(items)]), strict=True):
+        now[pk] = f"[{', '.join(items[start:end])}]"
     with connection.cursor() as cursor:
         update = f"update {Learner._meta.db_table} set work = %s where id = %s"
-        cursor.executemany(update, [(json.dumps(rows), pk) for pk, rows in work.items()])
+        cursor.executemany(update, [(work, pk) for pk, work in now.items() if work != before.get(pk)])
 
 
 def concealed(run: Run, choice: Choice) -> Run:

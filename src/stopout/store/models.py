@@ -114,7 +114,7 @@ class ListPart(models.Model):
 
 
 class Entry(models.Model):
-    """One learner on one list. There are millions, so words are kept only in `detail`, and only while they matter."""
+    """One learner on one list. There are millions, so words are kept apart in its `detail`, while they matter."""
 
     issued = models.ForeignKey(IssuedList, models.CASCADE, related_name="entries", db_index=False)
     learner = models.ForeignKey(Learner, models.CASCADE, related_name="entries", db_index=False)
@@ -138,12 +138,24 @@ class Entry(models.Model):
     reachable = models.BooleanField(default=False)
     recently_lapsed = models.BooleanField(default=False)
     came_back = models.BooleanField(default=False)
-    detail = models.JSONField(null=True)
-    """The list's other columns, such as `reasons`: for those put forward, and on the latest list for everyone."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("learner", "issued"), name="one_entry"),)
         indexes = (models.Index(fields=("issued", "position"), name="list_order"),)
+
+
+class Detail(models.Model):
+    """An entry's other columns: for those put forward, and on the latest list for everyone."""
+
+    entry = models.OneToOneField(Entry, models.DO_NOTHING, primary_key=True, related_name="detail")
+    """SQLite deletes the detail with it, as the migration says. Django would first load every entry."""
+    reasons = models.TextField()
+    band = models.TextField()
+    finished = models.BooleanField()
+    withdrawn = models.BooleanField()
+    recent_weeks = models.TextField()
+    """A digit for each week: the days on which they came."""
+    weeks_shown = models.IntegerField()
 
 
 class Contact(models.Model):

@@ -3,10 +3,14 @@
 import json
 from typing import Any
 
+import numpy as np
 from django.db.models import Count, Q, QuerySet, Sum, TextField
 from django.db.models.functions import Cast
 
+from stopout.core.tables import Table, coded
 from stopout.outreach.columns import STATUSES
+from stopout.store.bulk import select
+from stopout.store.encoding import plain_rows
 from stopout.store.models import Entry, IssuedList, ListPart, Tutor
 from stopout.store.reading import KINDS, entries
 from stopout.targets.dropout import DROPOUT
@@ -22,21 +26,25 @@ VIEWS = {
 """The parts of a list that can be looked at."""
 NEW = Q(newly_at_risk=True)
 BY_COURSE = {
-    "fresh": NEW,
-    "back": VIEWS["came_back"],
-    **{name: VIEWS[name] for name in ("flagged", "active", "lapsed")},
+    "fresh": "new",
+    "back": "came_back",
+    **{name: name for name in ("flagged", "active", "lapsed", "eligible")},
 }
+"""What the table of courses calls each count."""
 
 
 def keep_totals(issued: IssuedList) -> None:
     """Count the whole school's totals again. Call it whenever a list's entries change."""
-    for name, count in (("totals", _totals), ("overview", _overview)):
-        ListPart.objects.update_or_create(issued=issued, name=name, defaults={"content": count(issued, None)})
+    counts = _count_apart(issued, entries(issued))
+    for name, content in (("totals", _totals(issued, counts)), ("overview", _overview(issued, counts, False))):
+        ListPart.objects.update_or_create(issued=issued, name=name, defaults={"content": content})
 
 
 def totals(issued: IssuedList, tutor: Tutor | None) -> dict[str, Any]:
     """The counts `views`, `eligible` and `new`, the `courses`, `groups` and `kinds`, and `alarms` and `warnings`."""
-    return _totals(issued, tutor) if tutor else ListPart.objects.get(issued=issued, name="totals").content
+    if tutor:
+        return _totals(issued, _count_apart(issued, entries(issued, tutor)))
+    return ListPart.objects.get(issued=issued, name="totals").content
 
 
 def overview_json(issued: IssuedList, tutor: Tutor | None) -> str:
@@ -45,13 +53,18 @@ def overview_json(issued: IssuedList, tutor: Tutor | None) -> str:
     It is given as text, since a large school's would take longer to parse than all else on its page.
     """
     if tutor:
-        return json.dumps(_overview(issued, tutor))
+        return json.dumps(_overview(issued, _count_apart(issued, entries(issued, tutor)), issued.concealing))
     return ListPart.objects.values_list(Cast("content", TextField()), flat=True).get(issued=issued, name="overview")
 
 
 def count_views(rows: QuerySet[Entry]) -> dict[str, int]:
     """How many of these entries are in each of the `VIEWS`."""
-    return _count(rows, VIEWS)
+    return dict(zip(VIEWS, rows.order_by().aggregate(**_counters(VIEWS)).values(), strict=True))
+
+
+def count_courses(issued: IssuedList, rows: QuerySet[Entry], secret: bool) -> list[dict[str, Any]]:
+    """The table of courses for some of a list's entries. If risks are `secret`, so is the number `expected`."""
+    return _by_course(_count_apart(issued, rows), secret)
 
 
 def _counters(rules: dict[str, Q]) -> dict[str, Count]:
@@ -59,8 +72,25 @@ def _counters(rules: dict[str, Q]) -> dict[str, Count]:
     return {f"count_{name}": Count("pk", filter=rule or None) for name, rule in rules.items()}
 
 
-def _count(rows: QuerySet[Entry], rules: dict[str, Q]) -> dict[str, int]:
-    return dict(zip(rules, rows.order_by().aggregate(**_counters(rules)).values(), strict=True))
+def _count_apart(issued: IssuedList, rows: QuerySet[Entry]) -> Table:
+    """The counts for each `course_id`, `group` and `kind`, from which all others are sums. It takes one pass."""
+    eligible = Q(reachable=True) if issued.target == DROPOUT.name else VIEWS["active"]
+    rules, apart = VIEWS | {"eligible": eligible, "new": NEW}, ("learner__course_id", "learner__group", "kind")
+    expected = Sum("risk", filter=VIEWS["active"], default=0)
+    return select(
+        rows.order_by(*apart).values(*apart).annotate(**_counters(rules), expected=expected),
+        **{field.removeprefix("learner__"): (field, object) for field in apart},
+        **{name: (f"count_{name}", int) for name in rules},
+        expected=("expected", float),
+    )
+
+
+def _by_course(counts: Table, secret: bool) -> list[dict[str, Any]]:
+    course_ids, course = coded(counts["course_id"])
+    table = {name: np.bincount(course, counts[rule]).astype(int) for name, rule in BY_COURSE.items()}
+    # The sum of a few learners' risks could give one away.
+    table["expected"] = np.full(len(course_ids), None) if secret else np.bincount(course, counts["expected"])
+    return plain_rows({"course_id": np.array(course_ids, object)} | table)
 
 
 def _course_parts(issued: IssuedList, courses: list[str]) -> dict[str, Any]:
@@ -68,16 +98,12 @@ def _course_parts(issued: IssuedList, courses: list[str]) -> dict[str, Any]:
     return dict(parts.values_list("course_id", "content"))
 
 
-def _totals(issued: IssuedList, tutor: Tutor | None) -> dict[str, Any]:
-    rows = entries(issued, tutor).order_by()
-    eligible = Q(reachable=True) if issued.target == DROPOUT.name else VIEWS["active"]
-    counts = _count(rows, VIEWS | {"eligible": eligible, "new": NEW})
-    distinct = list(rows.values_list("learner__course_id", "learner__group", "kind").distinct())
-    courses, groups, kinds = (sorted({row[column] for row in distinct}) for column in range(3))
+def _totals(issued: IssuedList, counts: Table) -> dict[str, Any]:
+    courses, groups, kinds = (sorted(set(counts[name])) for name in ("course_id", "group", "kind"))
     parts = _course_parts(issued, courses).values()
     return {
-        "views": {name: counts.pop(name) for name in VIEWS},
-        **counts,
+        "views": {name: int(counts[name].sum()) for name in VIEWS},
+        **{name: int(counts[name].sum()) for name in ("eligible", "new")},
         "courses": courses,
         "groups": groups,
         "kinds": [KINDS[kind] for kind in kinds],
@@ -85,14 +111,8 @@ def _totals(issued: IssuedList, tutor: Tutor | None) -> dict[str, Any]:
     }
 
 
-def _overview(issued: IssuedList, tutor: Tutor | None) -> dict[str, Any]:
-    rows = entries(issued, tutor).order_by("learner__course_id").values_list("learner__course_id")
-    counted = rows.annotate(**_counters(BY_COURSE), expected=Sum("risk", filter=VIEWS["active"], default=0))
-    secret = tutor and issued.concealing  # the sum of a few learners' risks could give one away
-    courses = [
-        {"course_id": course, **dict(zip(BY_COURSE, counts, strict=True)), "expected": None if secret else expected}
-        for course, *counts, expected in counted
-    ]
+def _overview(issued: IssuedList, counts: Table, secret: bool) -> dict[str, Any]:
+    courses = _by_course(counts, secret)
     parts = _course_parts(issued, [each["course_id"] for each in courses])
     results: dict[str, Any] = {
         "courses": {course: part["results"] for course, part in parts.items() if part["results"]}

@@ -7,14 +7,14 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import BadRequest
-from django.db.models import Case, Count, F, Max, Q, QuerySet, Sum, TextField, Value, When, prefetch_related_objects
+from django.db.models import Case, F, Max, Q, QuerySet, TextField, Value, When, prefetch_related_objects
 from django.db.models.functions import Length, Replace, Substr
 
 from stopout.people.search import search_text
 from stopout.report.summary import phone_heading
 from stopout.store.models import Contact, Entry, IssuedList, Tutor
 from stopout.store.reading import KINDS
-from stopout.store.totals import BY_COURSE, NEW, VIEWS, count_views
+from stopout.store.totals import NEW, VIEWS, count_courses, count_views
 from stopout.targets.dropout import DROPOUT
 from stopout.web.access import Viewer
 
@@ -58,7 +58,8 @@ class ListView:
         rows = self.rows(self.chosen(query)[start : start + (span["count"] or MOST_ROWS)])
         everyone = self.viewer.entries(self.issued)
         counts = count_views(everyone.filter(*filters)) if filters else self.viewer.totals(self.issued)["views"]
-        courses = self._course_counts(everyone.filter(*_filters(query))) if _filters(query) else None
+        secret = not self.viewer.sees_risks(self.issued)
+        courses = count_courses(self.issued, everyone.filter(*_filters(query)), secret) if _filters(query) else None
         return {"total": counts[query.get("view") or "flagged"], "counts": counts, "rows": rows, "courses": courses}
 
     def chosen(self, query: Mapping[str, str]) -> QuerySet[Entry]:
@@ -108,20 +109,6 @@ class ListView:
         filters = {"tutor": tutors and ["", *tutors], "group": totals["groups"], "kind": totals["kinds"]}
         choices = json.dumps({"filters": filters, "tutors": tutors})
         return f"{choices[:-1]},{self.viewer.overview_json(self.issued)[1:]}"  # two objects as one
-
-    def _course_counts(self, entries: QuerySet[Entry]) -> list[dict[str, Any]]:
-        """The table of courses for some entries. A sum of a few risks could give away one that is concealed."""
-        rules = BY_COURSE | {"eligible": Q(reachable=True) if self.issued.target == DROPOUT.name else VIEWS["active"]}
-        counted = (
-            entries.order_by("learner__course_id")
-            .values_list("learner__course_id")
-            .annotate(
-                **{f"count_{name}": Count("pk", filter=rule) for name, rule in rules.items()},
-                expected=Sum("risk", filter=VIEWS["active"], default=0),
-            )
-        )
-        courses = [dict(zip(("course_id", *rules, "expected"), row, strict=True)) for row in counted]
-        return courses if self.viewer.sees_risks(self.issued) else [each | {"expected": None} for each in courses]
 
     def _orders(self) -> dict[str, tuple[str, ...]]:
         by_dropout = self.issued.target == DROPOUT.name
