@@ -92,10 +92,8 @@ def test_a_kept_list_has_the_cells_of_the_run(home):
     table = table.astype(object).where(table.notna(), None).set_index(["course_id", "learner_id"])
     with open_home(home):
         for entry in reading.entries(reading.latest_list()):
-            cells, row = (
-                reading.cells(entry, for_tutor=False),
-                table.loc[entry.learner.course_id, entry.learner.learner_id],
-            )
+            cells = reading.cells(entry, for_tutor=False)
+            row = table.loc[entry.learner.course_id, entry.learner.learner_id]
             for name in ("reasons", "band", "next_step", "last_seen", "recent_weeks", "finished", "risk", "status"):
                 assert cells[name] == row[name]
 

@@ -1,6 +1,7 @@
 """Keeping the home's learners, and their tutors, in step with the log and the roster."""
 
 import json
+from collections.abc import Collection
 from functools import cache
 from itertools import repeat
 
@@ -19,9 +20,14 @@ from stopout.store.tutors import tutor_named
 Tutoring = Learner.tutors.through
 
 
-def on_roll(roll: Roll) -> tuple[Table, Table]:
-    """The `course_id` and `learner_id` of everyone who is enrolled in any course, and the roster's columns for them."""
+def on_roll(roll: Roll, courses: Collection[str] | None = None) -> tuple[Table, Table]:
+    """The `course_id` and `learner_id` of those enrolled in `courses` (default: all), and their roster's columns."""
+    # A roster's row that names no course belongs to the home's only course, and not to the only one asked for.
     seen, absent = roll.seen & roll.learner, roll.never_came(roll.census.courses.tolist())
+    if courses is not None:
+        is_wanted = set(courses).__contains__
+        seen &= np.fromiter(map(is_wanted, roll.census.courses), bool)[roll.census.people["course"]]
+        absent = take(absent, np.fromiter(map(is_wanted, absent["course_id"]), bool))
     came = {"course_id": roll.census.course_ids[seen], "learner_id": roll.census.people["learner_id"][seen]}
     came |= roll.columns(came["course_id"], came["learner_id"])
     names = came.get("name", np.full(seen.sum(), None))

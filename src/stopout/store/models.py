@@ -99,6 +99,7 @@ class IssuedList(models.Model):
     """For everyone."""
     reading = models.JSONField(default=list)
     """Not for tutors: these notes may name anyone."""
+    entries: "models.Manager[Entry]"
 
 
 class ListPart(models.Model):
