@@ -1,121 +1,86 @@
-"""Time stopout beside its rivals: python benchmarks/speed.py FOLDER [SUITE ...]
+"""Time whole processes of stopout beside the baseline: python benchmarks/speed.py FOLDER [SUITE ...]
 
-FOLDER keeps the generated logs, about 15 GB for all suites.
+FOLDER keeps the generated logs, about 10 GB for all suites.
 """
 
 import argparse
-import contextlib
-import io
+import compileall
+import os
 import shlex
+import shutil
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
+import duckdb
 import generate
-import numpy as np
-import rivals
 from generate import Shape
-from sklearn.datasets import make_classification
-from sklearn.metrics import roc_auc_score
-from sklearn.tree import DecisionTreeClassifier
-from threadpoolctl import threadpool_limits
 from timing import race, row, run
 
 import stopout
-from stopout.activity.history import open_history
-from stopout.core.options import Options
-from stopout.targets.examples import gather_examples
 
 STOPOUT = [Path(sys.executable).with_name("stopout")]
-LARGE, CLASS, MILLION = Shape(1000, 4, 63), Shape(30, 14), Shape(1000, 4, 11)
+LARGE, EDX, CLASS, MILLION = Shape(1000, 4, 63), Shape(1000, 4, 21), Shape(30, 14), Shape(1000, 4, 11)
+EARLIER_RUNS, DAYS_BETWEEN_RUNS = 10, 70
 
 
 def predict(arguments: argparse.Namespace, log: Path, as_of: str, program: list = (*STOPOUT, "predict")) -> float:
     return run([*program, log, "--as-of", as_of, "--out", arguments.folder / "out"])
 
 
-def pipeline(arguments: argparse.Namespace) -> None:
-    log = partial(generate.log, arguments.folder)
+def large_logs(arguments: argparse.Namespace) -> tuple[Path, Path, str]:
+    """A CSV file, an Open edX log, and their last day."""
     if arguments.logs:
-        csv, edx, huge, moodle, its_events, as_of, class_as_of = arguments.logs
-    else:
-        csv, edx, huge = log(LARGE), log(Shape(1000, 4, 21), "openedx"), log(Shape(1000, 4, 630))
-        moodle, its_events, as_of, class_as_of = log(CLASS, "moodle-report"), log(CLASS), LARGE.as_of, CLASS.as_of
-    row("predict", "stopout s", "GiB", "rival s", "GiB", "rival / stopout")
-    baseline, itself = shlex.split(arguments.baseline), [*STOPOUT, "predict"]
-    for name, ours, theirs, rival, day in (
-        ("CSV, against the baseline", csv, csv, baseline, as_of),
-        ("Open edX, against the baseline", edx, edx, baseline, as_of),
-        ("one Moodle class, against the baseline", moodle, its_events, baseline, class_as_of),
-        ("ten times the CSV, against itself on one", huge, csv, itself, as_of),
+        return Path(arguments.logs[0]), Path(arguments.logs[1]), arguments.logs[2]
+    return generate.log(arguments.folder, LARGE), generate.log(arguments.folder, EDX, "openedx"), LARGE.as_of
+
+
+def pipeline(arguments: argparse.Namespace) -> None:
+    (csv, edx, as_of), log = large_logs(arguments), partial(generate.log, arguments.folder)
+    row("predict", "stopout s", "GiB", "baseline s", "GiB", "baseline / stopout")
+    for name, ours, theirs, day in (
+        ("CSV", csv, csv, as_of),
+        ("Open edX", edx, edx, as_of),
+        ("one Moodle class", log(CLASS, "moodle-report"), log(CLASS), CLASS.as_of),
     ):
-        jobs = partial(predict, arguments, ours, day), partial(predict, arguments, theirs, day, rival)
+        jobs = partial(predict, arguments, ours, day), partial(predict, arguments, theirs, day, arguments.baseline)
         mine, other = race(*jobs, repeats=arguments.repeats)
         row(name, *mine, *other, other[0] / mine[0])
-    row("--help", *race(partial(run, [*STOPOUT, "--help"]), repeats=arguments.repeats)[0])
 
 
-def learner_table(arguments: argparse.Namespace) -> tuple[np.ndarray, np.ndarray]:
-    """130,000 examples of 40 features, by course and day, so that the test rows are of other courses or later."""
-    path = arguments.learners or generate.log(arguments.folder, Shape(2500, 12))
-    with open_history(path, Options()) as source:
-        examples = gather_examples(source.snapshots(source.last_complete_day()), most=130_000)
-    values = examples.features.values[np.ptp(examples.features.values, axis=1) > 0][:40]
-    order = np.lexsort((examples["day"], examples["course"]))
-    return np.ascontiguousarray(values.T[order], float), examples["label"][order].astype(int)
+def weekly(arguments: argparse.Namespace) -> None:
+    """`add` of the last day and `run`, on a home that has been given the rest and has made no list."""
+    (_, edx, as_of), folder = large_logs(arguments), arguments.folder / "weekly"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    rest, day, history = folder / "rest.log", folder / "day.log", folder / "history.parquet"
+    with edx.open() as lines, rest.open("w") as earlier, day.open("w") as last:
+        for line in lines:
+            (last if f'"time":"{as_of}' in line else earlier).write(line)
+    stopout.convert(edx, folder / "plain.parquet")
+    duckdb.sql(f"""
+        select * exclude (run)
+            replace (course_id || '-' || run as course_id, time - to_days(run::int * {DAYS_BETWEEN_RUNS}) as time)
+        from '{folder / "plain.parquet"}', generate_series(1, {EARLIER_RUNS}) as runs(run)
+    """).write_parquet(str(history))
 
+    def week(copies: list[Path]) -> float:
+        home = ("--home", copies.pop())
+        return max(run([*STOPOUT, "add", day, *home]), run([*STOPOUT, "run", "--as-of", as_of, *home]))
 
-class Hpelm:
-    def __init__(self, neurons: int, threads: int | None) -> None:
-        self.neurons, self.threads = neurons, threads
-
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "Hpelm":
-        import hpelm
-
-        self.mean, self.deviation = X.mean(0), X.std(0) + 1e-9
-        # It alternates NumPy's BLAS with SciPy's, whose threads fight: with one thread each it is far quicker.
-        with contextlib.redirect_stdout(io.StringIO()), threadpool_limits(self.threads):
-            self.model = hpelm.ELM(X.shape[1], int(y.max()) + 1, classification="c")
-            self.model.add_neurons(self.neurons, "sigm")
-            self.model.train((X - self.mean) / self.deviation, np.eye(y.max() + 1)[y], "c")
-        return self
-
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return self.model.predict((X - self.mean) / self.deviation)
-
-
-def estimators(arguments: argparse.Namespace) -> None:
-    synthetic = partial(make_classification, n_informative=12, flip_y=0.05, random_state=0)
-    tables = {
-        "learners, 100,000 x 40": learner_table(arguments),
-        "synthetic, 100,000 x 40": synthetic(130_000, 40),
-        "wide, 10,000 x 1,000": synthetic(13_000, 1000),
-        "ten classes, 50,000 x 40": synthetic(65_000, 40, n_classes=10),
-        "small, 500 x 20": synthetic(650, 20),
-    }
-    row("fit", "stopout s", "AUC", "rival s", "AUC", "rival / stopout")
-    for name, (X, y) in tables.items():
-        train, test = slice(len(y) * 10 // 13), slice(len(y) * 10 // 13, None)
-        tree, dtelm = (
-            kind(random_state=0).fit(X[train], y[train])
-            for kind in (stopout.GainRatioTreeClassifier, stopout.DTELMClassifier)
-        )
-        entropy = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=max(2, len(tree.tree_.leaves)))
-        for pair, models in {
-            "Plus, LightGBM": (stopout.DTELMPlusClassifier(random_state=0), rivals.lightgbm()),
-            "DT-ELM, hpelm": (dtelm, Hpelm(len(dtelm.tree_.leaves), None)),
-            "DT-ELM, hpelm on one thread": (dtelm, Hpelm(len(dtelm.tree_.leaves), 1)),
-            "tree, scikit-learn": (tree, entropy),
-        }.items():
-            # Each runs alone, since one library's idle threads would spin through the other's turn.
-            times = []
-            for model in models:
-                time.sleep(0.5)
-                times.append(race(partial(model.fit, X[train], y[train]), repeats=arguments.repeats)[0][0])
-            aucs = [roc_auc_score(np.eye(y.max() + 1)[y[test]], model.predict_proba(X[test])) for model in models]
-            figures = (f"{value:.3f}" for each in zip(times, aucs, strict=True) for value in each)
-            row(f"{pair}: {name}", *figures, times[1] / times[0])
+    jobs = []
+    for name, logs in {"alone": [rest], "with history": [history, rest]}.items():
+        for log in logs:
+            run([*STOPOUT, "add", log, "--home", folder / name])
+        copies = [shutil.copytree(folder / name, folder / f"{name} {n}") for n in range(arguments.repeats)]
+        jobs.append(partial(week, copies))
+    os.sync()  # or the copies would be written out during the race
+    alone, longer, rival = race(
+        *jobs, partial(predict, arguments, edx, as_of, arguments.baseline), repeats=arguments.repeats
+    )
+    row("add and run", "stopout s", "GiB", "against s", "GiB", "ratio")
+    row("against the baseline on the whole log", *alone, *rival, rival[0] / alone[0])
+    row("with ten times as much finished history, against itself", *longer, *alone, longer[0] / alone[0])
 
 
 def readers(arguments: argparse.Namespace) -> None:
@@ -152,7 +117,7 @@ def shapes(arguments: argparse.Namespace) -> None:
         row(name, *(f"{seconds:.1f} ({memory:.1f})" for seconds, memory in timed), f"{in_python:.1f}")
 
 
-SUITES = {suite.__name__: suite for suite in (pipeline, estimators, readers, shapes)}
+SUITES = {suite.__name__: suite for suite in (pipeline, weekly, readers, shapes)}
 
 
 def main() -> None:
@@ -160,17 +125,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("suites", nargs="*", default=list(SUITES), help=", ".join(SUITES))
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument(
-        "--baseline", default=shlex.join([sys.executable, str(Path(__file__).with_name("baseline.py"))])
-    )
-    parser.add_argument(
-        "--logs",
-        nargs=7,
-        metavar=("CSV", "EDX", "CSV_X10", "MOODLE", "MOODLE_AS_CSV", "AS_OF", "MOODLE_AS_OF"),
-        help="your own logs for the pipeline suite",
-    )
-    parser.add_argument("--learners", type=Path, help="your own log for the estimators' table of learners")
+    baseline = [sys.executable, Path(__file__).with_name("baseline.py")]
+    parser.add_argument("--baseline", type=shlex.split, default=baseline, help="the command of your own")
+    parser.add_argument("--logs", nargs=3, metavar=("CSV", "EDX", "AS_OF"), help="your own large logs")
     arguments = parser.parse_args()
+    compileall.compile_dir(Path(stopout.__file__).parent, quiet=1)  # as pip has done for the baseline's libraries
     for suite in arguments.suites:
         SUITES[suite](arguments)
         print()

@@ -90,7 +90,7 @@ def add(log: Any = None, *, home: Path | str | None = None, progress: Progress =
             with open_kept_history(kept, settings, progress=progress) as history:
                 notes += _check(tables, kept, history, has_log) + history.reading_notes(LAST_DAY)
                 _prepare(history)
-                learners = on_roll(history.people_on(LAST_DAY))
+                learners = on_roll(history.people_on(LAST_DAY), None if tables else read.courses)
         with transaction.atomic():
             save_sources(kept.sources)
             if learners:
