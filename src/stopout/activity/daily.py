@@ -1,13 +1,13 @@
 """Daily activity as arrays. A visit is one learner's activity in one course on one day."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from stopout.activity.sorting import pair_key
+from stopout.activity.sorting import pair_key, run_starts
+from stopout.core.caching import cached_property
 from stopout.core.days import NEVER
 
 NO_ITEM = 0
@@ -84,9 +84,9 @@ class Activity:
         if kept.all():
             return self
         visits = rows_of(self.visits, np.flatnonzero(kept))
-        learners_left, learner = _renumbered(visits.learner, len(self.learners.id))
+        learners_left, learner = _renumbered(visits.learner)
         learners = rows_of(self.learners, learners_left)
-        courses_left, course = _renumbered(learners.course, len(self.courses))
+        courses_left, course = _renumbered(learners.course)
         items = self.items[np.repeat(kept, self.visits.new_items)]
         return Activity(
             self.courses[courses_left], replace(learners, course=course), replace(visits, learner=learner), items
@@ -120,19 +120,28 @@ class Activity:
     @cached_property
     def first_visit(self) -> np.ndarray:
         """For each learner, the position of their first visit."""
-        return np.flatnonzero(np.diff(self.visits.learner, prepend=-1))
+        return np.flatnonzero(run_starts(self.visits.learner))
 
     @cached_property
     def last_visit(self) -> np.ndarray:
         """For each learner, the position of their last visit."""
-        return np.flatnonzero(np.diff(self.visits.learner, append=-1))
+        return np.append(self.first_visit, len(self.visits.day))[1:] - 1
+
+    @cached_property
+    def item_bounds(self) -> np.ndarray:
+        """Where each learner's part of `items` begins, and where the last one's ends."""
+        return np.append(0, np.cumsum(np.add.reduceat(self.visits.new_items, self.first_visit)))
+
+    def for_each_visit(self, by_learner: np.ndarray) -> np.ndarray:
+        """Each learner's value, once for each of their visits."""
+        return by_learner.repeat(self.last_visit - self.first_visit + 1)
 
     @cached_property
     def visit_course(self) -> np.ndarray:
         """For each visit, the number of its course."""
-        return self.learners.course[self.visits.learner]
+        return self.for_each_visit(self.learners.course.astype(np.int32))
 
-    @cached_property
+    @property
     def next_day(self) -> np.ndarray:
         """For each visit, the day of the learner's next one, or NEVER."""
         following = np.roll(self.visits.day, -1)
@@ -155,7 +164,7 @@ def rows_of(columns: Columns, rows: slice | np.ndarray) -> Columns:
     return type(columns)(*(column.take(rows, axis=0) for column in vars(columns).values()))
 
 
-def _renumbered(numbers: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """As `np.unique` with `return_inverse`, without its sort, for numbers below `count`."""
-    used = np.bincount(numbers, minlength=count) > 0
-    return np.flatnonzero(used), (np.cumsum(used) - 1).take(numbers)
+def _renumbered(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `np.unique` with `return_inverse`, for numbers that are sorted."""
+    starts = np.flatnonzero(run_starts(numbers))
+    return numbers[starts], np.arange(len(starts), dtype=numbers.dtype).repeat(np.diff(starts, append=len(numbers)))

@@ -1,8 +1,8 @@
 """Everything that was known at the end of one day."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from stopout.activity.breaks import Breaks, find_breaks, on_teaching_days, teach
 from stopout.activity.calendar import LONGEST_BREAK, Calendar, course_age, infer_calendar
 from stopout.activity.daily import Activity
 from stopout.activity.timeline import Timeline, lagged
+from stopout.core.caching import cached_property
 from stopout.core.days import WEEK, day_number
 from stopout.core.schedule import Schedule
 from stopout.core.tables import Table
@@ -17,6 +18,7 @@ from stopout.core.work import Coursework
 
 BREAK_DAYS_THAT_SPOIL_A_WEEK = 3
 """With this many days of a break in it, a week away says little of a learner."""
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,16 @@ class Snapshot:
     def calendar(self) -> Calendar:
         """The terms of each course."""
         return infer_calendar(self.timeline, self.schedules, self.teaching_day)
+
+    def once(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
+        """`function(self, *arguments)`, kept for the next block of learners that asks for it."""
+        if (key := (function, *arguments)) not in self._kept:
+            self._kept[key] = function(self, *arguments)
+        return self._kept[key]
+
+    @cached_property
+    def _kept(self) -> dict[tuple, Any]:
+        return {}
 
     def has_ended(self, course: str) -> bool:
         """Whether a course is over: by its declared end, or else by a silence longer than a holiday."""

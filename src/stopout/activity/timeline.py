@@ -1,17 +1,21 @@
 """The days of all courses laid end to end, so that class-wide counts need no loop over courses."""
 
-from functools import cached_property
-
 import numpy as np
 
 from stopout.activity.daily import NO_ITEM, Activity
-from stopout.activity.sorting import order_by, pair_key, run_starts, sort_with_flags, split_key
+from stopout.activity.lookup import finder
+from stopout.activity.sorting import pair_key, run_starts, split_key
+from stopout.core.caching import cached_property
 from stopout.core.days import ACTIVE_WINDOW, NEVER, WEEK
 
 MARGIN = 5 * WEEK
 """Empty slots on both sides of a course's visits, so that looking a few weeks away never reaches its neighbour."""
 POPULAR_SHARE, FEWEST_FOR_POPULAR = 0.3, 3
 """An item is popular from the day that this share of those who have started, and this many, have opened it."""
+NOT_POPULAR = 2**30
+"""Stands for a slot after the last, and leaves room to add some weeks to it."""
+LEARNERS_AT_ONCE = 1 << 11
+"""The items of so many are looked up together, which keeps the working arrays in the processor's cache."""
 
 
 class Timeline:
@@ -19,13 +23,21 @@ class Timeline:
 
     Longer silences get no slots, so the size follows the visits and not the years between them. A stretch is a run of
     days between such silences. `course` and `day` have an entry for each slot, as the daily counts below do;
-    `first_slot`, `last_slot` and `last_day` have one for each course, and `visit_slot` for each visit.
+    `first_slot`, `last_slot` and `last_day` have one for each course, and `visit_slot` and `gap` for each visit.
     """
 
     def __init__(self, activity: Activity, as_of: int) -> None:
         self.activity, self.as_of = activity, as_of
-        visit_keys = pair_key(activity.visit_course, activity.visits.day)
-        course, first_day, last_day = _stretches(visit_keys, as_of)
+        day = activity.visits.day
+        self.gap = activity.next_day - day
+        """The days until the learner's next visit."""
+        # A spell is a run of one learner's visits with no long silence, and so lies within one stretch.
+        ends_spell = self.gap > 2 * MARGIN
+        ends_spell[activity.last_visit] = True
+        last = np.flatnonzero(ends_spell)
+        visits_each, course = np.diff(last, prepend=-1), activity.learners.course[activity.visits.learner[last]]
+        spell_keys = pair_key(course, day[last - visits_each + 1])
+        course, first_day, last_day = _stretches(spell_keys, pair_key(course, day[last]), as_of)
         lengths = last_day - first_day + 1
         self._stretch_keys, self._stretch_ends = pair_key(course, first_day), np.cumsum(lengths) - 1
         self._day_to_slot = self._stretch_ends - last_day
@@ -34,7 +46,8 @@ class Timeline:
         self.first_slot = np.flatnonzero(np.diff(self.course, prepend=-1))
         self.last_slot = np.flatnonzero(np.diff(self.course, append=-1))
         self.last_day = self.day[self.last_slot]
-        self.visit_slot = self._day_to_slot[self._stretch_of(visit_keys)] + activity.visits.day
+        self.visit_slot = self._day_to_slot[self._stretch_of(spell_keys)].astype(np.int32).repeat(visits_each) + day
+        self._days_in = self.day - self.day[self.first_slot][self.course]
 
     def _stretch_of(self, keys: np.ndarray) -> np.ndarray:
         return np.searchsorted(self._stretch_keys, keys, "right") - 1
@@ -60,19 +73,13 @@ class Timeline:
     def trailing(self, daily: np.ndarray, days: int) -> np.ndarray:
         """Totals over the `days` that end with each slot."""
         running = self.so_far(daily)
-        return running - lagged(running, days) * (self.day - days >= self.day[self.first_slot][self.course])
+        return running - lagged(running, days) * (self._days_in >= days)
 
-    def _spanning(self, begin: np.ndarray | int, end: np.ndarray) -> np.ndarray:
-        """How many visits have each slot between `begin` and `end` (excluded) days after them."""
-        room = self.last_day[self.activity.visit_course] - self.activity.visits.day + 1
-        end = np.minimum(end, room)
-        edges = np.bincount(self.visit_slot + np.minimum(begin, end), minlength=len(self.day) + 1)
-        return np.cumsum(edges - np.bincount(self.visit_slot + end, minlength=len(edges)))[:-1]
-
-    @cached_property
-    def gap(self) -> np.ndarray:
-        """For each visit, the days until the learner's next."""
-        return self.activity.next_day - self.activity.visits.day
+    def _come_so_far(self, days_after: np.ndarray) -> np.ndarray:
+        """For each slot, how many visits lie at least their `days_after` before it, or are of an earlier course."""
+        next_course = (self.last_slot + 1).astype(np.int32)[self.activity.learners.course]
+        slots = np.minimum(self.visit_slot + days_after, self.activity.for_each_visit(next_course))
+        return np.cumsum(self._total(slots)[: len(self.day)])
 
     @cached_property
     def present(self) -> np.ndarray:
@@ -101,40 +108,58 @@ class Timeline:
 
     def stops_at(self, item: np.ndarray, through: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How many of a course's visits up to the slot `through` ended at `item`, and how many were by leavers."""
-        keys, leavers = self._stops
-        first = np.searchsorted(keys, pair_key(item, self.first_slot[self.course[through]]))
-        stop = np.searchsorted(keys, pair_key(item, through), "right")
-        return stop - first, leavers[stop] - leavers[first]
+        # Searches are quicker in order, and many rows ask the same.
+        asked, row = np.unique(pair_key(item, through), return_inverse=True)
+        item, through = split_key(asked)
+        first = pair_key(item, self.first_slot[self.course[through]])
+        stops, exits = (np.searchsorted(keys, asked, "right") - np.searchsorted(keys, first) for keys in self._stops)
+        return stops[row], exits[row]
 
     @cached_property
     def _stops(self) -> tuple[np.ndarray, np.ndarray]:
-        """The sorted keys of each visit's last item and slot, and a running count of the leavers among them."""
+        """The sorted keys of each visit's last item and slot: of all visits, and of the leavers'."""
         item = self.activity.visits.last_item
         named = item != NO_ITEM
-        keys, left = sort_with_flags(pair_key(item, self.visit_slot)[named], (self.gap > WEEK)[named])
-        return keys, np.append(0, np.cumsum(left))
+        stops = pair_key(item[named], self.visit_slot[named])
+        exits = np.sort(stops[(self.gap > WEEK)[named]])
+        stops.sort()
+        return stops, exits
 
     @cached_property
     def popular_items(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each slot, how many items became popular; and for each touch, that slot of its item, or -1."""
-        item, slot = self.activity.touches.item, self.visit_slot[self.activity.touches.visit]
-        order, since = order_by(item, slot), np.full(len(slot), -1)
-        item, slot = item[order], slot[order]
-        opens = run_starts(item) | run_starts(self.course[slot])
+        """For each slot, how many items became popular; and for each of `activity.items`, its slot or NOT_POPULAR."""
+        activity, (keys, since) = self.activity, self._popular_since()
+        course, bounds = activity.learners.course, activity.item_bounds
+        of_touch = np.empty(len(activity.items), np.int32)
+        place_of = finder(keys)
+        for first in range(0, len(course), LEARNERS_AT_ONCE):
+            ends = bounds[first : first + LEARNERS_AT_ONCE + 1]
+            theirs, its_course = (
+                slice(ends[0], ends[-1]),
+                course[first : first + LEARNERS_AT_ONCE].repeat(np.diff(ends)),
+            )
+            of_touch[theirs] = since.take(place_of(pair_key(activity.items[theirs], its_course)))
+        return self._total(since[since != NOT_POPULAR]), of_touch
+
+    def _popular_since(self) -> tuple[np.ndarray, np.ndarray]:
+        """The sorted keys of each item and its course, and the slot on which each became popular."""
+        touches = pair_key(self.activity.items, self.visit_slot.repeat(self.activity.visits.new_items))
+        touches.sort()
+        # From here on there is an entry for each item and day on which it was opened.
+        starts = np.flatnonzero(run_starts(touches))
+        item, slot = split_key(touches[starts])
+        keys = pair_key(item, self.course[slot])
+        opens = run_starts(keys)
         number = np.cumsum(opens) - 1
-        reach = np.arange(1, len(slot) + 1) - np.flatnonzero(opens)[number]
-        needed = np.maximum(POPULAR_SHARE * self.so_far(self.newcomers), FEWEST_FOR_POPULAR)
-        enough = np.flatnonzero(reach >= needed[slot])
-        first = enough[run_starts(number[enough])]
-        of_item = np.full(opens.sum(), -1)
-        of_item[number[first]] = slot[first]
-        since[order] = of_item[number]
-        return self._total(slot[first]), since
+        reach = np.append(starts, len(touches))[1:] - starts[opens][number]
+        enough = reach >= np.maximum(POPULAR_SHARE * self.so_far(self.newcomers), FEWEST_FOR_POPULAR)[slot]
+        since = np.minimum.reduceat(np.where(enough, slot, NOT_POPULAR), np.flatnonzero(opens))
+        return keys[opens], since.astype(np.int32)
 
     @cached_property
     def active(self) -> np.ndarray:
         """Learners seen in the active window that ends with the day."""
-        return self._spanning(0, np.minimum(self.gap, ACTIVE_WINDOW))
+        return np.cumsum(self.present) - self._come_so_far(np.minimum(self.gap, ACTIVE_WINDOW))
 
     @cached_property
     def peak(self) -> np.ndarray:
@@ -144,16 +169,17 @@ class Timeline:
     @cached_property
     def stayed(self) -> np.ndarray:
         """Learners seen both in the week that ends with the day and in the week before it."""
-        will_stay = self._spanning(np.maximum(self.gap - WEEK, 0), np.minimum(self.gap, WEEK))
+        until = np.minimum(self.gap, WEEK)
+        will_stay = self._come_so_far((self.gap - WEEK).clip(0, until)) - self._come_so_far(until)
         return np.minimum(lagged(will_stay, WEEK), self.active)
 
 
-def _stretches(visit_keys: np.ndarray, as_of: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The course, first day and last day of each stretch, margins included."""
-    keys = np.sort(visit_keys)
-    opens = np.flatnonzero(np.diff(keys, prepend=-NEVER) > 2 * MARGIN)
-    course, first_visit = split_key(keys[opens])
-    _, last_visit = split_key(keys[np.roll(opens, -1) - 1])
+def _stretches(firsts: np.ndarray, lasts: np.ndarray, as_of: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The course, first day and last day of each stretch, margins included, from the keys of the spells' ends."""
+    firsts, lasts = np.sort(firsts), np.sort(lasts)
+    opens = np.flatnonzero(firsts - np.append(-NEVER, lasts[:-1]) > 2 * MARGIN)
+    course, first_visit = split_key(firsts[opens])
+    _, last_visit = split_key(lasts[np.roll(opens, -1) - 1])
     return course, first_visit - MARGIN, np.minimum(last_visit + MARGIN, as_of)
 
 

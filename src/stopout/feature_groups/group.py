@@ -6,6 +6,8 @@ from enum import IntEnum, auto
 
 import numpy as np
 
+from stopout.core.caching import cached_property
+from stopout.feature_groups.handing_in import HandingIn, by_course
 from stopout.feature_groups.learner_days import LearnerDays
 
 Features = Iterable[tuple[str, np.ndarray]]
@@ -20,6 +22,11 @@ class Facts:
     own: Callable[[str], np.ndarray]
     typical: Callable[[str], np.ndarray]
     """The median among the course's active learners."""
+
+    @cached_property
+    def work(self) -> list[tuple[np.ndarray, HandingIn]]:
+        """For each course that has work: the positions of its rows, and how they stand with that work."""
+        return list(by_course(self.rows))
 
 
 class Strength(IntEnum):

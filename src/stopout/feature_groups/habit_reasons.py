@@ -7,7 +7,6 @@ import numpy as np
 from stopout.core.days import WEEK, is_active
 from stopout.core.words import counted, days_ago
 from stopout.feature_groups.group import Facts, Reason, Strength
-from stopout.feature_groups.handing_in import by_course
 
 LONG_GONE_DAYS = 4 * WEEK
 FEW_DAYS_AWAY = 4
@@ -70,7 +69,7 @@ def _started_late(facts: Facts) -> tuple[np.ndarray, ...]:
 
 def _no_exercises(facts: Facts) -> tuple[np.ndarray, ...]:
     holds, _, _ = _less(facts, "problem_ever", 0, LEAST_GAP_DAYS)
-    for which, standing in by_course(facts.rows):  # work that names nobody may be theirs, and so may work from a table
+    for which, standing in facts.work:  # work that names nobody may be theirs, and so may work from a table
         holds[which] &= ~(standing.handed_in | (standing.items["unnamed_since"] <= standing.day)).any(1)
     return holds, facts.own("problem_ever")
 

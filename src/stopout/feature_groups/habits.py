@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from stopout.activity.lookup import tabulated
 from stopout.core.days import WEEK
 from stopout.core.kinds import KINDS
 from stopout.feature_groups import habit_reasons
@@ -18,7 +19,7 @@ EFFORT_HALF_LIVES = (2, 7, 21)
 def recency(rows: LearnerDays) -> Features:
     """How long ago the last two visits were."""
     returned = rows.latest > rows.first
-    gap_before = np.where(returned, rows.gap[rows.latest - 1], 0)
+    gap_before = np.where(returned, rows.visits.day[rows.latest] - rows.visits.day[rows.latest - 1], 0)
     yield "days_absent", rows.days_absent
     yield "gap_before_last_visit", gap_before
     yield "days_since_visit_before_last", np.where(returned, rows.days_absent + gap_before, NO_EARLIER_VISIT)
@@ -36,10 +37,7 @@ def regularity(rows: LearnerDays) -> Features:
 
 def fading(rows: LearnerDays) -> Features:
     """Active days and effort, with the recent counting most."""
-    effort = np.log1p(rows.visits.actions, dtype=np.float32)
-    per_visit = np.ones((len(effort), len(HALF_LIVES) + len(EFFORT_HALF_LIVES)), np.float32)
-    per_visit[:, len(HALF_LIVES) :] = effort[:, None]
-    faded = rows.faded(per_visit, np.array(HALF_LIVES + EFFORT_HALF_LIVES))
+    faded = rows.faded(tabulated(_day_and_effort, rows.visits.actions), np.array(HALF_LIVES + EFFORT_HALF_LIVES))
     span = (rows.tenure + 3).astype(np.float32)  # three more days keep a newcomer's one visit from reading as 100%
     for half_life, days in zip(HALF_LIVES, faded, strict=False):
         yield f"faded_days_{half_life}", days
@@ -47,6 +45,13 @@ def fading(rows: LearnerDays) -> Features:
             yield f"faded_share_{half_life}", days * (1 - 0.5 ** (1 / half_life)) / (1 - np.exp2(-span / half_life))
     for half_life, amount in zip(EFFORT_HALF_LIVES, faded[len(HALF_LIVES) :], strict=True):
         yield f"faded_effort_{half_life}", amount
+
+
+def _day_and_effort(actions: np.ndarray) -> np.ndarray:
+    """[visit, half-life]: what a visit adds to each fading sum."""
+    amounts = np.ones((len(actions), len(HALF_LIVES) + len(EFFORT_HALF_LIVES)), np.float32)
+    amounts[:, len(HALF_LIVES) :] = np.log1p(actions.astype(np.float32))[:, None]
+    return amounts
 
 
 def volume(rows: LearnerDays) -> Features:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from stopout.activity.lookup import tabulated
+from stopout.activity.snapshot import Snapshot
+from stopout.core.caching import cached_property
 from stopout.core.days import NEVER
-from stopout.core.tables import Table, look_up, numbered
-from stopout.core.work import Coursework
+from stopout.core.tables import Table, groups, look_up, numbered, take
 from stopout.feature_groups.learner_days import LearnerDays
 
 EXPECTED_SHARE = 0.25
@@ -18,31 +20,74 @@ FEWEST_TO_COMPARE = 3
 """With fewer submissions or marks than this, the class shows nothing about an item."""
 
 
+class _ClassWork:
+    """How a whole class stood with its work, as arrays of [day, item]. Learners are counted within the course."""
+
+    def __init__(self, snapshot: Snapshot, course: int) -> None:
+        activity, name = snapshot.activity, snapshot.activity.courses[course]
+        work = snapshot.work[name]
+        self.items, self.days = work.items, snapshot.timeline.day[snapshot.timeline.slots_of(course)]
+        self.learners = slice(*np.searchsorted(activity.learners.course, [course, course + 1]))
+        place = numbered(activity.learners.id[self.learners])
+        owner = look_up(work.learner_ids, place)[work.entries["learner"]]
+        self.entries = take(work.entries | {"learner": owner}, owner >= 0)
+        joined = activity.visits.day[activity.first_visit[self.learners]]
+        self._joined = joined[self.entries["learner"]]
+        self.share = self._share(joined, _withdrawals(place, snapshot.results.get(name)))
+        most = self.share >= MOST_OF_THE_CLASS
+        self.usual_due = np.where(most.any(0), self.days[most.argmax(0)], NEVER)
+
+        scores = self.entries["score"]
+        cells = self._cells(np.where(np.isnan(scores), NEVER, np.maximum(self.entries["marked"], self._joined)))
+        scores = np.nan_to_num(scores)
+        count, total, squares = (self._so_far(cells, amounts) for amounts in (None, scores, scores**2))
+        self.mean_score = total / np.maximum(count, 1)
+        spread = np.sqrt((squares / np.maximum(count, 1) - self.mean_score**2).round(6).clip(0))
+        self.spread = np.where((count >= FEWEST_TO_COMPARE) & (spread > 0), spread, np.nan)
+
+    def entries_of(self, learner: np.ndarray) -> np.ndarray:
+        """[row, item]: the position in `entries` of each learner's own, or -1."""
+        learners, row = np.unique(learner - self.learners.start, return_inverse=True)
+        place = np.full(self.learners.stop - self.learners.start, -1)
+        place[learners] = np.arange(len(learners))
+        place = place[self.entries["learner"]]
+        theirs, entry = np.flatnonzero(place >= 0), np.full((len(learners), len(self.items["due"])), -1)
+        entry[place[theirs], self.entries["item"][theirs]] = theirs
+        return entry[row]
+
+    def _cells(self, days: np.ndarray) -> np.ndarray:
+        """Each entry's place in a flat [day, item], which has one more day for what has yet to happen."""
+        elapsed = days.clip(self.days[0], self.days[-1] + 1) - self.days[0]
+        day = tabulated(lambda days: np.searchsorted(self.days, self.days[0] + days), elapsed)
+        return day * len(self.items["due"]) + self.entries["item"]
+
+    def _so_far(self, cells: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:
+        """The sum over the entries whose day has come."""
+        width = len(self.items["due"])
+        return np.bincount(cells, amounts, (len(self.days) + 1) * width).reshape(-1, width)[:-1].cumsum(0)
+
+    def _share(self, joined: np.ndarray, left: np.ndarray) -> np.ndarray:
+        left = np.maximum(left, joined)
+        size = np.searchsorted(np.sort(joined), self.days, "right") - np.searchsorted(np.sort(left), self.days, "right")
+        since = np.maximum(self.entries["submitted"], self._joined)
+        until = np.maximum(since, left[self.entries["learner"]])
+        count = self._so_far(self._cells(since)) - self._so_far(self._cells(until))
+        return np.where(count >= FEWEST_TO_COMPARE, count / np.maximum(size, 1)[:, None], 0)
+
+
 class HandingIn:
     """Arrays of [row, item], none of which knows of a day after its row's."""
 
-    def __init__(self, rows: LearnerDays, which: np.ndarray, work: Coursework) -> None:
-        snapshot, course = rows.snapshot, int(rows.course[which[0]])
-        self.items, self.day = work.items, rows.day[which, None]
-        self._days = snapshot.timeline.day[snapshot.timeline.slots_of(course)]
-        self._today = np.searchsorted(self._days, rows.day[which])
-        learners = slice(*np.searchsorted(rows.activity.learners.course, [course, course + 1]))
-        place = numbered(rows.activity.learners.id[learners])
-        owner = look_up(work.learner_ids, place)[work.entries["learner"]]
-        self._entries = {name: cells[owner >= 0] for name, cells in work.entries.items()}
-        self._owner, self._learner = owner[owner >= 0], rows.learner[which] - learners.start
-
-        joined = rows.activity.visits.day[rows.activity.first_visit[learners]]
-        left = _withdrawals(place, snapshot.results.get(rows.activity.courses[course]))
-        self._joined = joined[self._owner]
-        daily_share = self._daily_share(joined, left)
-        self.class_share = daily_share[self._today]
+    def __init__(self, rows: LearnerDays, which: np.ndarray, course: int) -> None:
+        self._class = everyone = rows.snapshot.once(_ClassWork, course)
+        self.items, self.day = everyone.items, rows.day[which, None]
+        self._today = np.searchsorted(everyone.days, rows.day[which])
+        self._entry = everyone.entries_of(rows.learner[which])
+        self.class_share = everyone.share[self._today]
         """The share of the class that had handed the item in. The class is all who had started and not withdrawn."""
-        most = daily_share >= MOST_OF_THE_CLASS
-        usual_due = np.where(most.any(0), self._days[most.argmax(0)], NEVER)
         self.dated = self.items["due"] < NEVER
         own_due = self._own("due", NEVER)
-        self.due = np.where(own_due < NEVER, own_due, np.where(self.dated, self.items["due"], usual_due))
+        self.due = np.where(own_due < NEVER, own_due, np.where(self.dated, self.items["due"], everyone.usual_due))
         self.dated = self.dated | (own_due < NEVER)
 
         self.submitted = self._own("submitted", NEVER)
@@ -56,48 +101,21 @@ class HandingIn:
 
     def _own(self, column: str, blank: float) -> np.ndarray:
         """The column of each row's own entries."""
-        learners, row = np.unique(self._learner, return_inverse=True)
-        theirs = np.flatnonzero(np.isin(self._owner, learners))
-        cells = np.full((len(learners), len(self.items["due"])), blank)
-        cells[np.searchsorted(learners, self._owner[theirs]), self._entries["item"][theirs]] = self._entries[column][
-            theirs
-        ]
-        return cells[row]
+        return np.append(self._class.entries[column], blank).take(self._entry)
 
-    def _so_far(self, days: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:
-        """[day, item]: the sum over entries whose day in `days` has come."""
-        width = len(self.items["due"])
-        cell = np.searchsorted(self._days, days) * width + self._entries["item"]
-        return np.bincount(cell, amounts, (len(self._days) + 1) * width).reshape(-1, width)[:-1].cumsum(0)
-
-    def _daily_share(self, joined: np.ndarray, left: np.ndarray) -> np.ndarray:
-        left = np.maximum(left, joined)
-        size = np.searchsorted(np.sort(joined), self._days, "right") - np.searchsorted(
-            np.sort(left), self._days, "right"
-        )
-        since = np.maximum(self._entries["submitted"], self._joined)
-        count = self._so_far(since) - self._so_far(np.maximum(since, left[self._owner]))
-        return np.where(count >= FEWEST_TO_COMPARE, count / np.maximum(size, 1)[:, None], 0)
-
+    @cached_property
     def marks(self) -> tuple[np.ndarray, np.ndarray]:
         """The class's mean score, and how many standard deviations the learner's is above it, or NaN."""
-        scores = self._entries["score"]
-        days = np.where(np.isnan(scores), NEVER, np.maximum(self._entries["marked"], self._joined))
-        count, total, squares = (self._so_far(days, np.nan_to_num(scores) ** power)[self._today] for power in range(3))
-        mean = total / np.maximum(count, 1)
-        spread = np.sqrt((squares / np.maximum(count, 1) - mean**2).round(6).clip(0))
-        return mean, (self.score - mean) / np.where((count >= FEWEST_TO_COMPARE) & (spread > 0), spread, np.nan)
+        mean = self._class.mean_score[self._today]
+        return mean, (self.score - mean) / self._class.spread[self._today]
 
 
 def by_course(rows: LearnerDays) -> Iterator[tuple[np.ndarray, HandingIn]]:
     """For each course that has work: the positions of its rows, and how they stood with that work."""
-    if not rows.snapshot.work or not len(rows.day):
-        return
-    order = np.argsort(rows.course, kind="stable")
-    for which in np.split(order, np.flatnonzero(np.diff(rows.course[order])) + 1):
-        work = rows.snapshot.work.get(rows.activity.courses[rows.course[which[0]]])
+    for course, which in groups(rows.course) if rows.snapshot.work else ():
+        work = rows.snapshot.work.get(rows.activity.courses[course])
         if work and len(work.items["due"]):
-            yield which, HandingIn(rows, which, work)
+            yield which, HandingIn(rows, which, course)
 
 
 def _withdrawals(place: dict[str, int], results: Table | None) -> np.ndarray:

@@ -1,8 +1,13 @@
 """A learner against the class's mean, which means the same in any course and on any platform."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from stopout.activity.lookup import ranges, tabulated
+from stopout.activity.snapshot import Snapshot
 from stopout.activity.sorting import pair_key
+from stopout.activity.timeline import NOT_POPULAR
 from stopout.core.days import WEEK
 from stopout.feature_groups.group import FeatureGroup, Features
 from stopout.feature_groups.learner_days import EVER, LearnerDays
@@ -15,17 +20,13 @@ EFFORT_STEPS = 8
 
 def keeping_up(rows: LearnerDays) -> Features:
     """Active days, effort and new items over several spans, as the logarithm of their ratio to the class's mean."""
-    timeline, everyone = rows.snapshot.timeline, rows.activity.visits
+    timeline = rows.snapshot.timeline
     started = np.maximum(timeline.so_far(timeline.newcomers), 1)[rows.slot]
-
-    def effort(actions: np.ndarray) -> np.ndarray:
-        return (EFFORT_STEPS * np.log1p(actions, dtype=np.float32)).astype(np.int32)
-
     amounts = {
         "days": ([rows.days(span) for span in SPANS.values()], timeline.present, 1),
         "effort": (
-            rows.sums(effort(rows.visits.actions), *SPANS.values()),
-            np.bincount(timeline.visit_slot, effort(everyone.actions), len(timeline.day)),
+            rows.sums(tabulated(_effort, rows.visits.actions), *SPANS.values()),
+            rows.snapshot.once(_daily_effort),
             EFFORT_STEPS,
         ),
         "items": (rows.sums(rows.visits.new_items, *SPANS.values()), timeline.new_items, 1),
@@ -37,24 +38,44 @@ def keeping_up(rows: LearnerDays) -> Features:
     yield from _coverage(rows)
 
 
+def _effort(actions: np.ndarray) -> np.ndarray:
+    return (EFFORT_STEPS * np.log1p(actions.astype(np.float32))).astype(np.int32)
+
+
+def _daily_effort(snapshot: Snapshot) -> np.ndarray:
+    timeline = snapshot.timeline
+    return np.bincount(timeline.visit_slot, tabulated(_effort, snapshot.activity.visits.actions), len(timeline.day))
+
+
 def _coverage(rows: LearnerDays) -> Features:
     """The share of the class's popular items that the learner has opened: of all, and of the newly popular."""
-    timeline, touches, visits = rows.snapshot.timeline, rows.activity.touches, rows.activity.visits
+    timeline, bounds = rows.snapshot.timeline, rows.activity.item_bounds
     daily, since = timeline.popular_items
-    theirs = np.arange(*np.searchsorted(touches.visit, (rows.visit_span.start, rows.visit_span.stop)))
-    theirs = theirs[since[theirs] >= 0]
-    visit, since = touches.visit[theirs], since[theirs]
-    learner, counts_from = visits.learner[visit], np.maximum(since, timeline.visit_slot[visit])
-    today = pair_key(rows.learner, rows.slot)
-
-    def so_far(slots: np.ndarray) -> np.ndarray:
-        return np.searchsorted(np.sort(pair_key(learner, slots)), today, "right")
-
-    opened = so_far(counts_from)
-    ever = opened - np.searchsorted(learner, rows.learner)
-    lately = opened - so_far(np.maximum(counts_from, since + LATELY))
+    starts, stops = bounds[rows.people], bounds[rows.people + 1]
+    since = since[ranges(starts, stops)]
+    counts_from = np.maximum(since, timeline.visit_slot[rows.own_visits].repeat(rows.visits.new_items))
+    ever, long_ago = _counts_so_far(rows, stops - starts, counts_from, np.maximum(counts_from, since + LATELY))
+    lately = ever - long_ago
     yield "popular_items_opened", (ever + 0.5) / (timeline.so_far(daily)[rows.slot] + 1)
     yield "popular_items_opened_lately", (lately + 0.5) / (timeline.trailing(daily, LATELY)[rows.slot] + 1)
+
+
+def _counts_so_far(rows: LearnerDays, sizes: np.ndarray, *lists: np.ndarray) -> Iterator[np.ndarray]:
+    """For each list, how many of the row's learner's slots have come. `sizes` says how many each of `people` has."""
+    # Only the slots between a learner's first row and their last need sorting: none, where they have one row.
+    first, last = np.full(len(sizes), NOT_POPULAR, np.int32), np.zeros(len(sizes), np.int32)
+    np.minimum.at(first, rows.person, rows.slot.astype(np.int32))
+    np.maximum.at(last, rows.person, rows.slot.astype(np.int32))
+    first, last, person = first.repeat(sizes), last.repeat(sizes), np.arange(len(sizes), dtype=np.int32).repeat(sizes)
+    stops, running = np.cumsum(sizes), np.zeros(len(person) + 1, np.int32)
+    for slots in lists:
+        running[1:] = early = slots <= first
+        np.cumsum(running, out=running)
+        counts = (running[stops] - running[stops - sizes])[rows.person]
+        between = np.flatnonzero(~early & (slots <= last))
+        keys = np.sort(pair_key(person[between], slots[between]))
+        counts += np.searchsorted(keys, pair_key(rows.person, rows.slot), "right")
+        yield counts - np.searchsorted(keys, pair_key(rows.person, 0))
 
 
 KEEPING_UP = FeatureGroup("keeping up", keeping_up, skips_breaks=True)

@@ -1,12 +1,13 @@
 """A learner at the end of a day: the row that every feature describes."""
 
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from stopout.activity.daily import rows_of
+from stopout.activity.daily import Visits, rows_of
+from stopout.activity.lookup import ranges, tabulated
 from stopout.activity.snapshot import Snapshot
+from stopout.core.caching import cached_property
 from stopout.core.days import NEVER, WEEK
 
 LEARNERS_PER_BLOCK = 1 << 14
@@ -23,22 +24,35 @@ def learner_blocks(learner: np.ndarray) -> list[slice]:
 class LearnerDays:
     """Some learners, each on a day on or after their first visit, with sums over what they had done by then.
 
-    `visits` and `gap` run only from the first of these learners to the last, so a block of a course costs its share.
+    `visits` holds only these learners' visits, so a few rows cost little however large the log is.
     """
 
     def __init__(self, snapshot: Snapshot, learner: np.ndarray, day: np.ndarray) -> None:
         self.snapshot, self.activity = snapshot, snapshot.activity
         self.learner, self.day = learner, day
-        self._run = slice(learner.min(), learner.max() + 1) if len(learner) else slice(1)
-        self._skipped = self.activity.first_visit[self._run][0]
-        self.visit_span = theirs = slice(self._skipped, self.activity.last_visit[self._run][-1] + 1)
-        self.visits, self.gap = rows_of(self.activity.visits, theirs), snapshot.timeline.gap[theirs]
         self.course = self.activity.learners.course[learner]
-        self.first = self.activity.first_visit[learner] - self._skipped
+        self.people, self.person = np.unique(learner, return_inverse=True)
+        """Each of the learners once, and each row's position among them."""
+        first, last = self.activity.first_visit[self.people], self.activity.last_visit[self.people]
+        self._visits_each = last - first + 1
+        self._firsts = np.cumsum(self._visits_each) - self._visits_each
+        self._skipped = (first - self._firsts)[self.person]
+        self.first = self._firsts[self.person]
         self._ends = {EVER: self.first}
         self.latest = self._end(0) - 1
-        self.days_absent = day - self.visits.day[self.latest]
-        self.tenure = day - self.visits.day[self.first] + 1
+        """Like `first`, a position in `visits`."""
+        self.days_absent = day - self.activity.visits.day[self.latest + self._skipped]
+        self.tenure = day - self.activity.visits.day[first][self.person] + 1
+
+    @cached_property
+    def own_visits(self) -> slice | np.ndarray:
+        """Where `visits` lie among all of the snapshot's."""
+        return ranges(self.activity.first_visit[self.people], self.activity.last_visit[self.people] + 1)
+
+    @cached_property
+    def visits(self) -> Visits:
+        """All of these learners' visits, those after a row's day included."""
+        return rows_of(self.activity.visits, self.own_visits)
 
     @cached_property
     def slot(self) -> np.ndarray:
@@ -63,7 +77,7 @@ class LearnerDays:
     @property
     def days_to_next_visit(self) -> np.ndarray:
         """For labels alone, since it looks ahead. It is about NEVER where the snapshot shows no later visit."""
-        return self.gap[self.latest] - self.days_absent
+        return self.snapshot.timeline.gap[self.latest + self._skipped] - self.days_absent
 
     @property
     def without_breaks(self) -> "LearnerDays":
@@ -84,12 +98,15 @@ class LearnerDays:
 
     def sums(self, per_visit: np.ndarray, *spans: int) -> list[np.ndarray]:
         """For each span, the sums of whole numbers [visit, ...] over the visits of that many last days."""
+        if per_visit.ndim > 1:  # NumPy sums one column many times quicker than it sums whole rows
+            by_column = np.array([self.sums(column, *spans) for column in np.moveaxis(per_visit, 1, 0)])
+            return list(np.moveaxis(by_column, 0, 2))
         # The running total may wrap around, which leaves differences exact.
-        running = np.zeros((len(per_visit) + 1, *per_visit.shape[1:]), np.uint32)
+        running = np.zeros(len(per_visit) + 1, np.uint32)
         running[1:] = per_visit
-        np.cumsum(running, axis=0, out=running)
-        now = running.take(self._end(0), axis=0)
-        return [(now - running.take(self._end(span), axis=0)).astype(np.int64) for span in spans]
+        np.cumsum(running, out=running)
+        now = running.take(self._end(0))
+        return [(now - running.take(self._end(span))).astype(np.int64) for span in spans]
 
     @cached_property
     def kinds(self) -> list[np.ndarray]:
@@ -98,23 +115,28 @@ class LearnerDays:
 
     def seconds(self, *spans: int) -> list[np.ndarray]:
         """For each span, the effective time between the clicks that lie within it."""
-        lead_in = np.pad(self.visits.lead_in, (0, 1))
         totals = self.sums(self.visits.seconds + self.visits.lead_in, *spans)
         return [
-            total - lead_in[self._end(span)] * (self.days(span) > 0) for span, total in zip(spans, totals, strict=True)
+            total - self.visits.lead_in.take(self._end(span), mode="clip") * (self.days(span) > 0)
+            for span, total in zip(spans, totals, strict=True)
         ]
 
     def faded(self, per_visit: np.ndarray, half_lives: np.ndarray) -> np.ndarray:
         """[series, row]: sums of per_visit [visit, series] in which a visit counts half after each half-life."""
         rates = (-1 / half_lives).astype(np.float32)
-        state = per_visit.astype(np.float32)
-        gaps = self.gap.astype(np.float32)
-        visit, last = (
-            ends[self._run] - self._skipped for ends in (self.activity.first_visit, self.activity.last_visit)
-        )
-        while (going := visit < last).any():  # every learner's nth visit at once
-            visit, last = visit[going], last[going]
-            carried = state.take(visit, axis=0) * np.exp2(gaps[visit, None] * rates)
-            visit = visit + 1
-            state[visit] = state.take(visit, axis=0) + carried
-        return (state.take(self.latest, axis=0) * np.exp2(self.days_absent[:, None].astype(np.float32) * rates)).T
+
+        def left_after(days: np.ndarray) -> np.ndarray:
+            return np.exp2(days[:, None].astype(np.float32) * rates)
+
+        # All learners' nth visits are taken at once. With the keenest learners first, each step is a slice of the last.
+        keenest = np.argsort(-self._visits_each, kind="stable")
+        sizes = len(keenest) - np.cumsum(np.bincount(self._visits_each))[:-1]
+        starts = np.cumsum(sizes) - sizes
+        step = np.arange(len(sizes)).repeat(sizes)
+        visit = self._firsts[keenest].take(np.arange(len(step)) - starts.repeat(sizes)) + step
+        state = per_visit.take(visit, axis=0).astype(np.float32, copy=False)
+        left = tabulated(left_after, np.diff(self.visits.day, prepend=self.visits.day[:1]).clip(0).take(visit))
+        for before, start, size in zip(starts.tolist(), starts[1:].tolist(), sizes[1:].tolist(), strict=False):
+            state[start : start + size] += state[before : before + size] * left[start : start + size]
+        latest = starts[self.latest - self.first] + np.argsort(keenest)[self.person]
+        return (state.take(latest, axis=0) * tabulated(left_after, self.days_absent)).T

@@ -31,7 +31,7 @@ def work(rows: LearnerDays) -> Features:
 
 
 def _mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return (np.nan_to_num(values) * weights).sum(1) / np.maximum(weights.sum(1), 1e-9)
+    return (values * weights).sum(1) / np.maximum(weights.sum(1), 1e-9)
 
 
 def _latest(values: np.ndarray, days: np.ndarray, counted: np.ndarray) -> np.ndarray:
@@ -75,13 +75,14 @@ def _timing(standing: HandingIn) -> dict[str, np.ndarray]:
 
 
 def _marks(standing: HandingIn) -> dict[str, np.ndarray]:
-    deviations = standing.marks()[1].clip(-LARGEST_DEVIATIONS, LARGEST_DEVIATIONS)
-    marked = ~np.isnan(deviations)
+    compared = standing.marks[1].clip(-LARGEST_DEVIATIONS, LARGEST_DEVIATIONS)
+    marked = ~np.isnan(compared)
+    deviations = np.where(marked, compared, 0)
     return {
         "marks": marked.sum(1),
         "mark_mean": _mean(deviations, marked),
         "mark_weighted": _mean(deviations, marked * _weights(standing)),
-        "mark_lowest": np.nan_to_num(np.fmin.reduce(deviations, axis=1)),
+        "mark_lowest": np.nan_to_num(np.fmin.reduce(compared, axis=1)),
         "mark_last": _latest(deviations, np.where(standing.handed_in, standing.submitted, 0), marked),
     }
 

@@ -5,7 +5,6 @@ import numpy as np
 from stopout.core.days import NEVER
 from stopout.core.words import counted, days_ago
 from stopout.feature_groups.group import Facts, Reason, Strength
-from stopout.feature_groups.handing_in import by_course
 
 LOW_MARK_DEVIATIONS = -1.0
 """About a sixth of a class is this far below its mean."""
@@ -15,7 +14,7 @@ def _missed_work(facts: Facts) -> tuple[np.ndarray, ...]:
     """The missed item that was due last, with the days since its date (NEVER if it has none), and how many more."""
     size = len(facts.rows.day)
     name, (count, overdue, percent) = np.full(size, "", object), np.zeros((3, size), np.int64)
-    for which, standing in by_course(facts.rows):
+    for which, standing in facts.work:
         item = np.where(standing.missed, standing.due + standing.class_share / 2, -NEVER).argmax(1)
         cell = np.arange(len(which)), item
         name[which], count[which] = standing.items["name"][item], standing.missed.sum(1)
@@ -34,8 +33,8 @@ def _low_mark(facts: Facts) -> tuple[np.ndarray, ...]:
     """The lowest mark against the class, for those whose marks are low on the whole and not just once."""
     size = len(facts.rows.day)
     name, (deviation, score, mean) = np.full(size, "", object), np.zeros((3, size))
-    for which, standing in by_course(facts.rows):
-        means, deviations = standing.marks()
+    for which, standing in facts.work:
+        means, deviations = standing.marks
         cell = np.arange(len(which)), np.nan_to_num(deviations).argmin(1)
         name[which] = standing.items["name"][cell[1]]
         deviation[which], score[which], mean[which] = deviations[cell], standing.score[cell], means[cell]

@@ -6,7 +6,7 @@ import numpy as np
 
 from stopout.activity.snapshot import Snapshot
 from stopout.core.days import NEVER
-from stopout.core.tables import Schema, Table, conform, stack, take
+from stopout.core.tables import Schema, Table, conform, learner_keys, numbered, stack, take
 from stopout.feature_groups.handing_in import HandingIn, by_course
 from stopout.feature_groups.learner_days import LearnerDays, learner_blocks
 
@@ -43,8 +43,7 @@ def listed_work(standings: Sequence[list[tuple[str, list[str], Table]]], learner
     """The table `WORK` for a list's `learners`, from each shard's `work_standings`."""
     tables = [conform(dict.fromkeys(WORK, np.zeros(0, int)), WORK)]
     if blocks := [block for shard in standings for block in shard]:
-        keys = zip(learners["course_id"].tolist(), learners["learner_id"].tolist(), strict=True)
-        row_of = {key: row for row, key in enumerate(keys)}
+        row_of = numbered(learner_keys(learners))
         for course, ids, table in blocks:
             tables.append(table | {"row": np.array([row_of[course, each] for each in ids])[table["row"]]})
     work = stack(tables)
@@ -61,7 +60,7 @@ def _shown(standing: HandingIn) -> Table:
     cell = row[order], item[order]
     due = np.where(standing.dated[cell], standing.due[cell], NEVER)
     submitted = np.where(standing.handed_in[cell], standing.submitted[cell], NEVER)
-    mean, deviations = standing.marks()
+    mean, deviations = standing.marks
     return {
         "row": cell[0],
         "item": standing.items["name"][cell[1]],

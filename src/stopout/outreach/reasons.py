@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from stopout.activity.sorting import run_starts
 from stopout.core.days import is_active
-from stopout.core.tables import Table
+from stopout.core.tables import Table, coded
 from stopout.feature_groups.group import Facts, Strength
 from stopout.feature_groups.learner_days import LearnerDays
 from stopout.feature_groups.matrix import GROUPS, Matrix
@@ -17,21 +18,27 @@ REASONS = tuple(sorted((reason for group in GROUPS for reason in group.reasons),
 MOST_REASONS = 2
 """A teacher reads the first, and a second keeps one odd week from being all that is said."""
 NO_REASON = "nothing in particular stands out"
+FEATURES_AT_ONCE = 16
+"""Medians are found in a copy, which is kept this narrow so that a huge course's features are not held twice."""
 
 
 def typical_learners(blocks: Sequence[Matrix], course: np.ndarray) -> Matrix:
     """For each course, the median of each feature among its active learners. `course` is sorted and has no gaps."""
     active = [is_active(block["days_absent"]) for block in blocks]
-    values = np.hstack([block.values.compress(kept, axis=1) for block, kept in zip(blocks, active, strict=True)])
     bounds = np.searchsorted(course[np.concatenate(active)], np.arange(course[-1] + 2))
-    for low, high in pairwise(bounds):
-        values[:, low:high].sort()
-    return Matrix(blocks[0].names, values[:, (bounds[:-1] + bounds[1:]) // 2])
+    medians = []
+    for first in range(0, len(blocks[0].names), FEATURES_AT_ONCE):
+        some = (block.values[first : first + FEATURES_AT_ONCE] for block in blocks)
+        values = np.hstack([each.compress(kept, axis=1) for each, kept in zip(some, active, strict=True)])
+        for low, high in pairwise(bounds.tolist()):
+            values[:, low:high].sort()
+        medians.append(values[:, (bounds[:-1] + bounds[1:]) // 2])
+    return Matrix(blocks[0].names, np.vstack(medians))
 
 
 def explain(model: PlusModel, rows: LearnerDays, features: Matrix, typical: Matrix, course: np.ndarray) -> Table:
     """Each row's `reasons`, and the `reason_kind` of the first, or "". `course` is each row's place in `typical`."""
-    facts = Facts(rows, features.__getitem__, lambda name: typical[name][course])
+    facts = Facts(rows, features.__getitem__, cache(lambda name: typical[name][course]))
     found = [reason.find(facts) for reason in REASONS]
     holds = _one_for_each_topic(np.array([finding[0] for finding in found]))
     strength = np.array([reason.strength for reason in REASONS])[:, None]
@@ -48,13 +55,32 @@ def explain(model: PlusModel, rows: LearnerDays, features: Matrix, typical: Matr
         best = standing.argmax(0)
         places.append(np.where(holds[best, learner] & ((strength[best, 0] > Strength.SLIGHT) | (place == 0)), best, -1))
         standing[best, learner], holds[best, learner] = 0, False
-    text = np.where(places[0] < 0, NO_REASON, "").astype(object)
-    for separator, chosen in zip(["", *[" | "] * (MOST_REASONS - 1)], places, strict=True):
-        for number, (reason, (_, *arguments)) in enumerate(zip(REASONS, found, strict=True)):
-            theirs = np.flatnonzero(chosen == number)
-            sentences = map(cache(reason.sentence), *(_plain(values[theirs]) for values in arguments))
-            text[theirs] += np.array([separator + sentence for sentence in sentences], object)
+    text = _worded(np.array(places), [arguments for _, *arguments in found])
     return {"reasons": text, "reason_kind": np.array([*(reason.kind for reason in REASONS), ""], object)[places[0]]}
+
+
+def _worded(chosen: np.ndarray, arguments: list[list[np.ndarray]]) -> np.ndarray:
+    """Each row's sentences, from the number of its reason [place, row] or -1. Rows that say the same share a string."""
+    sentences, said = [""], np.zeros(chosen.shape, np.int64)
+    for number, reason in enumerate(REASONS):
+        place, row = np.nonzero(chosen == number)
+        quoted = [values[row] for values in arguments[number]]
+        first, which = _distinct(quoted)
+        said[place, row] = len(sentences) + which
+        sentences += map(reason.sentence, *(_plain(values[first]) for values in quoted))
+    first, which = _distinct(list(said))
+    texts = [" | ".join([sentences[each] for each in row if each]) or NO_REASON for row in said.T[first].tolist()]
+    return np.array(texts, object)[which]
+
+
+def _distinct(columns: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """One position of each distinct row of the columns, and each row's place among those."""
+    columns = [coded(column)[1] if column.dtype == object else column for column in columns]
+    order = np.lexsort(columns)
+    opens = np.any([run_starts(column[order]) for column in columns], axis=0)
+    which = np.empty(len(order), np.int64)
+    which[order] = np.cumsum(opens) - 1
+    return order[opens], which
 
 
 def _one_for_each_topic(holds: np.ndarray) -> np.ndarray:
@@ -69,8 +95,11 @@ def _one_for_each_topic(holds: np.ndarray) -> np.ndarray:
 def _effects(model: PlusModel, features: Matrix, typical: Matrix, course: np.ndarray) -> np.ndarray:
     """[reason, row]: what the reason's features add to the score, against a typical classmate's."""
     shares = model.attributions(features, typical, course).values
-    theirs = ([name.startswith(reason.features) for name in features.names] for reason in REASONS)
-    return np.array([shares[marks].sum(0) for marks in theirs])
+    sums = {
+        beginnings: shares[[name.startswith(beginnings) for name in features.names]].sum(0)
+        for beginnings in {reason.features for reason in REASONS}
+    }
+    return np.array([sums[reason.features] for reason in REASONS])
 
 
 def _plain(values: np.ndarray) -> list:

@@ -37,8 +37,13 @@ def score_learners(
     if not len(learner):
         return None
 
-    def scored(block: slice) -> tuple[Table, LearnerDays, Matrix]:
-        rows = LearnerDays(snapshot, learner[block], np.full(len(learner[block]), snapshot.as_of))
+    blocks, kept = learner_blocks(learner), dict[int, Matrix]()
+
+    def today(block: slice) -> LearnerDays:
+        return LearnerDays(snapshot, learner[block], np.full(len(learner[block]), snapshot.as_of))
+
+    def scored(block: slice) -> Table:
+        rows = today(block)
         features = feature_matrix(rows, groups)
         table = {"course_id": rows.course_ids, "learner_id": rows.learner_ids, "days_came": rows.days(EVER)}
         table |= {"days_absent": rows.days_absent.astype(float), "days_missed": features["days_absent"].astype(float)}
@@ -46,22 +51,23 @@ def score_learners(
             scores = table[key.replace("{}", "score", 1)] = model.scores(features)
             table[key.replace("{}", "risk", 1)] = model.risk(scores, activity.courses, rows.course)
         if explaining:
+            kept[block.start] = features  # reasons compare with the whole course, so they wait for its last block
             table |= {name: features[name].astype(np.int64) for name in DESCRIBING}
             ago = range((RECENT_WEEKS - 1) * WEEK, -1, -WEEK)
             table["recent_weeks"] = np.column_stack([rows.days(WEEK, days) for days in ago]).astype(np.int8)
             table["weeks_shown"] = np.minimum(-(-rows.tenure // WEEK), RECENT_WEEKS)
-        return table, rows, features
+        return table
 
-    tables, blocks, features = zip(*in_threads(scored, learner_blocks(learner), threads), strict=True)
-    table = stack(tables)
+    table = stack(in_threads(scored, blocks, threads))
     table |= {"name": activity.learners.name[learner], "finished": finishing_days(snapshot)[learner] <= snapshot.as_of}
     if explaining:
         running = np.cumsum(snapshot.calendar.running) - 1
-        typical = typical_learners(features, running[activity.learners.course[learner]])
+        typical = typical_learners([kept[block.start] for block in blocks], running[activity.learners.course[learner]])
 
-        def reasons(block: int) -> Table:
-            courses, which = np.unique(running[blocks[block].course], return_inverse=True)
-            return explain(explaining, blocks[block], features[block], typical.rows(courses), which)
+        def reasons(block: slice) -> Table:
+            rows = today(block)
+            courses, which = np.unique(running[rows.course], return_inverse=True)
+            return explain(explaining, rows, kept.pop(block.start), typical.rows(courses), which)
 
-        table |= stack(in_threads(reasons, range(len(blocks)), threads))
+        table |= stack(in_threads(reasons, blocks, threads))
     return table
