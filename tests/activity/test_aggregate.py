@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from logs import DAY_0, START, activity_of
 
-from stopout.activity import aggregate
+from stopout.activity import aggregate, sorting
 from stopout.activity.daily import NO_ITEM
 
 CLICKS = st.lists(
@@ -35,6 +35,7 @@ def test_days_match_a_plain_group_by(clicks):
 def test_small_chunks_and_blocks_change_nothing(monkeypatch):
     log = frame([(c, who, n * 7001 + 5, "pqr"[n % 3]) for c in "ab" for who in "xyz" for n in range(30)])
     whole = activity_of(log)
+    monkeypatch.setattr(sorting, "ROWS_PER_STRETCH", 16)
     monkeypatch.setattr(aggregate, "EVENTS_PER_BLOCK", 20)
     monkeypatch.setattr(aggregate, "BYTES_PER_EVENT", 4 * 10**9 // 70)
     pieces = activity_of(log)

@@ -15,7 +15,7 @@ def columns(rows, width):
 @given(st.lists(st.tuples(NUMBER, NUMBER | st.integers(-(2**40), 2**40))))
 @example([(LARGEST, 2**40), (0, 0), (LARGEST, 0)])
 def test_rows_are_ordered_as_python_orders_pairs_even_where_they_cannot_be_packed(pairs):
-    assert order_by(*columns(pairs, 2), threads=2).tolist() == sorted(range(len(pairs)), key=pairs.__getitem__)
+    assert order_by(*columns(pairs, 2)).tolist() == sorted(range(len(pairs)), key=pairs.__getitem__)
 
 
 @given(st.lists(st.tuples(NUMBER, NUMBER, st.booleans())))

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from stopout.activity.daily import NO_ITEM, Activity, Learners, Visits
-from stopout.activity.sorting import order_by, run_starts, sort_pairs
+from stopout.activity.sorting import in_groups, order_by, run_starts, sort_pairs
 from stopout.core.days import SECONDS_A_DAY
 from stopout.core.kinds import KINDS
 from stopout.core.tables import Table, stack, take
@@ -28,7 +28,7 @@ MOST_CLICKS = 2**27
 
 # An item is known by a hash of 31 bits, which is made odd so that it is never NO_ITEM.
 _EVENTS = f"""
-    select person, epoch_us(time) // 1000000 as second, enum_code(event) as kind,
+    select person, (epoch_us(time) // 1000000)::uinteger as second, enum_code(event) as kind,
            least(count, {MOST_CLICKS})::integer as count,
            if(object is null, {NO_ITEM}, (hash(object) >> 33) | 1)::integer as item
     from events join (from people where person >= $first and person < $stop) using (course_id, learner_id)
@@ -44,7 +44,7 @@ def aggregate(workspace: Workspace, census: Census, idle_seconds: int = IDLE_SEC
     for batch in _batches(events_each, limits.memory // BYTES_PER_EVENT):
         # A relation hands over its rows in a quarter less time than `execute` does.
         events = db.sql(_EVENTS, params={"first": batch.start, "stop": batch.stop}).fetchnumpy()
-        blocks += _sum_in_blocks(events, learner[batch], events_each[batch], idle_seconds, limits.threads)
+        blocks += _sum_in_blocks(events, batch, learner, events_each, idle_seconds, limits.threads)
     visits, items = zip(*blocks, strict=True)
     courses, course = np.unique(people["course"], return_inverse=True)
     learners = Learners(course, people["learner_id"], people["name"], people["named"])
@@ -59,17 +59,21 @@ def _batches(events_each: np.ndarray, most: int) -> list[slice]:
 
 
 def _sum_in_blocks(
-    events: Table, learner: np.ndarray, events_each: np.ndarray, idle_seconds: int, threads: int
+    events: Table, batch: slice, learner: np.ndarray, events_each: np.ndarray, idle_seconds: int, threads: int
 ) -> list[tuple[Table, np.ndarray]]:
-    """Sort some people's events, and share the summing among threads. `learner` is each one's number in `Learners`."""
-    order, starts = order_by(events.pop("person"), events["second"], threads), np.append(0, np.cumsum(events_each))
+    """Share the summing of a batch's events among threads. `learner` is each person's number in `Learners`."""
+    blocks = _batches(events_each[batch], EVENTS_PER_BLOCK)
+    block_of = np.zeros(len(events_each), np.min_scalar_type(len(blocks)))
+    for number, block in enumerate(blocks):
+        block_of[batch][block] = number
 
-    def summed(block: slice) -> tuple[Table, np.ndarray]:
-        rows = order[starts[block.start] : starts[block.stop]]
-        in_order = {name: column.take(rows) for name, column in events.items()}
-        return _sum_days(in_order | {"learner": learner[block].repeat(events_each[block])}, idle_seconds)
+    def summed(pieces: list[Table]) -> tuple[Table, np.ndarray]:
+        block = stack(pieces)
+        order = order_by(block["person"], block["second"])
+        in_order = {name: column.take(order) for name, column in block.items()}
+        return _sum_days(in_order | {"learner": learner.take(in_order["person"])}, idle_seconds)
 
-    return in_threads(summed, _batches(events_each, EVENTS_PER_BLOCK), threads)
+    return in_threads(summed, in_groups(events, block_of[events["person"]], len(blocks), threads), threads)
 
 
 def _sum_days(events: Table, idle_seconds: int) -> tuple[Table, np.ndarray]:
@@ -84,7 +88,7 @@ def _sum_days(events: Table, idle_seconds: int) -> tuple[Table, np.ndarray]:
     visit = np.cumsum(new_visit) - 1
     first, last = np.flatnonzero(new_visit), np.flatnonzero(np.roll(new_visit, -1))
 
-    gaps = np.minimum(np.diff(second, prepend=0), idle_seconds)
+    gaps = np.minimum(np.diff(second, prepend=second[:1]), idle_seconds)
     last_second = second[last] % SECONDS_A_DAY
     counts = np.bincount(visit * len(KINDS) + events["kind"], count, len(first) * len(KINDS)).reshape(-1, len(KINDS))
 
@@ -95,7 +99,7 @@ def _sum_days(events: Table, idle_seconds: int) -> tuple[Table, np.ndarray]:
         "day": day[first],
         "counts": counts.clip(max=MOST_CLICKS),
         "actions": np.add.reduceat(count, first, dtype=np.int64).clip(max=MOST_CLICKS),
-        "seconds": np.add.reduceat(gaps, first) - gaps[first],
+        "seconds": np.add.reduceat(gaps, first, dtype=np.int64) - gaps[first],
         # A bare date reads as midnight, and says nothing of time spent.
         "lead_in": np.where(new_learner[first] | (last_second == 0), 0, gaps[first]),
         "last_second": last_second,

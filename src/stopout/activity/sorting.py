@@ -4,11 +4,16 @@ NumPy sorts plain integers several times quicker than it finds their order. benc
 function here against `np.lexsort`.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
+from stopout.core.tables import Table
 from stopout.engine.shards import in_threads
 
 MINOR_BITS = 32
+ROWS_PER_STRETCH = 2**18
+"""So many rows stay in the processor's cache while they are moved, which is several times quicker."""
 
 
 def pair_key(major: np.ndarray, minor: np.ndarray | int) -> np.ndarray:
@@ -36,7 +41,7 @@ def sort_with_flags(keys: np.ndarray, flags: np.ndarray) -> tuple[np.ndarray, np
     return (packed >> 1).view(np.int64), (packed & 1).view(np.int64)
 
 
-def order_by(major: np.ndarray, minor: np.ndarray, threads: int = 1) -> np.ndarray:
+def order_by(major: np.ndarray, minor: np.ndarray) -> np.ndarray:
     """The row numbers in the order of `major` and then `minor`, as `np.lexsort((minor, major))` gives them."""
     if not len(major):
         return np.arange(0)
@@ -50,11 +55,28 @@ def order_by(major: np.ndarray, minor: np.ndarray, threads: int = 1) -> np.ndarr
     # Each key carries its row's number through the sort, in its lowest bits.
     keys <<= row_bits
     keys |= np.arange(len(keys), dtype=np.int32)
-    # Parting the lower half from the upper takes a tenth of a sort's time, and gives two threads a half each.
-    keys.partition(len(keys) // 2)
-    in_threads(np.ndarray.sort, np.split(keys, [len(keys) // 2]), threads)
+    keys.sort()
     keys &= 2**row_bits - 1
     return keys
+
+
+def in_groups(table: Table, group: np.ndarray, count: int, threads: int = 1) -> list[list[Table]]:
+    """The rows of each of `count` groups, in pieces. `table` is reordered in place, and the pieces are views of it.
+
+    >>> in_groups({"letter": np.array(["a", "b", "c"])}, np.array([1, 0, 1]), 2)[1]
+    [{'letter': array(['a', 'c'], dtype='<U1')}]
+    """
+
+    def pieces(start: int) -> list[Table]:
+        stretch = slice(start, start + ROWS_PER_STRETCH)
+        order = np.argsort(group[stretch], kind="stable")
+        for column in table.values():
+            column[stretch] = column[stretch].take(order)
+        edges = start + group[stretch].take(order).searchsorted(np.arange(count + 1))
+        return [{name: column[slice(*ends)] for name, column in table.items()} for ends in pairwise(edges.tolist())]
+
+    stretches = in_threads(pieces, range(0, len(group) or 1, ROWS_PER_STRETCH), threads)
+    return [list(of_a_group) for of_a_group in zip(*stretches, strict=True)]
 
 
 def run_starts(values: np.ndarray) -> np.ndarray:
