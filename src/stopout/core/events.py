@@ -154,10 +154,11 @@ def settle(db: duckdb.DuckDBPyConnection, as_of: date | None = None) -> None:
     db.execute(_IDS_OF_NAMES if any_without_id else f"{_IDS_OF_NAMES} limit 0")
     by_name = db.execute("from ids_of_names limit 1").fetchall()
     db.execute(f"create or replace view identified as {_IDS_FROM_NAMES if by_name else 'from rows_known'}")
-    overlap = db.execute("select max(file) from rows_read").fetchall()[0][0] and db.execute(_FILES_OVERLAP).fetchall()
+    several_files = db.execute("select max(file) from rows_read").fetchall()[0][0]
+    overlap = several_files and db.execute(_SHARED_DAYS).execute("from shared_days limit 1").fetchall()
     if overlap:
         db.execute(f"create or replace table counted_once as {_OVERLAPS_ONCE}")
-    db.execute(f"create or replace view events as {'from counted_once' if overlap else _KEPT}")
+    db.execute(f"create or replace view events as {_KEPT_ONCE if overlap else _KEPT}")
     later = [_SHARED_NAMES if by_name else None, _REPEATS if overlap else None, "select '', 0, ''"]
     db.execute(f"create or replace view left_out_later as {' union all '.join(filter(None, later))}")
     db.execute(_SIGNS)
@@ -223,26 +224,37 @@ _REWRITTEN = """
     ) where since::date < until::date
 """
 
-_FILES_OVERLAP = """
+# Only on these days can an event be in two files, which is all that the costly comparison below needs to look at.
+_SHARED_DAYS = """
+    create or replace table shared_days as
     with spans as (
         select course_id, file, min(time) as first, max(time) as last
         from rows_known where left_out is null group by all
+    ), shared as (
+        select first, last, max(last) over earlier_files as covered_until from spans
+        window earlier_files as (
+            partition by course_id order by first, last rows between unbounded preceding and 1 preceding
+        )
     )
-    select 1 from spans qualify first <= lag(last) over (partition by course_id order by first, last) limit 1
+    select distinct unnest(generate_series(first::date, least(last, covered_until)::date, interval 1 day))::date as day
+    from shared where first <= covered_until
 """
+_ON_A_SHARED_DAY = "time::date in (from shared_days)"
 
 _KEPT = """
     select course_id, learner_id, time, event, count, object, source, name, 1 as rows
     from identified where left_out is null
 """
 
+_KEPT_ONCE = f"{_KEPT} and not {_ON_A_SHARED_DAY} union all select * exclude (all_rows) from counted_once"
+
 # Repeats within a file are real, so an event counts as often as the file that holds it most often has it. A plain
 # table has lost the `detail` that tells a platform's events apart, so it is compared by each file's total.
-_OVERLAPS_ONCE = """
+_OVERLAPS_ONCE = f"""
     with in_each_file as (
         select course_id, learner_id, time, event, object, source, detail, file,
             sum(count) as count, count(*) as rows, min(name) as name
-        from identified where left_out is null group by all
+        from identified where left_out is null and {_ON_A_SHARED_DAY} group by all
     ), with_totals as (
         select *, sum(count) over in_file as file_count, sum(rows) over in_file as file_rows from in_each_file
         window in_file as (partition by course_id, learner_id, time, event, object, source, file)
