@@ -95,38 +95,43 @@ def sql_day(time: str) -> str:
     return f"coalesce(({time})::date - date '1970-01-01', {NEVER})::integer"
 
 
+# One pass over the events gives all that the steps below need of them.
+_DAYS = """
+    create or replace temp table days as
+    select course_id, learner_id, name, count(*) as events, sum(rows)::bigint as rows, min(time) as first
+    from events group by course_id, learner_id, name, time::date
+"""
+
 _UNDER_EACH_NAME = """
     with under_each_name as (
-        select course_id, learner_id, name, count(*) as events, sum(rows) as rows,
-            min(time) as first, max(time) as last, first as known
-        from events group by course_id, learner_id, name
+        select course_id, learner_id, name, events, rows, first, first as known from days
         union all
-        select course_id, learner_id, name, 0, 0, null, null, min(time) from signs group by course_id, learner_id, name
+        select course_id, learner_id, name, 0, 0, null, min(time) from signs group by course_id, learner_id, name
     )
     select course_id, learner_id, sum(events)::bigint as events, sum(rows)::bigint as rows,
-        min(first) as first, max(last) as last, min(known) as known, min(name) <> max(name) as renamed,
+        min(first) as first, min(known) as known, min(name) <> max(name) as renamed,
         min((known, name)) filter (name is not null) as first_name
     from under_each_name group by course_id, learner_id
 """
 
-# The same for a log with no names and no signs, as the largest are, in one step.
+# The same for a log with no names, signs or staff, as the largest are, in one step.
 _BY_ID_ALONE = """
-    select course_id, learner_id, count(*) as events, sum(rows)::bigint as rows, min(time) as first, max(time) as last,
+    select course_id, learner_id, count(*) as events, sum(rows)::bigint as rows, min(time) as first,
         first as known, false as renamed, (null::timestamp, null::varchar) as first_name
     from events group by course_id, learner_id
 """
 
 _PEOPLE = f"""
     create or replace temp table people as
-    select course_id, learner_id, events, rows, first, last, renamed, coalesce(first_name[2], '') as name,
+    select course_id, learner_id, events, rows, renamed, coalesce(first_name[2], '') as name,
         {sql_day("totals.known")} as known, {sql_day("first_name[1]")} as named, {sql_day("first")} as seen,
         (row_number() over (order by course_id, learner_id) - 1)::integer as person
     from ({{totals}}) as totals
 """
 
 _RETURNS = f"""
-    select person, {sql_day("min(time)")} as day from events join people using (course_id, learner_id)
-    where time::date > first::date group by person
+    select person, {sql_day("min(first)")} as day from days join people using (course_id, learner_id)
+    where {sql_day("first")} > seen group by person
 """
 
 # A role on every row would make this as long as the log, so repeats are kept only where their order or number matters.
@@ -177,7 +182,9 @@ _NAMES_BY_FILE = """
 def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
     """The census of the views that `events.settle` made. It also makes the table `people`, in the same order."""
     any_signs = db.execute("from signs limit 1").fetchall()
-    is_plain = not (any_signs or db.execute("from events where name is not null limit 1").fetchall())
+    is_plain = not (may_have_staff or any_signs or db.execute("from events where name is not null limit 1").fetchall())
+    if not is_plain:
+        db.execute(_DAYS)
     db.execute(_PEOPLE.format(totals=_BY_ID_ALONE if is_plain else _UNDER_EACH_NAME))
     courses = db.execute("select course_id, count(*) as size from people group by all order by 1").fetchnumpy()
     people = dict(
@@ -188,6 +195,7 @@ def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
     if may_have_staff:
         returns = db.execute(_RETURNS).fetchnumpy()
         people["returned"][returns["person"]] = returns["day"]
+    db.execute("drop table if exists days")
     left_out = tuple(LeftOut(*group) for group in db.execute("from left_out_later").fetchall() if group[1])
     rewritten = db.execute(f"select distinct {sql_day('since')}, {sql_day('until')} from rewritten").fetchall()
     # Of the rows that two files share only one is kept, which can hide that they gave different names.
