@@ -48,12 +48,15 @@ def any_of(test: str, text: str, words: Iterable[str]) -> str:
 def tidy(text: str) -> str:
     """An id without the spaces around it or the apostrophe that guards it in a spreadsheet, and null if blank.
 
-    Two comparisons let nearly every real id skip the regular expression.
+    Nearly every real id is bare ASCII, which a few quick tests show, and few others need the regular expression.
     """
     padding = r"^[\s\x{a0}]+|[\s\x{a0}\x00]+$"
     bare = unguarded(f"regexp_replace({text}, '{padding}', '', 'g')")
-    suspect = f"{text} < '0' or {text} >= chr(160) or suffix({text}, ' ') or contains({text}, chr(160))"
-    return f"nfc_normalize(case when {suspect} then nullif(replace({bare}, chr(160), ' '), '') else {text} end)"
+    starts_and_ends_well = f"{text} >= '0' and {text} < chr(160) and not suffix({text}, ' ')"
+    return f"""case
+        when {starts_and_ends_well} and length({text}) = strlen({text}) then {text}
+        when {starts_and_ends_well} and not contains({text}, chr(160)) then nfc_normalize({text})
+        else nfc_normalize(nullif(replace({bare}, chr(160), ' '), '')) end"""
 
 
 def tidy_label(text: str, sample: Iterable[str]) -> str:

@@ -120,17 +120,14 @@ class JsonLines(Layout):
         source = _read_csv(
             paths, ["line"], self.compression, rejects, "delim = '\x01', quote = '', escape = '', strict_mode = false"
         )
-        record = f"try(json_extract_string(body, {literal(pointers)}))" if names else "true"
         # One failure makes `try` repeat a whole block row by row, so lines that are plainly cut do not reach it.
+        whole = "case when suffix(body, '}') then body when suffix(rtrim(body), '}') then body end"
+        record = f"try(json_extract_string({whole}, {literal(pointers)}))" if names else whole
         return f"""
             with lines as (
                 select line, file_index, if(prefix(line, '{{'), line, line[instr(line, '{{'):]) as body
                 from {source} where not prefix(line, '#')
-            ), records as (
-                select *, case when suffix(body, '}}') then {record} when suffix(rtrim(body), '}}') then {record} end
-                    as record
-                from lines
-            )
+            ), records as (select *, {record} as record from lines)
             select line, file_index, record is null as broken {_aliased(cells, wanted)} from records"""
 
 
