@@ -121,5 +121,6 @@ class _DataUnpickler(pickle.Unpickler):
 
 @cache
 def _code_version() -> object:
-    files = (path.stat() for path in sorted(Path(stopout.__file__).parent.rglob("*.py")))
-    return digest([duckdb.__version__, np.__version__, *((each.st_size, each.st_mtime_ns) for each in files)])
+    walk = sorted(os.walk(Path(stopout.__file__).parent))
+    files = (os.stat(f"{folder}/{name}") for folder, _, names in walk for name in sorted(names) if name.endswith(".py"))  # noqa: PTH116
+    return digest(repr([duckdb.__version__, np.__version__, *((each.st_size, each.st_mtime_ns) for each in files)]))
