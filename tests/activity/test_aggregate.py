@@ -1,10 +1,16 @@
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from logs import DAY_0, START, activity_of
 
 from stopout.activity import aggregate, sorting
 from stopout.activity.daily import NO_ITEM
+from stopout.core.days import day_date
+from stopout.core.options import Options
+from stopout.engine.workspace import DEFAULT_MEMORY
+from stopout.people.census import take_census
+from stopout.sources.loading import open_events
 
 CLICKS = st.lists(
     st.tuples(st.sampled_from("ab"), st.sampled_from("xyz"), st.integers(1, 4 * 86_400), st.sampled_from("pqr")),
@@ -58,3 +64,17 @@ def test_cutting_activity_at_a_day_equals_counting_the_shorter_log(clicks, last)
 def test_a_day_that_ends_at_two_items_at_once_has_no_last_item():
     visits = activity_of(frame([("a", "x", 9, "p"), ("a", "x", 9, "q"), ("a", "y", 9, "p"), ("a", "y", 8, "q")])).visits
     assert (visits.last_item == NO_ITEM).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("events_at_a_time", [1, 100])
+@pytest.mark.parametrize(("first_day", "learners", "days"), [(1, [1, 2], [1, 2]), (3, [], [])])
+def test_counting_since_a_day_keeps_everyone_and_only_their_later_visits(
+    monkeypatch, events_at_a_time, first_day, learners, days
+):
+    monkeypatch.setattr(aggregate, "BYTES_PER_EVENT", DEFAULT_MEMORY // events_at_a_time)
+    log = frame([("a", who, day * 86_400, "p") for who, day in [("x", 0), ("y", 0), ("y", 1), ("z", 2)]])
+    with open_events(log, Options()) as loaded:
+        census, since = take_census(loaded.workspace.db, False), day_date(DAY_0 + first_day)
+        activity = aggregate.aggregate(loaded.workspace, census, since=since)
+    assert activity.learners.id.tolist() == ["x", "y", "z"]
+    assert (activity.visits.learner.tolist(), (activity.visits.day - DAY_0).tolist()) == (learners, days)

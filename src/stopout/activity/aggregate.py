@@ -4,8 +4,13 @@ DuckDB numbers the learners and hands over their events as whole numbers. Each d
 learner and time, and NumPy sorts them quicker than SQL does (see benchmarks/counting.py).
 """
 
+from collections.abc import Iterator
+from datetime import date
 from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import duckdb
 import numpy as np
 
 from stopout.activity.daily import NO_ITEM, Activity, Learners, Visits
@@ -13,14 +18,15 @@ from stopout.activity.sorting import in_groups, order_by, run_starts, sort_pairs
 from stopout.core.days import SECONDS_A_DAY
 from stopout.core.kinds import KINDS
 from stopout.core.tables import Table, stack, take
+from stopout.engine.partitions import read_partition, write_partitions
 from stopout.engine.shards import in_threads
 from stopout.engine.workspace import Workspace
 from stopout.people.census import Census
 
 IDLE_SECONDS = 1800
 """A gap between clicks counts as learning time up to this, the usual timeout of a web session."""
-BYTES_PER_EVENT = 250
-"""One event is fetched at a time for this much of the memory limit, which leaves most of it to the database."""
+BYTES_PER_EVENT = 500
+"""One event is fetched at a time for this much of the memory limit. The rest is for the database and the result."""
 EVENTS_PER_BLOCK = 2**16
 """A block of this many stays in the processor's cache while it is summed."""
 MOST_CLICKS = 2**27
@@ -31,43 +37,66 @@ _EVENTS = f"""
     select person, (epoch_us(time) // 1000000)::uinteger as second, enum_code(event) as kind,
            least(count, {MOST_CLICKS})::integer as count,
            if(object is null, {NO_ITEM}, (hash(object) >> 33) | 1)::integer as item
-    from events join (from people where person >= $first and person < $stop) using (course_id, learner_id)
+    from events join people using (course_id, learner_id)
 """
 
 
-def aggregate(workspace: Workspace, census: Census, idle_seconds: int = IDLE_SECONDS) -> Activity:
-    """The daily activity of everyone in the view `events`, staff included. `census` is that of the same workspace."""
-    db, limits = workspace.db, workspace.limits
-    events_each = census.people["events"]
-    people, learner = take(census.people, events_each > 0), np.cumsum(events_each > 0, dtype=np.int32) - 1
-    blocks = []
-    for batch in _batches(events_each, limits.memory // BYTES_PER_EVENT):
-        # A relation hands over its rows in a quarter less time than `execute` does.
-        events = db.sql(_EVENTS, params={"first": batch.start, "stop": batch.stop}).fetchnumpy()
-        blocks += _sum_in_blocks(events, batch, learner, events_each, idle_seconds, limits.threads)
-    visits, items = zip(*blocks, strict=True)
+def aggregate(
+    workspace: Workspace, census: Census, idle_seconds: int = IDLE_SECONDS, since: date | None = None
+) -> Activity:
+    """The daily activity of everyone in the view `events`, staff included. `census` is that of the same workspace.
+
+    With `since`, earlier events are passed over, though the learners are still all who have any.
+    """
+    events_each, limits = census.people["events"], workspace.limits
+    learner = np.cumsum(events_each > 0, dtype=np.int32) - 1
+    events = workspace.db.sql(f"{_EVENTS} where time >= date '{since}'" if since else _EVENTS)
+    columns: Table = {}
+    for batch in _in_batches(events, _ranges(events_each, limits.memory // BYTES_PER_EVENT), workspace):
+        _extend(columns, _sum_in_blocks(batch.fetchnumpy(), learner, idle_seconds, limits.threads))
+    people = take(census.people, events_each > 0)
     courses, course = np.unique(people["course"], return_inverse=True)
-    learners = Learners(course, people["learner_id"], people["name"], people["named"])
-    return Activity(census.courses[courses], learners, Visits(**stack(visits)), np.concatenate(items))
+    learners, items = Learners(course, people["learner_id"], people["name"], people["named"]), columns.pop("items")
+    return Activity(census.courses[courses], learners, Visits(**columns), items)
 
 
-def _batches(events_each: np.ndarray, most: int) -> list[slice]:
+def _in_batches(
+    events: duckdb.DuckDBPyRelation, people: list[slice], workspace: Workspace
+) -> Iterator[duckdb.DuckDBPyRelation]:
+    """The events of each range of people. Several batches wait in scratch files, so that the log is read only once."""
+    if len(people) == 1:
+        yield events
+        return
+    batch = " ".join(f"when person < {each.stop} then {number}" for number, each in enumerate(people))
+    with TemporaryDirectory(dir=workspace.scratch) as folder:
+        files = write_partitions(workspace.db, events, f"case {batch} end", Path(folder))
+        for number in range(len(people)):
+            yield read_partition(workspace.db, files[number]) if number in files else events.limit(0)
+
+
+def _extend(columns: Table, blocks: list[Table]) -> None:
+    """Add the blocks' rows to the columns. These grow in place, since a copy would double the memory that they take."""
+    for name, first in blocks[0].items():
+        column = columns.setdefault(name, first[:0].copy())
+        pieces, size = [block[name] for block in blocks], len(column)
+        column.resize((size + sum(map(len, pieces)), *first.shape[1:]), refcheck=False)
+        np.concatenate(pieces, out=column[size:])
+
+
+def _ranges(events_each: np.ndarray, most: int) -> list[slice]:
     """Ranges of people with about `most` events each. There is always one, even if it is empty."""
     batch = (np.cumsum(events_each) - events_each) // most
     starts = np.flatnonzero(run_starts(batch)).tolist() or [0]
     return [slice(*ends) for ends in pairwise([*starts, len(events_each)])]
 
 
-def _sum_in_blocks(
-    events: Table, batch: slice, learner: np.ndarray, events_each: np.ndarray, idle_seconds: int, threads: int
-) -> list[tuple[Table, np.ndarray]]:
-    """Share the summing of a batch's events among threads. `learner` is each person's number in `Learners`."""
-    blocks = _batches(events_each[batch], EVENTS_PER_BLOCK)
-    block_of = np.zeros(len(events_each), np.min_scalar_type(len(blocks)))
-    for number, block in enumerate(blocks):
-        block_of[batch][block] = number
+def _sum_in_blocks(events: Table, learner: np.ndarray, idle_seconds: int, threads: int) -> list[Table]:
+    """Share the summing of some people's events among threads. `learner` is each person's number in `Learners`."""
+    blocks = _ranges(np.bincount(events["person"]), EVENTS_PER_BLOCK)
+    numbers = np.arange(len(blocks), dtype=np.min_scalar_type(len(blocks)))
+    block_of = numbers.repeat([people.stop - people.start for people in blocks])
 
-    def summed(pieces: list[Table]) -> tuple[Table, np.ndarray]:
+    def summed(pieces: list[Table]) -> Table:
         block = stack(pieces)
         order = order_by(block["person"], block["second"])
         in_order = {name: column.take(order) for name, column in block.items()}
@@ -76,8 +105,8 @@ def _sum_in_blocks(
     return in_threads(summed, in_groups(events, block_of[events["person"]], len(blocks), threads), threads)
 
 
-def _sum_days(events: Table, idle_seconds: int) -> tuple[Table, np.ndarray]:
-    """The columns of `Visits`, and the items first opened in them, from events in the order of learner and time.
+def _sum_days(events: Table, idle_seconds: int) -> Table:
+    """The columns of `Visits`, and the `items` first opened in them, from events in the order of learner and time.
 
     Nothing depends on the order of the events within one second.
     """
@@ -105,8 +134,9 @@ def _sum_days(events: Table, idle_seconds: int) -> tuple[Table, np.ndarray]:
         "last_second": last_second,
         "new_items": np.bincount(opened_in, minlength=len(first)),
         "last_item": _last_items(len(first), visit[named], second[named], item[named]),
+        "items": opened,
     }
-    return {name: column.astype(np.int32) for name, column in visits.items()}, opened.astype(np.int32)
+    return {name: column.astype(np.int32) for name, column in visits.items()}
 
 
 def _first_openings(visit_learner: np.ndarray, visit: np.ndarray, item: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

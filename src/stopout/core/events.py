@@ -99,7 +99,11 @@ def store(db: duckdb.DuckDBPyConnection, relations: Iterable[duckdb.DuckDBPyRela
 
 def attach(db: duckdb.DuckDBPyConnection, files: list[str]) -> None:
     """Make the view `rows_read` of Parquet files that hold `typed` rows."""
-    stored = db.read_parquet([glob.escape(file) for file in files], union_by_name=True, hive_partitioning=False)
+    attach_rows(db.read_parquet([glob.escape(file) for file in files], union_by_name=True, hive_partitioning=False))
+
+
+def attach_rows(stored: duckdb.DuckDBPyRelation) -> None:
+    """Make the view `rows_read` of a relation of `typed` rows, which is read again whenever the view is."""
     filled = [f"event::{KIND} as event"]
     filled += [f'coalesce("{name}", {OPTIONAL[name][1]}) as "{name}"' for name in stored.columns if name in OPTIONAL]
     stored.project(f"* replace ({', '.join(filled)}){_defaults(stored.columns)}").create_view("rows_read")

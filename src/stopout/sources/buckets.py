@@ -6,21 +6,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from uuid import uuid4
 
 import duckdb
 
 from stopout import sources
 from stopout.core import events
-from stopout.engine.sql import literal
+from stopout.engine.partitions import write_partitions
 from stopout.engine.workspace import Limits, Workspace, open_workspace
 from stopout.sources.batches import Scan
 from stopout.sources.files.layouts import Typed, file_list
 from stopout.sources.files.text import head
 
-# Scratch files are read once. Small buffers stay in cache, which makes writing them nearly twice as fast.
-LIGHT_PARQUET = "format parquet, compression uncompressed, write_bloom_filter false, row_group_size 30000"
-ROWS_BUFFERED = 100_000
 SAMPLE_BYTES = 1 << 16
 LONGEST_TYPICAL_ROW = 2000
 
@@ -52,20 +48,15 @@ class Bucket:
 
 
 def write_buckets(batch: sources.Batch, folder: Path, buckets: int, item_text: bool, limits: Limits) -> Written:
-    """Sort a batch's rows into buckets. Each attempt has its own folder, so a dead worker's files are never read."""
+    """Sort a batch's rows into buckets."""
     files: dict[int, list[str]] = {}
     with open_workspace(**vars(limits)) as workspace:
-        workspace.db.execute(f"set partitioned_write_flush_threshold = {ROWS_BUFFERED}")
+        bucket_of = f"hash(course_id) % {buckets}"
         with sources.explaining_failures():
             for rows in batch.rows(workspace.db):
-                target = folder / uuid4().hex
-                events.typed(rows, item_text).query(
-                    "typed",
-                    f"""copy (select *, hash(course_id) % {buckets} as bucket from typed)
-                        to {literal(target)} (partition_by (bucket), {LIGHT_PARQUET})""",
-                )
-                for path in target.glob("*/*.parquet"):
-                    files.setdefault(int(path.parent.name.removeprefix("bucket=")), []).append(str(path))
+                written = write_partitions(workspace.db, events.typed(rows, item_text), bucket_of, folder)
+                for bucket, paths in written.items():
+                    files.setdefault(bucket, []).extend(paths)
         if not files:
             return Written(events.Tally(0, (), ()), files)
         events.attach(workspace.db, [path for paths in files.values() for path in paths])
