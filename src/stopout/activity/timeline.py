@@ -75,11 +75,11 @@ class Timeline:
         running = self.so_far(daily)
         return running - lagged(running, days) * (self._days_in >= days)
 
-    def _come_so_far(self, days_after: np.ndarray) -> np.ndarray:
-        """For each slot, how many visits lie at least their `days_after` before it, or are of an earlier course."""
-        next_course = (self.last_slot + 1).astype(np.int32)[self.activity.learners.course]
-        slots = np.minimum(self.visit_slot + days_after, self.activity.for_each_visit(next_course))
-        return np.cumsum(self._total(slots)[: len(self.day)])
+    def _lasting(self, slots: np.ndarray, days: np.ndarray) -> np.ndarray:
+        """For each slot, how many spans cover it, each of so many days from its slot. None outlasts its course."""
+        next_course = (self.last_slot + 1).astype(slots.dtype)[self.course]
+        ended = self._total(np.minimum(slots + days, next_course.take(slots)))
+        return np.cumsum(self._total(slots) - ended[: len(self.day)])
 
     @cached_property
     def present(self) -> np.ndarray:
@@ -159,7 +159,7 @@ class Timeline:
     @cached_property
     def active(self) -> np.ndarray:
         """Learners seen in the active window that ends with the day."""
-        return np.cumsum(self.present) - self._come_so_far(np.minimum(self.gap, ACTIVE_WINDOW))
+        return self._lasting(self.visit_slot, np.minimum(self.gap, ACTIVE_WINDOW))
 
     @cached_property
     def peak(self) -> np.ndarray:
@@ -169,8 +169,8 @@ class Timeline:
     @cached_property
     def stayed(self) -> np.ndarray:
         """Learners seen both in the week that ends with the day and in the week before it."""
-        until = np.minimum(self.gap, WEEK)
-        will_stay = self._come_so_far((self.gap - WEEK).clip(0, until)) - self._come_so_far(until)
+        leaving = np.flatnonzero(self.gap > WEEK)
+        will_stay = self.active - self._lasting(self.visit_slot[leaving], np.minimum(self.gap[leaving] - WEEK, WEEK))
         return np.minimum(lagged(will_stay, WEEK), self.active)
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from stopout.activity.lookup import tabulated
 from stopout.core.days import WEEK
 from stopout.core.kinds import KINDS
 from stopout.feature_groups import habit_reasons
@@ -37,7 +36,7 @@ def regularity(rows: LearnerDays) -> Features:
 
 def fading(rows: LearnerDays) -> Features:
     """Active days and effort, with the recent counting most."""
-    faded = rows.faded(tabulated(_day_and_effort, rows.visits.actions), np.array(HALF_LIVES + EFFORT_HALF_LIVES))
+    faded = rows.faded(_day_and_effort, np.array(HALF_LIVES + EFFORT_HALF_LIVES))
     span = (rows.tenure + 3).astype(np.float32)  # three more days keep a newcomer's one visit from reading as 100%
     for half_life, days in zip(HALF_LIVES, faded, strict=False):
         yield f"faded_days_{half_life}", days

@@ -1,5 +1,6 @@
 """A learner at the end of a day: the row that every feature describes."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -121,8 +122,11 @@ class LearnerDays:
             for span, total in zip(spans, totals, strict=True)
         ]
 
-    def faded(self, per_visit: np.ndarray, half_lives: np.ndarray) -> np.ndarray:
-        """[series, row]: sums of per_visit [visit, series] in which a visit counts half after each half-life."""
+    def faded(self, amounts: Callable[[np.ndarray], np.ndarray], half_lives: np.ndarray) -> np.ndarray:
+        """[series, row]: sums in which a visit counts half after each half-life.
+
+        `amounts` turns visits' numbers of actions into what they add, as [visit, series].
+        """
         rates = (-1 / half_lives).astype(np.float32)
 
         def left_after(days: np.ndarray) -> np.ndarray:
@@ -134,7 +138,7 @@ class LearnerDays:
         starts = np.cumsum(sizes) - sizes
         step = np.arange(len(sizes)).repeat(sizes)
         visit = self._firsts[keenest].take(np.arange(len(step)) - starts.repeat(sizes)) + step
-        state = per_visit.take(visit, axis=0).astype(np.float32, copy=False)
+        state = tabulated(amounts, self.visits.actions.take(visit))
         left = tabulated(left_after, np.diff(self.visits.day, prepend=self.visits.day[:1]).clip(0).take(visit))
         for before, start, size in zip(starts.tolist(), starts[1:].tolist(), sizes[1:].tolist(), strict=False):
             state[start : start + size] += state[before : before + size] * left[start : start + size]

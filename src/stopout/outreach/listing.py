@@ -65,7 +65,8 @@ def _dropout_ranking(learners: Table) -> Table:
 
 def ranks(group: np.ndarray, scores: np.ndarray, days_absent: np.ndarray) -> np.ndarray:
     """From 1 within each group, the highest score first. Ties go to the longer absent, then to the earlier row."""
-    order = np.lexsort((-days_absent, -scores, group))
+    # NumPy sorts narrow integers by their digits, which is quicker.
+    order = np.lexsort((-days_absent, -scores, group.astype(np.min_scalar_type(group.max(initial=0)))))
     rank = np.empty(len(order), np.int64)
     rank[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order]) + 1
     return rank
