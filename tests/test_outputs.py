@@ -12,7 +12,7 @@ from logs import school
 
 import stopout
 from stopout import StopoutError
-from stopout.engine.csv_tables import write_csv
+from stopout.engine.csv_tables import ROWS_SPELLED, write_csv, writing_csv
 from stopout.engine.formulas import guarded, unguarded
 from stopout.engine.outputs import replacing
 from stopout.engine.private_folders import private_folder
@@ -171,3 +171,16 @@ def test_python_and_sql_guard_alike_and_sql_undoes_it(tmp_path, text, cell):
     write_csv(tmp_path / "table.csv", {"text": np.array([text], object)})
     assert list(csv.reader((tmp_path / "table.csv").read_text().splitlines())) == [["text"], [cell]]
     assert duckdb.execute(f"select {guarded('$1')}, {unguarded('$2')}", [text, cell]).fetchall() == [(cell, text)]
+
+
+def test_a_late_accent_still_gets_the_file_its_mark(tmp_path):
+    names = np.array(["Ana"] * ROWS_SPELLED + ["Søren"], object)
+    with writing_csv(tmp_path / "table.csv", {"name": names}):
+        pass
+    assert (tmp_path / "table.csv").read_bytes() == b"\xef\xbb\xbfname\n" + b"Ana\n" * ROWS_SPELLED + b"S\xc3\xb8ren\n"
+    assert [path.name for path in tmp_path.iterdir()] == ["table.csv"]
+
+
+def test_a_table_that_fails_beside_other_work_is_not_passed_over(tmp_path):
+    with pytest.raises(FileNotFoundError), writing_csv(tmp_path / "missing/table.csv", {"n": np.arange(3)}):
+        pass

@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 
 from cyclopts import App
@@ -38,8 +39,8 @@ def _version() -> str:
     return version("stopout")
 
 
-def build_app() -> App:
-    """The command line with all its verbs."""
+def build_app(verbs: Sequence[str] = VERBS) -> App:
+    """The command line with these verbs."""
     app = App(
         name="stopout",
         help="Reads what a learning platform records, and says whom to contact this week, why, and whether it helped.",
@@ -47,7 +48,7 @@ def build_app() -> App:
         version=_version,
         result_action="return_value",
     )
-    for position, verb in enumerate(VERBS):
+    for position, verb in enumerate(verbs):
         app.command(getattr(import_module(f"stopout.cli.{verb}"), verb), sort_key=position)
     return app
 
@@ -69,8 +70,10 @@ def main(arguments: list[str] | None = None) -> None:
             signal.signal(each, _stop)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a cron job's locale may have no letter for a learner's name
         sys.stdout.reconfigure(errors="replace")
+    words = sys.argv[1:] if arguments is None else arguments
     try:
-        build_app()(arguments)
+        # A verb that is called starts sooner without the others.
+        build_app(words[:1] if words and words[0] in VERBS else VERBS)(words)
         sys.stdout.flush()
     except BrokenPipeError:  # the output went to `head`, which has read enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

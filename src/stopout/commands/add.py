@@ -17,8 +17,6 @@ from stopout.core.results import Result
 from stopout.core.tables import as_frame
 from stopout.core.words import counted, some
 from stopout.engine.workspace import Limits, open_workspace
-from stopout.outreach.forecast import forecast
-from stopout.outreach.recipe import Recipe
 from stopout.people.checks import check_people
 from stopout.people.register import LAST_DAY, Register
 from stopout.people.work_matching import MatchedWork
@@ -101,6 +99,9 @@ def add(log: Any = None, *, home: Path | str | None = None, progress: Progress =
 def _prepare(history: History) -> None:
     """Have newly finished courses remember what a list asks of them, so that the next `run` need not load them."""
     if any(isinstance(part, Part) and not part.was_asked() for part in history.population.kept):
+        from stopout.outreach.forecast import forecast  # seldom needed, and slow to import
+        from stopout.outreach.recipe import Recipe
+
         with suppress(StopoutError):  # such as that no course is running, which is for `run` to say
             forecast(history, history.last_complete_day(), Recipe(), explained=False)
 

@@ -9,7 +9,7 @@ from stopout.activity.history import open_history
 from stopout.core.days import parse_day
 from stopout.core.keywords import options_from
 from stopout.core.progress import Progress, silent
-from stopout.engine.csv_tables import write_csv
+from stopout.engine.csv_tables import writing_csv
 from stopout.engine.outputs import replacing, same_file
 from stopout.models.model_file import model_json, read_model
 from stopout.outreach.next_steps import read_next_steps
@@ -57,8 +57,10 @@ def predict(
     if out is not None:
         progress("Writing the results", None)
         inputs = input_files(log, history.log, settings, next_steps, model)
-        with replacing(Path(out), inputs, stale=earlier_reports(Path(out))) as folder:
-            write_csv(folder / "at_risk.csv", run.table)
+        with (
+            replacing(Path(out), inputs, stale=earlier_reports(Path(out))) as folder,
+            writing_csv(folder / "at_risk.csv", run.table),
+        ):
             if not same_file(model, Path(out, "model.json")):
                 (folder / "model.json").write_text(model_json(run.models))
             reports.write(folder, notice, progress)
