@@ -101,3 +101,21 @@ def test_a_terminal_that_has_only_ascii_still_gets_the_table(tmp_path):
     school().assign(course_id="Économie").to_csv(tmp_path / "log.csv", index=False)
     command = [*STOPOUT, "predict", tmp_path / "log.csv", "--out", tmp_path, "--top", "3"]
     assert b"?conomie" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_the_bar_leaves_the_terminal_alone_until_its_first_step():
+    asking = """
+import sys, time
+from stopout.cli.terminal import progress_bar
+with progress_bar() as progress:
+    print("Password: ", end="", file=sys.__stderr__, flush=True)
+    time.sleep(0.3)
+    print("typed", file=sys.__stderr__, flush=True)
+    progress("Trying the site", None)
+"""
+    screen, terminal = os.openpty()
+    subprocess.run([sys.executable, "-c", asking], stderr=terminal, env=os.environ | {"TERM": "xterm"}, check=True)
+    shown = os.read(screen, 2**16)
+    os.close(screen), os.close(terminal)
+    assert shown.startswith(b"Password: typed") and b"Trying the site" in shown

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -36,10 +36,13 @@ def progress_bar() -> Iterator[Progress]:
     from rich.console import Console
 
     columns = (progress.TextColumn("{task.description}", markup=False), progress.BarColumn())
-    with progress.Progress(*columns, progress.TimeElapsedColumn(), console=Console(stderr=True), transient=True) as bar:
+    bar = progress.Progress(*columns, progress.TimeElapsedColumn(), console=Console(stderr=True), transient=True)
+    with ExitStack() as shown:
         tasks: dict[str, progress.TaskID] = {}
 
         def show(step: str, done: float | None) -> None:
+            if not tasks:  # no sooner, since the bar would erase a question for a password
+                shown.enter_context(bar)
             if step not in tasks:
                 for task in tasks.values():
                     bar.update(task, visible=False)

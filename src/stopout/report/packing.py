@@ -2,9 +2,9 @@
 
 import base64
 import json
+import zlib
 
 import numpy as np
-from isal import isal_zlib
 
 from stopout.core.tables import Table, coded
 
@@ -45,4 +45,4 @@ def _numbers(column: np.ndarray) -> dict[str, str]:
 
 
 def _compressed(content: bytes) -> str:
-    return base64.b64encode(isal_zlib.compress(content, 2)).decode()
+    return base64.b64encode(zlib.compress(content, 1)).decode()
