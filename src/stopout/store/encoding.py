@@ -1,6 +1,8 @@
 """Rosters, work tables and schedules as JSON. This is a stored format: changing a field's name needs a migration."""
 
+import base64
 import json
+import zlib
 from dataclasses import fields
 from datetime import date
 from typing import Any
@@ -18,11 +20,16 @@ _CLASSES = {kind.__name__: kind for kind in (Roster, WorkTable, Schedule)}
 def encoded(value: Any) -> Any:
     """A value in JSON's types. Every object in the result has one key, which says how to decode it.
 
+    Every command decodes all of a home's tables, so numbers are kept as bytes, and each distinct word once.
+
     >>> decoded(encoded({"a": (np.array([1.5, np.nan]), Schedule(date(2024, 1, 31)).start)}))
     {'a': (array([1.5, nan]), datetime.date(2024, 1, 31))}
     """
     if isinstance(value, np.ndarray):
-        return {"array": [value.dtype.name, plain_cells(value)]}
+        if value.dtype == object:
+            words, codes = coded(value)
+            return {"words": [words, encoded(codes.astype(np.min_scalar_type(len(words))))]}
+        return {"numbers": [value.dtype.str, base64.b64encode(zlib.compress(value.tobytes(), 1)).decode()]}
     if isinstance(value, date):
         return {"date": value.isoformat()}
     if isinstance(value, dict):
@@ -41,7 +48,11 @@ def decoded(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     ((kind, content),) = value.items()
-    if kind == "array":
+    if kind == "numbers":
+        return np.frombuffer(zlib.decompress(base64.b64decode(content[1])), content[0]).copy()
+    if kind == "words":
+        return np.array(content[0], object)[decoded(content[1])]
+    if kind == "array":  # as the first homes kept them
         return np.array(content[1], content[0])
     if kind == "date":
         return date.fromisoformat(content)
