@@ -1,12 +1,10 @@
 """Making the week's list from a home, and keeping it."""
 
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
-
-from django.db import transaction
 
 from stopout.commands.digests import send_digests
 from stopout.commands.pull import pull_all
@@ -14,7 +12,7 @@ from stopout.core.days import parse_day
 from stopout.core.errors import StaleError, StopoutError
 from stopout.core.options import Options
 from stopout.core.progress import Progress, silent
-from stopout.engine.csv_tables import write_csv
+from stopout.engine.csv_tables import writing_csv
 from stopout.engine.outputs import replacing
 from stopout.models.model_file import model_json
 from stopout.outreach.next_steps import read_next_steps
@@ -25,7 +23,7 @@ from stopout.report.splitting import earlier_reports
 from stopout.store.choosing import Policy
 from stopout.store.connections import check_pulled_to
 from stopout.store.home import Home, open_home
-from stopout.store.issuing import concealed, issue
+from stopout.store.issuing import concealed, issuing
 from stopout.store.kept_history import open_kept_history
 from stopout.store.kept_log import KeptLog
 from stopout.store.reading import judged_on
@@ -70,15 +68,18 @@ def run(
         progress("Keeping the list", None)
         is_kept = False
         try:
-            with nullcontext() if out is None else replacing(Path(out), stale=earlier_reports(Path(out))) as folder:
-                with transaction.atomic():
-                    # Asked for no day, the list is for now, so contacts since the export count too.
-                    issued, choice = issue(made, policy, day or date.max)
+            with ExitStack() as writing:
+                folder = None
+                if out is not None:
+                    folder = writing.enter_context(replacing(Path(out), stale=earlier_reports(Path(out))))
+                # Asked for no day, the list is for now, so contacts since the export count too.
+                with issuing(made, policy, day or date.max) as (issued, choice):
                     issued = replace(issued, about=issued.about | plan_reports(issued, split_by, False, ()).columns)
+                    if folder:
+                        writing.enter_context(writing_csv(folder / "at_risk.csv", issued.table))
                 is_kept = True
                 if folder:
                     progress("Writing the results", None)
-                    write_csv(folder / "at_risk.csv", issued.table)
                     (folder / "model.json").write_text(model_json(issued.models))
                     plan_reports(concealed(issued, choice), split_by, False, ()).write(folder, None, progress)
         except StopoutError as error:

@@ -1,6 +1,8 @@
 """Keeping a run as the day's list."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from itertools import pairwise
@@ -27,9 +29,20 @@ from stopout.store.reading import DETAILS, KINDS, MARKS, NUMBERS
 from stopout.store.totals import keep_totals
 
 
-@transaction.atomic
-def issue(run: Run, policy: Policy, contacts_until: date) -> tuple[Run, Choice]:
-    """Choose whom to put forward, and keep the list in place of any of that day. Gives the run as it was issued."""
+@contextmanager
+def issuing(run: Run, policy: Policy, contacts_until: date) -> Iterator[tuple[Run, Choice]]:
+    """Choose whom to put forward, and give the run as it is issued.
+
+    When the block ends without an error, the list is kept in place of any of that day. What is left for then is
+    SQLite's own work, which a thread that the block starts can run beside.
+    """
+    with transaction.atomic():
+        issued, run, choice = _issue(run, policy, contacts_until)
+        yield run, choice
+        keep_totals(issued)
+
+
+def _issue(run: Run, policy: Policy, contacts_until: date) -> tuple[IssuedList, Run, Choice]:
     is_latest = not IssuedList.objects.filter(as_of__gt=run.as_of).exists()
     pks = keep_learners(run.learners, run.about, describe=is_latest)
     tutors = current_tutors(run.courses["course_id"].tolist(), pks)
@@ -52,10 +65,9 @@ def issue(run: Run, policy: Policy, contacts_until: date) -> tuple[Run, Choice]:
         ListPart(issued=issued, name=name, course_id=course, content=content)
         for name, course, content in _parts(run, summary)
     )
-    keep_totals(issued)
     if is_latest:
         _keep_work(run, pks)
-    return run, choice
+    return issued, run, choice
 
 
 def _facts(run: Run, policy: Policy, choice: Choice) -> dict:

@@ -43,7 +43,7 @@ class Migration(migrations.Migration):
     dependencies = [("store", "0002_connections")]  # noqa: RUF012
 
     operations = [  # noqa: RUF012
-        migrations.RunSQL([CREATE, FILL]),
+        migrations.RunSQL([CREATE, FILL], "drop table store_detail"),
         migrations.RemoveField(model_name="entry", name="detail"),
         migrations.SeparateDatabaseAndState(state_operations=[DETAIL]),
     ]
