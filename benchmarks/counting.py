@@ -12,7 +12,7 @@ import duckdb
 import numpy as np
 from timing import row
 
-from stopout.activity.sorting import order_by, sort_pairs, sort_with_flags
+from stopout.activity.sorting import order_by, sort_pairs
 
 EVENTS_EACH, ITEMS = 60, 500
 
@@ -49,11 +49,6 @@ def main(rows: int) -> None:
         "sort_pairs, np.lexsort",
         lambda: sort_pairs(item, learner),
         lambda: taken(np.lexsort((learner, item)), item, learner),
-    )
-    compare(
-        "sort_with_flags, np.lexsort",
-        lambda: sort_with_flags(learner, flags),
-        lambda: taken(np.lexsort((flags, learner)), learner, flags),
     )
 
 

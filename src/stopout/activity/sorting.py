@@ -35,12 +35,6 @@ def sort_pairs(major: np.ndarray, minor: np.ndarray) -> tuple[np.ndarray, np.nda
     return split_key(np.sort(pair_key(major, minor)))
 
 
-def sort_with_flags(keys: np.ndarray, flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The keys in order, and the flag that goes with each, as 0 or 1. No key may be negative."""
-    packed = np.sort(keys.view(np.uint64) << 1 | flags)
-    return (packed >> 1).view(np.int64), (packed & 1).view(np.int64)
-
-
 def order_by(major: np.ndarray, minor: np.ndarray) -> np.ndarray:
     """The row numbers in the order of `major` and then `minor`, as `np.lexsort((minor, major))` gives them."""
     if not len(major):
