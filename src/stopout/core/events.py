@@ -169,6 +169,13 @@ def settle(db: duckdb.DuckDBPyConnection, as_of: date | None = None) -> None:
     db.execute(_REWRITTEN.format(end=end))
 
 
+def discard(db: duckdb.DuckDBPyConnection) -> None:
+    """Free the memory of the stored rows, once they are counted. The views that read them stop working."""
+    for (table,) in db.execute("select table_name from duckdb_tables()").fetchall():
+        if table.startswith("rows_") or table in ("counted_once", "people"):
+            db.execute(f"drop table {table}")
+
+
 def keep_learners(db: duckdb.DuckDBPyConnection, set_apart: Mapping[str, set[str]]) -> None:
     """Make the view `learner_events`: `events` without those of the ids that are set apart in each course."""
     db.execute(

@@ -53,6 +53,10 @@ class Workspace:
     scratch: Path
     limits: Limits
 
+    def release_memory(self) -> None:
+        """Give the system back what dropped tables took. DuckDB keeps it for itself until its limit is set."""
+        self.db.execute(f"set memory_limit = '{_database_memory(self.limits.memory)}'")
+
 
 def processors() -> int:
     """How many processors this process may use, which under a job scheduler is fewer than the machine has."""
@@ -74,6 +78,10 @@ def parse_memory(text: str) -> int:
     return size
 
 
+def _database_memory(memory: int) -> str:
+    return f"{int(memory * DATABASE_SHARE)}B"
+
+
 @contextmanager
 def open_workspace(memory: int = DEFAULT_MEMORY, threads: int = 1, scratch: Path | None = None) -> Iterator[Workspace]:
     """A connection that spills to a folder which only its owner can read and which is removed on the way out."""
@@ -81,9 +89,11 @@ def open_workspace(memory: int = DEFAULT_MEMORY, threads: int = 1, scratch: Path
         with private_folder(scratch) as folder:
             config: dict = {
                 "temp_directory": str(folder / "spill"),
-                "memory_limit": f"{int(memory * DATABASE_SHARE)}B",
+                "memory_limit": _database_memory(memory),
                 "threads": max(1, min(threads, memory // MEMORY_PER_THREAD)),
                 "preserve_insertion_order": False,
+                # DuckDB takes any CSV file for a few rows, and would join it "as of" by comparing every pair.
+                "asof_loop_join_threshold": 0,
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,

@@ -23,7 +23,7 @@ from stopout.sources.buckets import Bucket, Written, estimate_rows, write_bucket
 if TYPE_CHECKING:
     from distributed import Client
 
-BYTES_PER_ROW = 200
+BYTES_PER_ROW = 250
 """What an event costs in memory, from reading it to counting it."""
 BYTES_PER_ROW_COUNTED = 40
 """What it costs once it is counted into a learner's day."""
@@ -63,6 +63,12 @@ class LogParts:
     tally: events.Tally
     parts: Shards[LogPart]
     in_one_piece: bool = False
+
+    def discard_rows(self) -> None:
+        """Free the memory of rows that will not be counted again. Those in buckets take none."""
+        if self.in_one_piece:
+            events.discard(self.workspace.db)
+            self.workspace.release_memory()
 
 
 @contextmanager
