@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 
@@ -10,10 +9,11 @@ from stopout.activity.history import History
 from stopout.core.days import NEVER, day_date
 from stopout.core.errors import StopoutError
 from stopout.core.progress import Progress, silent
-from stopout.core.tables import Table, learner_keys, stack
+from stopout.core.tables import Table, learner_keys, look_up, numbered, stack
 from stopout.evaluation.outcomes import UNKNOWN, days_with_outcomes, what_happened
 from stopout.evaluation.rule import days_unseen
 from stopout.outreach.forecast import NothingRunning, forecast
+from stopout.outreach.learning import Learning
 from stopout.outreach.recipe import Recipe
 from stopout.targets.dropout import DROPOUT, NOT_PASSING, STAYING_AWAY
 from stopout.targets.target import ABSENCE
@@ -48,20 +48,21 @@ def replay(history: History, last_day: int, recipe: Recipe, weeks: int | None, p
     if not days:
         raise _nothing_to_score(last_day)
     learners = what_happened(history, last_day, weekly, days)
-    row_of = {key: row for row, key in enumerate(learner_keys(learners))}
+    row_of = numbered(learner_keys(learners))
     # The extra row is for those who later turned out to be staff.
     labels = {
         name: np.vstack([learners.pop(name), np.full(len(days), UNKNOWN, np.int8)]) for name in ("absent", "away")
     }
 
     lanes, lane = history.in_lanes(MOST_WEEKS_AT_ONCE)
+    learning = Learning(lane, recipe)
 
     def listed(place: int) -> Table | None:
         try:
-            said = forecast(lane, days[place], recipe, explained=False).learners
+            said = forecast(lane, days[place], recipe, explained=False, learning=learning).learners
         except NothingRunning:
             return None
-        learner = np.fromiter(map(row_of.get, learner_keys(said), repeat(-1)), np.int64)
+        learner = look_up(learner_keys(said), row_of)
         absent, away = (
             np.where(each[learner, place] == UNKNOWN, np.nan, each[learner, place]) for each in labels.values()
         )

@@ -55,6 +55,8 @@ class PlusModel:
     """The same, but for the week after `learned_through` alone."""
     ignored: Collection[str] = ()
     """The names of feature groups that `fit` may not use."""
+    earlier_runs: shifts.EarlierRuns | None = field(default=None, compare=False)
+    """Gives any week's `week_shifts`. A saved model has none."""
 
     def fit(self, examples: Examples) -> "PlusModel":
         """Learn what the starter leaves unexplained. As labels come in, the starter is trusted less."""
@@ -72,8 +74,9 @@ class PlusModel:
         own = self.learn_network(examples, offset, caution, course_weeks)
         logits = offset + own.logits(features)
         by_course = shifts.by_course(examples, logits)
-        by_week = shifts.by_earlier_runs(examples, logits, by_course)
-        return PlusModel((*starters, own), True, as_of, len(examples), by_course, by_week)
+        earlier_runs = shifts.EarlierRuns(examples, logits, by_course)
+        model = PlusModel((*starters, own), True, as_of, len(examples), by_course, earlier_runs=earlier_runs)
+        return model.carried_to(as_of)
 
     def learn_network(self, examples: Examples, offset: np.ndarray, caution: float, clusters: np.ndarray) -> Subnetwork:
         """A network for what `offset` leaves over, on every feature that varies and is not ignored."""
@@ -109,8 +112,13 @@ class PlusModel:
             shares[features.names.index(name)] = weight * (features[name] - references[name][which])
         return Matrix(features.names, shares)
 
+    def carried_to(self, day: int) -> "PlusModel":
+        """The model of a day on which too little more was known to learn it again."""
+        week_shifts = self.earlier_runs.shifts_on(day) if self.earlier_runs else {}
+        return replace(self, learned_through=day, week_shifts=week_shifts)
+
     def on(self, day: int) -> "PlusModel":
-        """The model as it applies on `day`."""
+        """A saved model as it applies on `day`."""
         return self if day == self.learned_through else replace(self, week_shifts={})
 
     def knows(self, course_ids: np.ndarray) -> bool:

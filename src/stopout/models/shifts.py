@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from stopout.activity.sorting import pair_key, split_key
 from stopout.core.days import WEEK, day_number, is_active
 from stopout.core.tables import coded
 from stopout.estimators.logistic import sigmoid
@@ -23,29 +24,36 @@ def by_course(examples: Examples, logits: np.ndarray) -> dict[int, float]:
     """For each course's checksum, how far its active learners' labels ran above `logits`."""
     rows = np.flatnonzero(is_active(examples.features["days_absent"]))
     courses, course = np.unique(examples["course"][rows], return_inverse=True)
-    weeks = np.bincount(np.unique(np.column_stack([course, examples["day"][rows]]), axis=0)[:, 0]) / WEEK
+    weeks = np.bincount(split_key(np.unique(pair_key(course, examples["day"][rows])))[0]) / WEEK
     chance = WEEK_VARIANCE / np.maximum(weeks, 1)
     found = _shrunk_excess(examples["label"][rows], logits[rows], course, examples.weight, chance)
     return dict(zip(courses.tolist(), found, strict=True))
 
 
-def by_earlier_runs(examples: Examples, logits: np.ndarray, course_shifts: Mapping[int, float]) -> dict[int, float]:
-    """For each course's checksum, how far off the model was at this point of the earlier runs in its series."""
-    series: dict[str, dict[int, int]] = defaultdict(dict)
-    for course, plan in zip(checksums(examples.schedules).tolist(), examples.schedules.values(), strict=True):
-        if plan.series and plan.start:
-            series[plan.series][course] = day_number(plan.start)
-    found, active = {}, is_active(examples.features["days_absent"])
-    for starts in series.values():
-        rows = np.flatnonzero(active & np.isin(examples["course"], list(starts)))
-        age = examples["day"][rows] - np.array([starts[course] for course in examples["course"][rows].tolist()], int)
-        for course, start in starts.items():
-            if len(then := rows[abs(age - (examples.as_of - start)) <= NEARBY_DAYS]):
-                said = logits[then] + [course_shifts[each] for each in examples["course"][then].tolist()]
-                (found[course],) = _shrunk_excess(
-                    examples["label"][then], said, then * 0, examples.weight, ONE_OFF_VARIANCE
-                )
-    return found
+class EarlierRuns:
+    """How far off a model was at each point of the runs of each series."""
+
+    def __init__(self, examples: Examples, logits: np.ndarray, course_shifts: Mapping[int, float]) -> None:
+        series: dict[str, dict[int, int]] = defaultdict(dict)
+        for course, plan in zip(checksums(examples.schedules).tolist(), examples.schedules.values(), strict=True):
+            if plan.series and plan.start:
+                series[plan.series][course] = day_number(plan.start)
+        self._weight, self._series, active = examples.weight, [], is_active(examples.features["days_absent"])
+        for starts in series.values():
+            rows = np.flatnonzero(active & np.isin(examples["course"], list(starts)))
+            courses = examples["course"][rows].tolist()
+            age = examples["day"][rows] - np.array([starts[course] for course in courses], int)
+            said = logits[rows] + [course_shifts[course] for course in courses]
+            self._series.append((starts, age, examples["label"][rows], said))
+
+    def shifts_on(self, day: int) -> dict[int, float]:
+        """For each course's checksum, how far off the model was at the point that the course has reached on `day`."""
+        found = {}
+        for starts, age, label, said in self._series:
+            for course, start in starts.items():
+                if len(then := np.flatnonzero(abs(age - (day - start)) <= NEARBY_DAYS)):
+                    (found[course],) = _shrunk_excess(label[then], said[then], then * 0, self._weight, ONE_OFF_VARIANCE)
+        return found
 
 
 def by_series(examples: Examples, logits: np.ndarray) -> dict[int, float]:

@@ -3,16 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
-from itertools import repeat
 
 import numpy as np
 
-from stopout.activity.history import History
 from stopout.core.days import WEEK, day_date
-from stopout.core.tables import Table, conform, learner_keys, stack, take
+from stopout.core.tables import Table, conform, learner_keys, look_up, numbered, stack, take
 from stopout.outreach.columns import EARLIER_LISTS
 from stopout.outreach.forecast import Forecast, NothingRunning, forecast
-from stopout.outreach.recipe import Recipe
+from stopout.outreach.learning import Learning
 from stopout.targets.dropout import DROPOUT
 
 PAST_WEEKS = 4
@@ -23,34 +21,33 @@ KeptLists = Callable[[date], Table | None]
 """Gives those who could be put forward on a day, if its list was kept."""
 
 
-def earlier_lists(history: History, as_of: int, recipe: Recipe, today: Forecast, kept: KeptLists | None) -> Table:
+def earlier_lists(learning: Learning, as_of: int, today: Forecast, kept: KeptLists | None) -> Table:
     """The table `EARLIER_LISTS`, for the learners who are still on today's list.
 
     A week's list is made again unless one was kept that has all of today's courses.
     """
-    row_of, lists = (
-        {key: row for row, key in enumerate(learner_keys(today.learners))},
-        [dict.fromkeys(EARLIER_LISTS, np.zeros(0))],
-    )
+    row_of, saved = numbered(learner_keys(today.learners)), learning.recipe.saved
+    lists = [dict.fromkeys(EARLIER_LISTS, np.zeros(0))]
     for weeks_ago in range(1, 1 + (PAST_WEEKS if len(row_of) < ENOUGH_FOR_A_RECORD else 1)):
         day = as_of - weeks_ago * WEEK
         with suppress(NothingRunning):
             then = kept(day_date(day)) if kept else None
             if then is None or not set(today.courses["course_id"]) <= set(then["course_id"]):
-                then = _made_again(history, day, recipe)
-            then["row"] = np.fromiter(map(row_of.get, learner_keys(then), repeat(-1)), np.int64)
+                then = _made_again(learning, day)
+            then["row"] = look_up(learner_keys(then), row_of)
             then = take(then, then["row"] >= 0)
             course = today.learners["course"][then["row"]]
             week = (today.weeks["last_day"] == np.datetime64(day + WEEK, "D")) & today.weeks["ordinary"]
             fair = np.isin(today.courses["course_id"], today.weeks["course_id"][week])[course]
-            fair &= recipe.saved is None or recipe.saved.absence.learned_through <= day
+            fair &= saved is None or saved.absence.learned_through <= day
             absent = np.where(fair, today.learners["recent_weeks"][then["row"], -weeks_ago] == 0, np.nan)
             lists.append(then | {"course": course, "weeks_ago": np.full(len(course), weeks_ago), "absent": absent})
     return conform(stack(lists), EARLIER_LISTS)
 
 
-def _made_again(history: History, day: int, recipe: Recipe) -> Table:
-    then = forecast(history, day, recipe, explained=False, both_targets=False).learners
+def _made_again(learning: Learning, day: int) -> Table:
+    history, recipe = learning.history, learning.recipe
+    then = forecast(history, day, recipe, explained=False, both_targets=False, learning=learning).learners
     if recipe.target is not DROPOUT:
         return take(then, then["status"] == "active")
     return take(then | {name: then[f"dropout_{name}"] for name in ("score", "risk", "rank")}, then["reachable"])

@@ -14,7 +14,7 @@ from stopout.models.model_file import Models
 from stopout.models.risk_model import RiskModel
 from stopout.outreach.courses import course_standings, course_weeks
 from stopout.outreach.learner_view import listed_work, work_standings
-from stopout.outreach.learning import learn_absence, learn_dropout
+from stopout.outreach.learning import Learning
 from stopout.outreach.listing import list_people
 from stopout.outreach.recipe import Recipe
 from stopout.outreach.scoring import score_learners
@@ -61,18 +61,21 @@ def forecast(
     explained: bool = True,
     both_targets: bool = True,
     progress: Progress = silent,
+    learning: Learning | None = None,
 ) -> Forecast:
     """The forecast for `as_of`.
 
     Without `explained` it has no reasons or weeks. Without `both_targets` it learns only what decides `flagged`.
+    Forecasts that are given the same `learning` share their fits.
     """
     snapshots, by_dropout = history.snapshots(as_of), recipe.target is DROPOUT
     courses, left_off = _running_courses(snapshots.gather(course_standings), as_of)
     progress("Learning from past weeks", None)
-    wanted = {"": learn_absence, "dropout_": learn_dropout}
+    learning = learning or Learning(history, recipe)
+    wanted = {"": learning.absence, "dropout_": learning.dropout}
     deciding = "dropout_" if by_dropout else ""
     learned = {
-        prefix: learn(snapshots, as_of, recipe, courses["course_id"])
+        prefix: learn(snapshots, courses["course_id"])
         for prefix, learn in wanted.items()
         if both_targets or prefix == deciding
     }

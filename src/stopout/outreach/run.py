@@ -18,6 +18,7 @@ from stopout.outreach.columns import AT_RISK, LEARNERS
 from stopout.outreach.earlier_lists import KeptLists, earlier_lists, newly_flagged
 from stopout.outreach.forecast import forecast
 from stopout.outreach.learner_kinds import came_back, kinds_of
+from stopout.outreach.learning import Learning
 from stopout.outreach.notes import alarms, notes_on_calendar, notes_on_day, notes_on_left_off, notes_on_open_courses
 from stopout.outreach.recipe import Recipe
 from stopout.outreach.shortlist import bands
@@ -87,10 +88,11 @@ def make_run(
 ) -> Run:
     """The run for `day`, or by default for the log's last complete day."""
     as_of = history.last_complete_day() if day is None else day_number(day)
-    today = forecast(history, as_of, recipe, progress=progress)
+    learning = Learning(history, recipe)
+    today = forecast(history, as_of, recipe, progress=progress, learning=learning)
     learners, course_ids = today.learners, today.courses["course_id"]
     progress("Comparing with earlier weeks", None)
-    earlier = earlier_lists(history, as_of, recipe, today, kept)
+    earlier = earlier_lists(learning, as_of, today, kept)
     kind = kinds_of(learners)
     learners |= {
         "last_seen": np.datetime64(as_of, "D") - learners["days_absent"].astype("timedelta64[D]"),

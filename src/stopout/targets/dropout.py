@@ -1,13 +1,14 @@
 """Dropping out: failing or withdrawing where finished runs have outcomes, and else staying away for four weeks."""
 
-from itertools import repeat
-
 import numpy as np
 
+from stopout.activity.calendar import LONGEST_BREAK
 from stopout.activity.snapshot import Snapshot
 from stopout.activity.snapshots import Snapshots
 from stopout.core.days import NEVER, WEEK
 from stopout.core.errors import StopoutError
+from stopout.core.tables import groups, look_up, numbered
+from stopout.core.work import RESULTS
 from stopout.feature_groups.learner_days import LearnerDays
 from stopout.targets.target import ABSENCE, Target
 
@@ -40,22 +41,19 @@ def _four_weeks_known(snapshot: Snapshot) -> np.ndarray:
     return known
 
 
-def _result(rows: LearnerDays, column: str, blank: object) -> np.ndarray:
+def _result(rows: LearnerDays, column: str, blank: int | str) -> np.ndarray:
     """A column of each row's `RESULTS`."""
-    cells = np.full(len(rows.day), blank, object)
-    for course in np.unique(rows.course).tolist():
-        if (results := rows.snapshot.results.get(rows.activity.courses[course])) is not None:
-            known = dict(zip(results["learner_id"].tolist(), results[column].tolist(), strict=True))
-            theirs = np.flatnonzero(rows.course == course)
-            cells[theirs] = list(
-                map(known.get, rows.activity.learners.id[rows.learner[theirs]].tolist(), repeat(blank))
-            )
+    cells, results = np.full(len(rows.day), blank, RESULTS[column]), rows.snapshot.results
+    for course, theirs in groups(rows.course) if results else ():
+        if (table := results.get(rows.activity.courses[course])) is not None:
+            row = look_up(rows.activity.learners.id[rows.learner[theirs]], numbered(table["learner_id"]))
+            cells[theirs] = np.append(table[column], blank)[row]
     return cells
 
 
 def _still_enrolled(rows: LearnerDays) -> np.ndarray:
     """Someone whose withdrawal has no date is taken to have left once they have stayed away."""
-    withdrawn = _result(rows, "withdrawn", NEVER).astype(int)
+    withdrawn = _result(rows, "withdrawn", NEVER)
     return np.where(withdrawn == UNDATED, rows.days_absent < AWAY_DAYS, withdrawn > rows.day)
 
 
@@ -67,6 +65,13 @@ def _outcomes_known(snapshot: Snapshot) -> np.ndarray:
     )
     begun = calendar.in_term & (timeline.day >= calendar.declared_start[timeline.course])
     return has_outcomes[timeline.course] & begun & ((snapshot.age < EARLY_DAYS) | (timeline.day % LATE_STRIDE == 0))
+
+
+def _day_after_the_end(snapshot: Snapshot) -> np.ndarray:
+    """For each slot, the first day on which its course counts as over."""
+    calendar = snapshot.calendar
+    end = np.where(calendar.declared_end < NEVER, calendar.declared_end, calendar.end + LONGEST_BREAK)
+    return end[snapshot.timeline.course] + 1
 
 
 STAYING_AWAY = Target(
@@ -86,6 +91,7 @@ NOT_PASSING = Target(
     days_absent=ACTIVE_OR_LAPSED,
     eligible=lambda rows: _still_enrolled(rows) & (_result(rows, "outcome", "") != ""),
     days_sharing_a_label=DAYS_SHARING_AN_OUTCOME,
+    known_since=_day_after_the_end,
 )
 DROPOUT = STAYING_AWAY
 """Dropping out, before `settled` has seen whether there are outcomes."""

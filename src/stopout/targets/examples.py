@@ -20,6 +20,8 @@ MOST_EXAMPLES = 30_000
 """More did not raise accuracy on any real log."""
 SPARE_SHARE = 1.05
 """A little more than enough examples are drawn, so that chance leaves no shortfall."""
+VISITS_PER_BLOCK = 1 << 17
+"""Draws are made for so many at a time, which keeps their arrays small."""
 KEYS: Schema = {"course_id": object, "learner_id": object, "course": int, "day": int, "label": bool, "draw": float}
 """`course` is a checksum of the course's id. `draw` is a number that looks random, from 0 to 1 for a chance of 1."""
 
@@ -81,13 +83,13 @@ def checksums(courses: Iterable[str]) -> np.ndarray:
     return np.array([crc32(name.encode()) for name in courses], np.int64)
 
 
-def _usable(snapshot: Snapshot, target: Target) -> np.ndarray:
+def usable_slots(snapshot: Snapshot, target: Target) -> np.ndarray:
     """For each slot, whether it gives examples. An unsettled day's features would draw on later days."""
     return target.known(snapshot) & ~snapshot.breaks.unsettled
 
 
 def _count_active(snapshot: Snapshot, target: Target) -> int:
-    return int(snapshot.timeline.active[_usable(snapshot, target)].sum())
+    return int(snapshot.timeline.active[usable_slots(snapshot, target)].sum())
 
 
 def _draw(
@@ -116,24 +118,26 @@ def _candidates(snapshot: Snapshot, target: Target, limit: float) -> Table:
 
     An example is a visit and a number of days after it, before the learner's next visit.
     """
-    activity, timeline, usable = snapshot.activity, snapshot.timeline, _usable(snapshot, target)
-    visits, seeds = activity.visits, _seeds(snapshot)
-    days_as_latest = np.minimum(timeline.gap, timeline.last_day[activity.visit_course] - visits.day + 1)
-    found, latest = [], np.arange(len(seeds))
-    for days, chance in sorted(target.days_absent.items()):
-        latest = latest[days_as_latest[latest] > days]
-        draw = _hashed(seeds[latest] + np.uint64(days)) / (2.0**64 * chance)
-        visit, draw = latest[draw <= limit], draw[draw <= limit]
-        table = {"learner": visits.learner[visit], "day": visits.day[visit] + days, "draw": draw}
-        found.append(take(table, usable[timeline.slot(activity.visit_course[visit], table["day"])]))
-    return stack(found)
-
-
-def _seeds(snapshot: Snapshot) -> np.ndarray:
-    """For each visit, a hash of what no sharding changes: its learner's place in the course, its day and actions."""
-    visits, course = snapshot.activity.visits, snapshot.activity.learners.course
+    activity, timeline, usable = snapshot.activity, snapshot.timeline, usable_slots(snapshot, target)
+    visits, course = activity.visits, activity.learners.course
     place = np.arange(len(course)) - np.searchsorted(course, course)
-    return _hashed((place[visits.learner] << 40) + (visits.day.astype(np.int64) << 20) + visits.actions)
+    found = [{"learner": visits.learner[:0], "day": visits.day[:0], "draw": np.zeros(0)}]
+    for start in range(0, len(visits.day) if usable.any() else 0, VISITS_PER_BLOCK):
+        block = slice(start, start + VISITS_PER_BLOCK)
+        learner, day = visits.learner[block], visits.day[block]
+        # A seed is a hash of what no sharding changes: the learner's place in the course, the day and its actions.
+        seeds = _hashed((place[learner] << 40) + (day.astype(np.int64) << 20) + visits.actions[block])
+        days_as_latest = np.minimum(timeline.gap[block], timeline.last_day[course[learner]] - day + 1)
+        latest = np.arange(len(seeds))
+        for days, chance in sorted(target.days_absent.items()):
+            latest = latest[days_as_latest[latest] > days]
+            if not len(latest):
+                break
+            draw = _hashed(seeds[latest] + np.uint64(days)) / (2.0**64 * chance)
+            visit, draw = latest[draw <= limit], draw[draw <= limit]
+            found.append({"learner": learner[visit], "day": day[visit] + days, "draw": draw})
+    drawn = stack(found)
+    return take(drawn, usable[timeline.slot(course[drawn["learner"]], drawn["day"])])
 
 
 def _hashed(numbers: np.ndarray) -> np.ndarray:

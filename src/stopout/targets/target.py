@@ -31,6 +31,8 @@ class Target:
     """For each row, whether it may be an example. By default all may."""
     days_sharing_a_label: int = WEEK
     """How many of a learner's days in a row tell about as much as one does."""
+    known_since: Callable[[Snapshot], np.ndarray] | None = None
+    """For each slot, about when its labels became known, if that is not `days_sharing_a_label` after it."""
 
 
 def staying_away(name: str, weeks: int) -> Target:
