@@ -4,14 +4,19 @@ import os
 import pickle
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from logs import START, day, school
+from logs import START, activity_of, day, school
 
 import stopout
+from stopout.core.options import Options
 from stopout.store import cache, parts
+from stopout.store.home import open_home
+from stopout.store.kept_history import open_kept_history
+from stopout.store.kept_log import KeptLog
 from stopout.store.parts import Part
 
 COLUMNS = ["course_id", "learner_id", "status", "rank", "risk", "dropout_rank", "dropout_risk", "reasons"]
@@ -108,3 +113,36 @@ def test_kept_counts_cannot_run_code(tmp_path):
     path.write_bytes(pickle.dumps(Trap()))
     assert entries.remembered("question", lambda: 2) == 2
     assert not (tmp_path / "made").exists()
+
+
+CLICKS = st.tuples(st.sampled_from("ab"), st.sampled_from("xyz"), st.integers(0, 5), st.sampled_from([0, 300, 86_300]))
+
+
+@settings(max_examples=8)
+@given(st.lists(st.lists(st.tuples(CLICKS, st.sampled_from([None, "i", "j"])), min_size=1), min_size=2, max_size=3))
+@example(
+    [[(("a", "x", 0, 86_300), "i"), (("a", "y", 0, 0), "i")], [(("a", "x", 1, 300), "i"), (("a", "y", 3, 300), "j")]]
+)
+def test_daily_activity_that_is_continued_equals_that_counted_at_once(templates, tmp_path_factory, exports):
+    home = shutil.copytree(templates / "empty", tmp_path_factory.mktemp("continued") / "home")
+    for rows in exports:
+        cells = [(course, who, START + pd.Timedelta(days=n, seconds=s), item) for (course, who, n, s), item in rows]
+        stopout.add(pd.DataFrame(cells, columns=["course_id", "learner_id", "time", "object"]), home=home)
+    with open_home(home) as opened, open_kept_history(KeptLog(opened), Options()) as history:
+        continued = history.activity.gather(lambda activity: activity)
+        whole = activity_of(KeptLog(opened))
+    assert sorted(course for each in continued for course in each.courses) == whole.courses.tolist()
+    for each in continued:
+        expected = whole.only(np.isin(whole.courses, each.courses)[whole.learners.course])
+        np.testing.assert_equal(*([vars(one.learners), vars(one.visits), one.items] for one in (each, expected)))
+
+
+def test_an_id_that_comes_later_takes_over_the_days_counted_under_a_name(empty):
+    columns = ["course_id", "learner_id", "name", "time"]
+    stopout.add(
+        pd.DataFrame([("c", None, "Some One", day(0)), ("c", "8", "Other One", day(4))], columns=columns), home=empty
+    )
+    stopout.add(pd.DataFrame([("c", "7", "Some One", day(5))], columns=columns), home=empty)
+    with open_home(empty) as opened, open_kept_history(KeptLog(opened), Options()) as history:
+        (activity,) = history.activity.gather(lambda activity: activity)
+    assert activity.learners.id[activity.visits.learner].tolist() == ["7", "7", "8"]

@@ -50,9 +50,14 @@ class Entries:
 
     def remembered(self, question: object, answer: Callable[[], Result]) -> Result:
         """The kept answer to a question, or else a new one, which is kept."""
+        kept = self.recall(question, ...)
+        return self.keep(question, answer()) if kept is ... else kept
+
+    def recall(self, question: object, otherwise: object = None) -> Any:
+        """The kept answer to a question, if there is one."""
         with suppress(Exception), self._path(question).open("rb") as file:  # a damaged entry may raise anything
             return _DataUnpickler(file).load()
-        return self.keep(question, answer())
+        return otherwise
 
     def keep(self, question: object, answer: Result) -> Result:
         """Keep an answer, if there is room for it, and give it back."""

@@ -1,7 +1,7 @@
 """A home's history, from the counts that it keeps. It equals what reading all of the home's rows would give."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from datetime import date
@@ -25,7 +25,7 @@ from stopout.people.register import LAST_DAY
 from stopout.sources.loading import BYTES_PER_ROW_COUNTED
 from stopout.store.cache import FOLDER, Entries, drop_others
 from stopout.store.kept_log import KeptLog
-from stopout.store.parts import Part, Span, divide, index_in, survey
+from stopout.store.parts import Part, Span, divide, index_in, keep_division, survey
 
 
 @contextmanager
@@ -43,8 +43,11 @@ def open_kept_history(
         if client:
             cluster.check_workers(client, [workspace.scratch, kept.home.events])
             limits = replace(limits, threads=options.threads or 1)
-        tally, parts = _parts(kept, workspace, limits)
+        folder = kept.home.path / FOLDER
+        of_files = {file: Entries.about(folder, Path(file).name) for file in kept.files}
+        tally, spans = _surveyed(of_files, workspace)
         sources.check(tally, log)
+        parts = divide(spans, kept.rows(), folder, limits)
         # A part's count uses every thread that it is given, so one machine counts one part at a time.
         place: Shards = cluster.OnCluster(client, []) if client else Local([])
         today = day_number(as_of) if as_of else min(day_number(date.today()), max(part.last_day for part in parts))
@@ -62,22 +65,21 @@ def open_kept_history(
 
         last_day = LAST_DAY if as_of is None else day_number(as_of)
         history = History(log, tally, population_of(parts), recount, workspace.limits.threads, last_day)
+        keep_division(parts, folder)
+        drop_others(folder, [index_in(folder), *of_files.values(), *(part.entries for part in parts)])
         history.check()
         yield history
 
 
-def _parts(kept: KeptLog, workspace: Workspace, limits: Limits) -> tuple[events.Tally, list[Part]]:
-    """The tally of the home's rows, and its parts. What is kept about any other files or parts is dropped."""
-    folder, tallies, spans = kept.home.path / FOLDER, [], defaultdict[str, Span](Span)
-    of_files = [Entries.about(folder, Path(file).name) for file in kept.files]
-    for file, entries in zip(kept.files, of_files, strict=True):
+def _surveyed(of_files: Mapping[str, Entries], workspace: Workspace) -> tuple[events.Tally, dict[str, list[Span]]]:
+    """The tally of the home's rows, and where each course has some."""
+    tallies, spans = [], defaultdict(list)
+    for file, entries in of_files.items():
         tally, courses = entries.remembered("survey", partial(survey, file, workspace))
         tallies.append(tally)
         for course, span in courses.items():
-            spans[course] += span
-    parts = divide({course: span for course, span in spans.items() if span.has_people}, kept.rows(), folder, limits)
-    drop_others(folder, [index_in(folder), *of_files, *(part.entries for part in parts)])
-    return events.combined(tallies), parts
+            spans[course].append(span)
+    return events.combined(tallies), {c: each for c, each in spans.items() if any(span.has_people for span in each)}
 
 
 def _loaded(parts: Sequence[Part], place: Shards, workspace: Workspace) -> Shards[Activity]:
@@ -86,5 +88,5 @@ def _loaded(parts: Sequence[Part], place: Shards, workspace: Workspace) -> Shard
     limits = workspace.limits
     if len(parts) == 1:
         return Local(parts[0].load().split(limits.threads), limits.threads)
-    fits = sum(part.span.rows for part in parts) * BYTES_PER_ROW_COUNTED <= limits.memory
+    fits = sum(part.rows.counted for part in parts) * BYTES_PER_ROW_COUNTED <= limits.memory
     return Local(parts, limits.threads, None if fits else workspace.scratch).map(Part.load)

@@ -9,6 +9,7 @@ from functools import reduce
 import duckdb
 import numpy as np
 
+from stopout.core import events
 from stopout.core.errors import StopoutError
 from stopout.core.tables import Table, coded
 from stopout.engine.sql import literal
@@ -86,6 +87,13 @@ class KeptRows(Batch):
         if with_ids is not None:
             rows = rows.filter("event_id is null").union(with_ids.project(f"* replace ({FILE_OF_IDS} as file)"))
         yield rows.project(", ".join(f'"{name}"' for name in columns))
+
+    def attach(self, db: duckdb.DuckDBPyConnection) -> None:
+        """Make them the view `rows_read`. Parquet is as quick to read again as a copy, but voiding is not."""
+        if {"voided", "event_id"}.isdisjoint(self.columns):
+            events.attach_rows(events.typed(next(self.rows(db)), item_text=False))
+        else:
+            events.store(db, self.rows(db), item_text=False)
 
 
 class KeptLog(RecognisedLog):
