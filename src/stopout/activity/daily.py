@@ -13,6 +13,8 @@ from stopout.core.days import NEVER
 NO_ITEM = 0
 VISITS_PER_SHARD = 40_000
 """With fewer, a shard costs more to start than a thread saves."""
+VISITS_WORTH_A_SHARD = 100_000
+"""So many get a shard though no thread is free: a forecast passes over a shard that has only finished courses."""
 Columns = TypeVar("Columns", "Learners", "Visits")
 
 
@@ -87,29 +89,31 @@ class Activity:
         learners_left, learner = _renumbered(visits.learner)
         learners = rows_of(self.learners, learners_left)
         courses_left, course = _renumbered(learners.course)
-        items = self.items[np.repeat(kept, self.visits.new_items)]
+        starts = np.flatnonzero(run_starts(kept))
+        items = self.items[np.repeat(kept[starts], np.add.reduceat(self.visits.new_items, starts, dtype=np.int32))]
         return Activity(
             self.courses[courses_left], replace(learners, course=course), replace(visits, learner=learner), items
         )
 
-    def split(self, most: int) -> list["Activity"]:
-        """At most so many shards of whole courses, about equal in size. A small log stays whole."""
-        count = min(most, len(self.visits.day) // VISITS_PER_SHARD)
-        if count < 2:
+    def split(self, threads: int) -> list["Activity"]:
+        """Shards of whole courses, about equal in size. A small log stays whole, as does any for one thread."""
+        size = len(self.visits.day)
+        count = max(min(threads, size // VISITS_PER_SHARD), size // VISITS_WORTH_A_SHARD)
+        if min(count, threads) < 2:
             return [self]
-        first_courses = self.visit_course[np.arange(count) * len(self.visits.day) // count]
+        first_courses = self.learners.course[self.visits.learner[np.arange(count) * size // count]]
         return [self._of_courses(*span) for span in pairwise(sorted({*first_courses.tolist(), len(self.courses)}))]
 
     def _of_courses(self, first: int, stop: int) -> "Activity":
         """A range of courses, which shares its arrays with the whole."""
         people = slice(*np.searchsorted(self.learners.course, [first, stop]).tolist())
-        days = slice(*np.searchsorted(self.visit_course, [first, stop]).tolist())
+        days = slice(*np.append(self.first_visit, len(self.visits.day))[[people.start, people.stop]].tolist())
         learners, visits = rows_of(self.learners, people), rows_of(self.visits, days)
         return Activity(
             self.courses[first:stop],
             replace(learners, course=learners.course - first),
             replace(visits, learner=visits.learner - people.start),
-            self.items[self.visits.new_items[: days.start].sum() :][: visits.new_items.sum()],
+            self.items[self.item_bounds[people.start] : self.item_bounds[people.stop]],
         )
 
     @cached_property
@@ -130,7 +134,7 @@ class Activity:
     @cached_property
     def item_bounds(self) -> np.ndarray:
         """Where each learner's part of `items` begins, and where the last one's ends."""
-        return np.append(0, np.cumsum(np.add.reduceat(self.visits.new_items, self.first_visit)))
+        return np.append(0, np.cumsum(np.add.reduceat(self.visits.new_items, self.first_visit, dtype=np.int32)))
 
     def for_each_visit(self, by_learner: np.ndarray) -> np.ndarray:
         """Each learner's value, once for each of their visits."""

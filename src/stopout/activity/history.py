@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from stopout.activity.aggregate import IDLE_SECONDS, aggregate
 from stopout.activity.daily import Activity
 from stopout.activity.last_day import LastVisits, last_complete_day, last_visits, visits_after
-from stopout.activity.snapshot import Snapshot
+from stopout.activity.snapshot import Snapshot, earlier_runs
 from stopout.activity.snapshots import (
     KeptActivity,
     Known,
@@ -105,7 +105,8 @@ class History:
         work, results = population.work.on(roll), results_of(roll) if roll.has_results else {}
         results = {course: table for course, table in results.items() if says_anything(table)}
         schedules = _with_due_dates(self.log.schedules, work)
-        return population.snapshots(as_of, Known(roll.set_apart, schedules, work, results))
+        known = Known(roll.set_apart, schedules, work, results, earlier_runs(schedules, results, as_of))
+        return population.snapshots(as_of, known)
 
     def work_on(self, day: int) -> dict[str, Coursework]:
         """The work of each course that has any, as it was known at the end of `day`."""
@@ -181,7 +182,7 @@ def open_history(
 def history_of(
     parted: LogParts, as_of: date | None = None, idle_seconds: int = IDLE_SECONDS, shards: int = 1
 ) -> History:
-    """The history of a log that was read up to `as_of`. One that is in one piece is split into at most `shards`."""
+    """The history of a log that was read up to `as_of`. One that is in one piece is split for `shards` threads."""
     threads, lock = parted.workspace.limits.threads, Lock()
 
     def count(parts: Shards[LogPart]) -> Population:

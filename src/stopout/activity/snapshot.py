@@ -1,8 +1,9 @@
 """Everything that was known at the end of one day."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,6 +22,14 @@ BREAK_DAYS_THAT_SPOIL_A_WEEK = 3
 Result = TypeVar("Result")
 
 
+class EarlierRun(NamedTuple):
+    """A finished course of the same series as another."""
+
+    end: int
+    learner_ids: np.ndarray
+    """All who were enrolled."""
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """The learners' activity up to the day `as_of`, and what follows from it."""
@@ -31,6 +40,8 @@ class Snapshot:
     work: Mapping[str, Coursework] = field(default_factory=dict)
     results: Mapping[str, Table] = field(default_factory=dict)
     """The table `RESULTS` of each course with a withdrawal or an outcome. Only one that has ended has outcomes."""
+    earlier_runs: Mapping[str, Sequence[EarlierRun]] = field(default_factory=dict)
+    """By course. The runs themselves may lie in other shards."""
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -88,6 +99,20 @@ class Snapshot:
         """For each slot, whether the log covers the seven days after it, and those were no break."""
         break_days = lagged(self.timeline.trailing(self.breaks.excused, WEEK), -WEEK)
         return self.calendar.outcome_known & (break_days < BREAK_DAYS_THAT_SPOIL_A_WEEK)
+
+
+def earlier_runs(
+    schedules: Mapping[str, Schedule], results: Mapping[str, Table], day: int
+) -> dict[str, list[EarlierRun]]:
+    """For each course of a series, the runs with results that ended before it did, and before `day`."""
+    runs, ends = defaultdict(list), {name: day_number(plan.end) for name, plan in schedules.items() if plan.end}
+    for name in sorted(ends.keys() & results.keys()):
+        runs[schedules[name].series].append(EarlierRun(ends[name], results[name]["learner_id"]))
+    return {
+        name: [run for run in runs[plan.series] if run.end < min(day, ends.get(name, day))]
+        for name, plan in schedules.items()
+        if plan.series is not None
+    }
 
 
 def snapshot_on(activity: Activity, as_of: int, schedules: Mapping[str, Schedule]) -> Snapshot | None:

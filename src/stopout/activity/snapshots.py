@@ -1,13 +1,13 @@
 """One day's snapshots of all of a log's shards, in which finished courses need not be worked through again."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
 
 from stopout.activity.daily import Activity
-from stopout.activity.snapshot import Snapshot, snapshot_on
+from stopout.activity.snapshot import EarlierRun, Snapshot, snapshot_on
 from stopout.activity.timeline import MARGIN
 from stopout.core.days import NEVER, day_number
 from stopout.core.schedule import Schedule
@@ -26,6 +26,7 @@ class Known:
     schedules: Mapping[str, Schedule]
     work: Mapping[str, Coursework] = field(default_factory=dict)
     results: Mapping[str, Table] = field(default_factory=dict)
+    earlier_runs: Mapping[str, Sequence[EarlierRun]] = field(default_factory=dict)
 
     def of(self, courses: Collection[str]) -> "Known":
         """The part about some courses."""
@@ -105,7 +106,7 @@ def snapshot_of(everyone: Activity, day: int, known: Known) -> Snapshot | None:
         table = without_outcomes(table) if table["outcome"].any() and not snapshot.has_ended(course) else table
         if says_anything(table):
             results[course] = table
-    return replace(snapshot, work=known.work, results=results)
+    return replace(snapshot, work=known.work, results=results, earlier_runs=known.earlier_runs)
 
 
 def of_learners(everyone: Activity, day: int, set_apart: Mapping[str, Collection[str]]) -> Activity:
