@@ -115,6 +115,7 @@ def test_kept_counts_cannot_run_code(tmp_path):
     assert not (tmp_path / "made").exists()
 
 
+VIEWED = "The user with id '{}' viewed the course with id '2'."
 CLICKS = st.tuples(st.sampled_from("ab"), st.sampled_from("xyz"), st.integers(0, 5), st.sampled_from([0, 300, 86_300]))
 
 
@@ -138,11 +139,16 @@ def test_daily_activity_that_is_continued_equals_that_counted_at_once(templates,
 
 
 def test_an_id_that_comes_later_takes_over_the_days_counted_under_a_name(empty):
-    columns = ["course_id", "learner_id", "name", "time"]
-    stopout.add(
-        pd.DataFrame([("c", None, "Some One", day(0)), ("c", "8", "Other One", day(4))], columns=columns), home=empty
-    )
-    stopout.add(pd.DataFrame([("c", "7", "Some One", day(5))], columns=columns), home=empty)
+    def report(*views):
+        rows = [
+            {"Time": f"{day(n)} 10:00", "User full name": name, "Description": user and VIEWED.format(user)}
+            | {"Event context": "Course: Pots", "Component": "System", "Event name": "Course viewed"}
+            for n, name, user in views
+        ]
+        return pd.DataFrame(rows).dropna(axis="columns")
+
+    stopout.add(report((0, "Some One", None), (4, "Other One", None)), home=empty)
+    stopout.add(report((5, "Some One", "7")), home=empty)
     with open_home(empty) as opened, open_kept_history(KeptLog(opened), Options()) as history:
         (activity,) = history.activity.gather(lambda activity: activity)
-    assert activity.learners.id[activity.visits.learner].tolist() == ["7", "7", "8"]
+    assert activity.learners.id[activity.visits.learner].tolist() == ["7", "7", "Other One"]

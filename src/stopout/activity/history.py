@@ -176,6 +176,8 @@ def open_history(
         progress("Counting each learner's days", None)
         history = history_of(parted, as_of, shards=parted.workspace.limits.threads)
         history.check()
+        if not history.population.register.census.rewritten:  # only `recount` would need them
+            parted.discard_rows()
         yield history
 
 
