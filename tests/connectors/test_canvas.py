@@ -157,6 +157,7 @@ def test_a_long_finished_course_is_fetched_again_only_if_it_is_reopened(serve, t
     url = serve(site)
     pieces = pulled(url, tmp_path)
     assert not any(row["withdrawn"] for row in rows(pieces[0].roster))
+    assert {(row["course_id"], row["course_title"]) for row in rows(pieces[0].roster)} == {("8", "Pottery 8")}
     site.paths = []
     pulled(url, tmp_path, pieces[-1].cursor)
     assert courses_asked(site) == [7, 5]

@@ -116,6 +116,7 @@ def test_only_changed_courses_are_fetched_again(moodle, tmp_path, monkeypatch):
         *(("2", "20", "editingteacher"), ("3", "10", "student")),
     ]
     assert tables["roster"][0]["name"] == "Lérner 𝒜 10"  # noqa: RUF001
+    assert tables["roster"][0]["course_title"] == "Course 2"
     assert pulled(moodle.site(), cursor, tmp_path) == ({"log": [], "roster": [], "work": []}, cursor)
 
     moodle.execute(f"update mdl_user_enrolments set status = 1, timemodified = {START} where enrolid = 2")

@@ -229,6 +229,7 @@ def test_a_non_editing_teacher_of_one_group_gets_that_group_alone_with_its_suspe
     moodle.events.append((moodle.due, 2, "Enrolled", "The user with id '2' enrolled the user with id '13'."))
     result = pulled(moodle, tmp_path)
     assert [row["learner_id"] for row in result["roster"] if row["status"] == "suspended"] == ["16"]
+    assert {row["course_title"] for row in result["roster"]} == {"Wood & Metal"}
     assert {row["User full name"] for row in result["log"] if row["Event name"] != "Log report viewed"} == {
         f"Person {user}" for user in (11, 14, 15, 16)
     }

@@ -244,3 +244,19 @@ def test_a_list_of_passers_by_points_to_those_who_are_fading(visit, tmp_path):
     page = visit(tmp_path / "report.html")
     page.get_by_role("button", name="who came steadily and are fading").click()
     assert names(page) == table["learner_id"][table["kind"] == "fading"].tolist() != []
+
+
+def test_courses_go_by_their_titles_on_the_page_and_by_their_ids_in_files(visit, tmp_path):
+    log, roster = write_school(tmp_path, {"98765": 40, "98766": 30})
+    titles = {"98765": MARKUP, "98766": "Botany"}
+    rows = [row | {"Course Title": titles[row["course_id"]]} for row in read_rows(roster)]
+    write_rows(roster, {name: [row[name] for row in rows] for name in rows[0]})
+    stopout.predict(log, as_of=AS_OF, roster=roster, out=tmp_path / "out")
+    page = visit(tmp_path / "out/report.html")
+    assert sorted(page.locator("#overview tbody button").all_text_contents()) == [MARKUP, "Botany"]
+    assert "9876" not in page.locator("body").inner_text()
+    page.locator("#filter-course").select_option(label="Botany")
+    expect(page.locator("#standing")).to_contain_text("in Botany")
+    assert {row["course_id"] for row in read_rows(downloaded(page))} == {"98766"}
+    stopout.predict(log, as_of=AS_OF, roster=roster, out=tmp_path / "anonymous", anonymize=True)
+    assert "Botany" not in (tmp_path / "anonymous/report.html").read_text()

@@ -152,6 +152,14 @@ def test_names_are_of_the_tutors_own_learners_and_none_who_is_held_back(home, in
         assert sorted(re.findall(r"Person No\d+", messages[address].body)) == sorted(own["name"][own.flagged])
 
 
+def test_a_course_goes_by_its_title(home, inbox, roster, capsys):
+    stopout.add(roster=roster.assign(course_title=roster.course_id.map({"c0": "Pottery"})), home=home)
+    set_up(home, inbox.url, name_learners=True)
+    build_app()(["run", "--home", str(home), "--top", "4"])
+    for text in (capsys.readouterr().out, "".join(message.body for message in inbox.messages)):
+        assert "Pottery" in text and "c1" in text and not re.search(r"\bc0\b", text)
+
+
 def test_more_runs_in_a_week_send_nothing_and_the_next_digest_counts_from_the_last(home, inbox):
     first = theirs(stopout.run(home=home, as_of=SUNDAY, top=4), "one")
     assert len(inbox.take()) == 2

@@ -73,7 +73,10 @@ def print_run(run: "Run", out: Path) -> None:
     """Print a run's notes and the top of its list."""
     import numpy as np
 
-    table = run.table
+    from stopout.outreach.course_titles import course_titles
+
+    table, course = run.table, run.learners["course"]
+    titles = course_titles(run.courses["course_id"], course, run.about)
     for note in run.notes:
         print(with_flags(note))
     flagged = np.flatnonzero(table["flagged"])
@@ -82,7 +85,7 @@ def print_run(run: "Run", out: Path) -> None:
     names = table.get("alias", table.get("name", table["learner_id"]))
     rows = [
         (
-            table["course_id"][row],
+            titles[course[row]],
             names[row] or table["learner_id"][row],
             "" if np.isnan(risk[row]) else f"{min(max(risk[row] + 1e-6, 0.01), 0.99):.0%}",
             table["reasons"][row],

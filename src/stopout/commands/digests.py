@@ -20,6 +20,7 @@ from stopout.store.digests import addresses_of, owed_digests, put_forward
 from stopout.store.home import Home
 from stopout.store.models import Account, Digest, IssuedList, MailSettings, Tutor
 from stopout.store.reading import latest_list
+from stopout.store.totals import titles_in, totals
 
 SEVEN_BIT = SMTP.clone(cte_type="7bit")
 """Messages in the form that every server takes."""
@@ -99,8 +100,9 @@ def _message(settings: MailSettings, issued: IssuedList, digest: Digest, to: lis
         subject, body = stale_digest(tutor.name, issued.as_of, link)
     else:
         chosen = put_forward(issued, tutor)
+        titles = titles_in(totals(issued, tutor)) if settings.name_learners else {}
         names = [
-            f"{entry.learner.name or entry.learner.learner_id} ({entry.learner.course_id}){', new' * is_new}"
+            f"{entry.learner.name or entry.learner.learner_id} ({titles[entry.learner.course_id]}){', new' * is_new}"
             for entry, is_new in (chosen if settings.name_learners else ())
         ]
         new = sum(is_new for _, is_new in chosen)

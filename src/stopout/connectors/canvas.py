@@ -154,7 +154,7 @@ def _pull_course(api: Api, course: Record, folder: Path, now: datetime) -> Piece
     return Piece(
         _entry(course, end, activities, now),
         log=[log] if log else [],
-        roster=write_table(folder / f"canvas-{id}-roster.csv", roster_rows(id, people, sections), ROSTER_COLUMNS),
+        roster=write_table(folder / f"canvas-{id}-roster.csv", roster_rows(course, people, sections), ROSTER_COLUMNS),
         courses=write_table(folder / f"canvas-{id}-dates.csv", dates, ("course_id", "start", "end")),
         work=write_table(folder / f"canvas-{id}-work.csv", handed_in, work.WORK_COLUMNS),
     )

@@ -10,7 +10,7 @@ from stopout.people.tutors import SEPARATOR, tutor_key
 
 ROSTER_COLUMNS = (
     *("course_id", "learner_id", "name", "email", "role", "status", "enrolled", "withdrawn"),
-    *("group", "tutor", "tutor_email"),
+    *("group", "tutor", "tutor_email", "course_title"),
 )
 STATES = ("active", "invited", "creation_pending", "completed", "inactive", "rejected", "deleted")
 """Of someone's several enrolments, those with the first of these states count."""
@@ -72,7 +72,7 @@ def _person(enrolments: list[Record], email: str) -> Person:
     )
 
 
-def roster_rows(course_id: str, people: list[Person], sections: list[Record]) -> Iterator[Record]:
+def roster_rows(course: Record, people: list[Person], sections: list[Record]) -> Iterator[Record]:
     """The roster's rows. A learner's tutors are those who teach their section, or else the course's teachers."""
     states = [person.state for person in people if person.type == STUDENT]
     # Concluding a course completes every enrolment. One that is completed while the class goes on has ended.
@@ -85,7 +85,7 @@ def roster_rows(course_id: str, people: list[Person], sections: list[Record]) ->
         tutors = [each for each in staff if each.sections & person.sections] or teachers
         tutors = tutors if person.type == STUDENT else []
         yield {
-            "course_id": course_id,
+            "course_id": course["id"],
             "learner_id": person.id,
             "name": person.name,
             "email": person.email,
@@ -96,4 +96,5 @@ def roster_rows(course_id: str, people: list[Person], sections: list[Record]) ->
             "group": SEPARATOR.join(section["name"] for section in sections if section["id"] in person.sections),
             "tutor": SEPARATOR.join(tutor.name for tutor in tutors),
             "tutor_email": SEPARATOR.join(tutor.email for tutor in tutors).rstrip(SEPARATOR),
+            "course_title": course["name"],
         }

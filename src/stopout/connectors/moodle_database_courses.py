@@ -158,7 +158,7 @@ def _fetch(database: Database, queries: Mapping[str, Query], ids: Sequence[str])
 
 
 def _courses(rows: Mapping[str, Sequence[tuple]]) -> list[Course]:
-    courses = {id: Course(str(id), start, end) for id, start, end, *_ in sorted(rows["courses"])}
+    courses = {id: Course(str(id), start, end, title=title) for id, start, end, _, title in sorted(rows["courses"])}
     for (course, _), person in _people(rows).items():
         if course in courses:
             courses[course].people.append(person)

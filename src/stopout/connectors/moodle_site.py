@@ -61,7 +61,7 @@ def pull(site: Site, cursor: Cursor, folder: Path) -> Iterator[Piece]:
                 yield Piece(
                     cursor,
                     log,
-                    course_names={course.id: (taught.title, taught.short_name)},
+                    course_names={course.id: (taught.course.title, taught.short_name)},
                     notes=[*taught.notes, *unchecked_work([course])] + [LOG_BY_HAND] * (not report),
                     **write_tables(files, [course_tables(course, now)]),
                 )

@@ -158,16 +158,16 @@ def _check_visits(taught: TaughtCourse, newest: Mapping[int, float], start: int,
     unseen = sum(newest.get(user, 0) < time - DAY for user, time in came.items())
     if unseen >= LEAST_WITNESSES and unseen > MOST_UNSEEN * len(came):
         raise StopoutError(
-            f"Moodle says that {len(came):,} learners came to {taught.title}, but its log lacks the last visit of "
-            f"{unseen:,}, so it is not used. Ask the site's administrator whether the standard log is kept, and "
-            "whether you may see all of it."
+            f"Moodle says that {len(came):,} learners came to {taught.course.title}, but its log lacks the last "
+            f"visit of {unseen:,}, so it is not used. Ask the site's administrator whether the standard log is kept, "
+            "and whether you may see all of it."
         )
     gaps = [newest[user] - time + ACCESS_SLACK for user, time in came.items() if user in newest]
     shifts = Counter(gap // ZONE_STEP * ZONE_STEP for gap in gaps if gap % ZONE_STEP <= 2 * ACCESS_SLACK)
     for shift, learners in shifts.most_common(1) if zone else ():
         if shift and learners >= LEAST_WITNESSES and 2 * learners > len(gaps):
             raise StopoutError(
-                f"The times in the log of {taught.title} are {abs(shift) / 3600:g} h "
+                f"The times in the log of {taught.course.title} are {abs(shift) / 3600:g} h "
                 f"{'ahead of' if shift > 0 else 'behind'} {zone}. Choose that time zone in your Moodle profile, or "
                 "pass the right `timezone`."
             )

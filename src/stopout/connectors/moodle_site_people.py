@@ -21,7 +21,6 @@ class TaughtCourse:
     """A course as one of its teachers sees it."""
 
     course: Course
-    title: str
     short_name: str
     learners: set[int]
     suspended: set[int]
@@ -88,8 +87,9 @@ def _taught_course(service: Service, listed: dict[str, Any], users: dict[int, di
             "teacher of separate groups. The others are left out."
         )
     return TaughtCourse(
-        Course(str(listed["id"]), listed.get("startdate", 0), listed.get("enddate", 0), list(people.values())),
-        title,
+        Course(
+            str(listed["id"]), listed.get("startdate", 0), listed.get("enddate", 0), list(people.values()), title=title
+        ),
         unescape(listed["shortname"]),
         {user["id"] for user in learners},
         suspended or set(),

@@ -132,4 +132,4 @@ def _if_allowed(taught: TaughtCourse, what: str) -> Iterator[None]:
     except RefusedError as refusal:
         if refusal.code in PASSING_FAULTS:
             raise
-        taught.notes.append(f"Moodle does not show you {what} in {taught.title}.")
+        taught.notes.append(f"Moodle does not show you {what} in {taught.course.title}.")

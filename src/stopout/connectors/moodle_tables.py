@@ -18,7 +18,7 @@ from stopout.people.work_table import item_key
 COLUMNS = {
     "roster": (
         *("course_id", "learner_id", "name", "email", "role", "status", "enrolled", "withdrawn"),
-        *("group", "tutor", "tutor_email"),
+        *("group", "tutor", "tutor_email", "course_title"),
     ),
     "courses": ("course_id", "start", "end"),
     "work": ("course_id", "learner_id", "item", "due", "submitted", "score", "marked"),
@@ -112,6 +112,7 @@ class Course:
     end: int = 0
     people: list[Person] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
+    title: str = ""
 
 
 def course_tables(course: Course, now: float) -> dict[str, list[Row]]:
@@ -163,6 +164,7 @@ def _roster(course: Course, now: float) -> Iterator[Row]:
             "group": SEPARATOR.join(sorted(person.groups.values())),
             "tutor": SEPARATOR.join(each.name for each in tutors),
             "tutor_email": SEPARATOR.join(each.email for each in tutors),
+            "course_title": course.title,
         } | left[person.id]
 
 

@@ -9,6 +9,7 @@ from stopout.core.days import WEEK
 from stopout.core.tables import Table, positions, take
 from stopout.feature_groups.habit_reasons import LONG_GONE_DAYS
 from stopout.outreach.columns import AT_RISK
+from stopout.outreach.course_titles import course_titles
 from stopout.outreach.run import Run
 from stopout.outreach.shortlist import open_to_contact
 from stopout.sources.files.preview import plain
@@ -55,6 +56,11 @@ class Summary:
     """The learners' places on earlier lists. This and `work` are sorted by `row`, a position in `learners`."""
     anonymous: bool
 
+    @property
+    def titled_courses(self) -> Table:
+        """The courses with their titles in place of their ids, for the notes that name them."""
+        return self.courses | {"course_id": self.courses["title"]}
+
     def only(self, rows: np.ndarray) -> "Summary":
         """Those learners, and the whole-class figures of their courses."""
         learners = take(self.learners, rows)
@@ -93,5 +99,7 @@ def summarise(run: Run, course_ids: np.ndarray, aliases: np.ndarray | None) -> S
     risks |= {"risk": earlier["risk"].round(4), "as_of": np.datetime64(run.as_of) - earlier["weeks_ago"] * WEEK}
     # Anyone with the gradebook could tell a learner by their marks and the days on which they handed work in.
     work = run.work if aliases is None else take(run.work, np.zeros(0, int))
-    courses = run.courses | {"course_id": course_ids}
+    # A title may name the course's teacher.
+    titles = course_titles(course_ids, learners["course"], run.about if aliases is None else {})
+    courses = run.courses | {"course_id": course_ids, "title": titles}
     return Summary(courses, learners, weeks, run.earlier, work, risks, anonymous=aliases is not None)

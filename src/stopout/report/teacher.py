@@ -27,7 +27,7 @@ from stopout.targets.dropout import DROPOUT
 TEMPLATE = HERE / "templates/teacher.html"
 STYLES = ("controls", "teacher", "dialogs")
 SHARED_SCRIPTS = (
-    *("dates", "address", "download", "dialogs", "pager", "views", "controls", "choice", "row", "list"),
+    *("dates", "titles", "address", "download", "dialogs", "pager", "views", "controls", "choice", "row", "list"),
     *("headline", "overview", "trends", "record", "learner", "templates", "mail", "writing", "teacher"),
 )
 FILE_SCRIPTS = ("backends/unpack", "backends/queries", "backends/file")
@@ -47,7 +47,8 @@ class ListFacts:
     dropout_means: str
     top: int | None
     next_steps: Mapping[str, str]
-    courses: Sequence[str]
+    courses: Mapping[str, str]
+    """The title of each course, by its id."""
     eligible: int
     """How many could be put forward: the reachable, or the active if the target is absence."""
     flagged: int
@@ -80,19 +81,19 @@ def write_report(
     audience: str = "",
 ) -> None:
     """Write the page as one file, with the learners of `summary` packed into it."""
-    learners = summary.learners
+    learners, titled = summary.learners, summary.titled_courses
     facts = ListFacts(
         as_of=run.as_of,
         target=run.target,
         dropout_means=run.dropout_means,
         top=run.top,
         next_steps=run.next_steps,
-        courses=summary.courses["course_id"].tolist(),
+        courses=dict(zip(summary.courses["course_id"], summary.courses["title"], strict=True)),
         eligible=(learners["reachable"] if run.target == DROPOUT.name else learners["status"] == "active").sum(),
         flagged=learners["flagged"].sum(),
         new=learners["newly_at_risk"].sum(),
-        alarms=alarms(summary.courses),
-        warnings=[*run.warnings, *notes_on_calendar(summary.courses)],
+        alarms=alarms(titled),
+        warnings=[*run.warnings, *notes_on_calendar(titled)],
         notes=notes,
         notice=notice,
         audience=audience,
@@ -120,9 +121,10 @@ def write_report(
 
 def _contents(facts: ListFacts, backend: Sequence[str], for_backend: Mapping[str, Any]) -> dict[str, Any]:
     """What the template and the scripts are given."""
-    by_dropout, courses = facts.target == DROPOUT.name, facts.courses
+    by_dropout, titles = facts.target == DROPOUT.name, list(facts.courses.values())
     kinds = {name: {"label": kind.label, "step": facts.next_steps[name]} for name, kind in LEARNER_KINDS.items()}
-    data = {"byDropout": by_dropout, "asOf": facts.as_of, "courses": courses, "kinds": kinds, "mostItems": MOST_ITEMS}
+    data = {"byDropout": by_dropout, "asOf": facts.as_of, "kinds": kinds, "mostItems": MOST_ITEMS}
+    data |= {"courses": list(facts.courses), "titles": titles}
     return vars(facts) | {
         "assets": (
             *CHART_ASSETS,
@@ -131,7 +133,7 @@ def _contents(facts: ListFacts, backend: Sequence[str], for_backend: Mapping[str
         ),
         "data": {**data, "formulaStart": FORMULA_START, **for_backend},
         "by_dropout": by_dropout,
-        "place": courses[0] if len(courses) == 1 else f"{len(courses):,} courses",
+        "place": titles[0] if len(titles) == 1 else f"{len(titles):,} courses",
         "week": _span(facts.as_of + timedelta(1), facts.as_of + timedelta(WEEK)),
         "cap": LARGEST_CAP,
         "high_risk": HIGH_RISK,

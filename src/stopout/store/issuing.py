@@ -120,13 +120,18 @@ def _parts(run: Run, summary: Summary) -> list[tuple[str, str, object]]:
     ]
     weeks, lists = (dict(groups(table["course"])) for table in (summary.weeks, record.lists))
     for number, course_id in enumerate(run.courses["course_id"]):
-        course, none = take(run.courses, np.array([number])), np.zeros(0, int)
+        course, none = take(summary.titled_courses, np.array([number])), np.zeros(0, int)
         tables = {
             "weeks": take(run.weeks, weeks.get(number, none)),
             "record": take(record.lists, lists.get(number, none)),
         }
         content = {name: [row | {"course_id": course_id} for row in plain_rows(each)] for name, each in tables.items()}
-        words = {"alarms": alarms(course), "warnings": notes_on_calendar(course), "results": record.results.get(number)}
+        words: dict[str, object] = {
+            "alarms": alarms(course),
+            "warnings": notes_on_calendar(course),
+            "results": record.results.get(number),
+        }
+        words["title"] = summary.courses["title"][number]
         parts.append(("course", course_id, content | plain_values(words)))
     return parts
 

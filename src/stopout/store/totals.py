@@ -41,7 +41,7 @@ def keep_totals(issued: IssuedList) -> None:
 
 
 def totals(issued: IssuedList, tutor: Tutor | None) -> dict[str, Any]:
-    """The counts `views`, `eligible` and `new`, the `courses`, `groups` and `kinds`, and `alarms` and `warnings`."""
+    """The counts `views`, `eligible` and `new`, the `courses`, `titles`, `groups`, `kinds`, `alarms` and `warnings`."""
     if tutor:
         return _totals(issued, _count_apart(issued, entries(issued, tutor)))
     return ListPart.objects.get(issued=issued, name="totals").content
@@ -55,6 +55,11 @@ def overview_json(issued: IssuedList, tutor: Tutor | None) -> str:
     if tutor:
         return json.dumps(_overview(issued, _count_apart(issued, entries(issued, tutor)), issued.concealing))
     return ListPart.objects.values_list(Cast("content", TextField()), flat=True).get(issued=issued, name="overview")
+
+
+def titles_in(counted: dict[str, Any]) -> dict[str, str]:
+    """What to call each course of some `totals`. The lists of the first homes have no titles."""
+    return {course: counted.get("titles", {}).get(course, course) for course in counted["courses"]}
 
 
 def count_views(rows: QuerySet[Entry]) -> dict[str, int]:
@@ -100,14 +105,15 @@ def _course_parts(issued: IssuedList, courses: list[str]) -> dict[str, Any]:
 
 def _totals(issued: IssuedList, counts: Table) -> dict[str, Any]:
     courses, groups, kinds = (sorted(set(counts[name])) for name in ("course_id", "group", "kind"))
-    parts = _course_parts(issued, courses).values()
+    parts = _course_parts(issued, courses)
     return {
         "views": {name: int(counts[name].sum()) for name in VIEWS},
         **{name: int(counts[name].sum()) for name in ("eligible", "new")},
         "courses": courses,
+        "titles": {course: part["title"] for course, part in parts.items() if "title" in part},
         "groups": groups,
         "kinds": [KINDS[kind] for kind in kinds],
-        **{name: [note for part in parts for note in part[name]] for name in ("alarms", "warnings")},
+        **{name: [note for part in parts.values() for note in part[name]] for name in ("alarms", "warnings")},
     }
 
 

@@ -98,7 +98,7 @@ def _bar_styles() -> str:
 @cache
 def _policy() -> str:
     """Scripts are allowed by their hashes, which are taken from pages that hold no user's text."""
-    nobody = ListFacts(date(2000, 1, 1), "dropout", "", None, read_next_steps(None), [], 0, 0, 0)
+    nobody = ListFacts(date(2000, 1, 1), "dropout", "", None, read_next_steps(None), {}, 0, 0, 0)
     base = shell.HERE / "templates/base.html"
     blank = [shell.render_page(base, assets=assets) for assets in ((), ASSETS, shell.CHART_ASSETS)]
     scripts = re.findall(r"<script>(.*?)</script>", "".join([*blank, app_page(nobody, api="", csrf="")]), re.DOTALL)

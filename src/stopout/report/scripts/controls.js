@@ -22,7 +22,7 @@ function listControls(data, views, overview, go) {
     return { filter, select, values, labelOf };
   }
   const menus = [
-    menu("course", "All courses", data.courses, (course) => course),
+    menu("course", "All courses", data.courses, titleOf),
     menu("tutor", "All tutors", overview.filters.tutor, (tutor) => tutor || "No tutor"),
     menu("group", "All groups", overview.filters.group, (group) => group || "No group"),
     menu("kind", "All kinds", overview.filters.kind, (kind) => data.kinds[kind]?.label ?? kind),

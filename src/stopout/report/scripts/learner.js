@@ -71,7 +71,7 @@ function learnerView(data, backend, overview, actions, contactItem) {
     current = row;
     part("h2").replaceChildren(make("bdi", {}, nameOf(row)), " ", ...tagsOf(row, true));
     const seen = row.days_absent === null ? "never seen" : `last seen ${spokenDay(dayNumber(data.asOf) - row.days_absent)}`;
-    const facts = new Set([row.course_id, row.name && !mailAddresses(row).includes(id) && id, ...contactLines(row), row.tutor, row.group, seen]);
+    const facts = new Set([titleOf(row.course_id), row.name && !mailAddresses(row).includes(id) && id, ...contactLines(row), row.tutor, row.group, seen]);
     part("header p").replaceChildren(...[...facts].filter(Boolean).flatMap((fact) => [" · ", fact]).slice(1));
     part(".risk div").replaceChildren(...riskOf(data, row).filter(Boolean));
     part(".why div").replaceChildren(row.reasons ? reasonsOf(row) : "No reason is given.");

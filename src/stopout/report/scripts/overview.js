@@ -8,7 +8,7 @@ function courseOverview({ courses: all, weeks }, onChoice) {
   let [courses, chosen, first] = [[], undefined, 0];
   function rowOf({ course_id: name, flagged, fresh, active, expected, lapsed, back }) {
     const onclick = () => onChoice(name === chosen ? undefined : name);
-    const button = make("button", { className: "link", id: `course ${name}`, ariaPressed: name === chosen, onclick }, name);
+    const button = make("button", { className: "link", id: `course ${name}`, ariaPressed: name === chosen, onclick }, titleOf(name));
     const recent = trends.get(name).slice(-8);
     const picture = bars(recent, Math.max(...recent), `Active in the whole course each week, oldest first: ${recent.join(", ")}`);
     const more = [Number.isFinite(expected) ? whole(expected) : "–", whole(lapsed), whole(back), picture];

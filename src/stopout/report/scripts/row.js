@@ -57,7 +57,7 @@ function learnerRow(data, row, checkbox, { showCourse, markFlagged }) {
       make("a", { href, id: `open ${keyOf(row)}`, ariaHasPopup: "dialog" }, styled("bdi", "name", nameOf(row))),
       " ",
       ...tagsOf(row, markFlagged),
-      quietLine(showCourse && row.course_id),
+      quietLine(showCourse && titleOf(row.course_id)),
       quietLine([id !== nameOf(row) && id !== email && !mailAddresses(row).includes(id) && id, row.tutor, row.group].filter(Boolean).join(" · ")),
       ...contactLines(row).map(quietLine),
     );

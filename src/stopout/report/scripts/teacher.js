@@ -1,11 +1,12 @@
 // Puts the teacher's page together, over the backend that it was rendered with.
 (async () => {
   const data = JSON.parse(find("#data").textContent);
+  data.courses.forEach((course, at) => courseTitles.set(course, data.titles[at]));
   const backend = await openBackend(data);
   const overview = await backend.overview();
 
   function showCourse(course) {
-    const name = data.courses.length === 1 ? data.courses[0] : (course ?? "all courses");
+    const name = data.courses.length === 1 ? data.titles[0] : course ? titleOf(course) : "all courses";
     for (const scope of document.querySelectorAll(".scope")) scope.textContent = `everyone in ${name}`;
     showTrends(overview.weeks, course);
     showRecord(overview.results, overview.record, course);

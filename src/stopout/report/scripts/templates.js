@@ -28,7 +28,7 @@ const FIELD = /( ?)\{(\w+)\}/g;
 // What the fields say when a message goes to many: nothing of any one of them.
 function sharedFields(rows) {
   const courses = new Set(rows.map((row) => row.course_id));
-  const course = courses.size === 1 ? rows[0].course_id : "your course";
+  const course = courses.size === 1 ? titleOf(rows[0].course_id) : "your course";
   return { first_name: "", name: "", course, missed_work: "the latest work", tutor: "your tutor" };
 }
 

@@ -15,6 +15,7 @@ from stopout.report.teacher import EXPORTED, ListFacts
 from stopout.store.connections import stale
 from stopout.store.models import Contact, IssuedList
 from stopout.store.reading import entries_of, latest_list
+from stopout.store.totals import titles_in
 from stopout.targets.dropout import DROPOUT
 from stopout.web.access import Request, Viewer
 from stopout.web.browsing import MOST_ROWS, ListView
@@ -49,7 +50,7 @@ def one_list(request: Request, id: int) -> HttpResponse:
         dropout_means=issued.dropout_means,
         top=issued.top,
         next_steps=issued.next_steps,
-        courses=totals["courses"],
+        courses=titles_in(totals),
         eligible=totals["eligible"],
         flagged=totals["views"]["flagged"],
         new=totals["new"],
