@@ -225,3 +225,19 @@ def test_a_month_is_known_by_three_letters_or_more_that_start_only_its_names():
     for word, month in (known | unknown).items():
         query = f"select month({Clock().read('text')}) from (select ? as text)"
         assert duckdb.execute(query, [f"3 {word} 2024 10:00"]).fetchall() == [(month,)], word
+
+
+@pytest.mark.parametrize("sample", ["28. September 2025, 21:34", "Sep 28 2025 21:34", "28 de mayo de 2025, 21:34"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("3. März 2024, 20:05", datetime(2024, 3, 3, 20, 5)),
+        ("3. März 24, 20:05", datetime(2024, 3, 3, 20, 5)),
+        ("DEZ 3 2024 20:05", datetime(2024, 12, 3, 20, 5)),
+        ("3 de agosto de 2024, 20:05", datetime(2024, 8, 3, 20, 5)),
+        ("30. Februar 2024, 20:05", None),
+        ("3. Smarch 2024, 20:05", None),
+    ],
+)
+def test_a_month_that_the_first_rows_do_not_name_is_read_too(parse, sample, text, expected):
+    assert parse(text, Clock(), [sample]) == expected

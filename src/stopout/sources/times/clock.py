@@ -40,13 +40,16 @@ class Clock:
     def read(self, text: str, sample: Sequence[str] = ()) -> str:
         """SQL for the local time that `text` spells. The spellings in `sample` are tried first, only for speed."""
         matches = filter(None, map(spellings.parts, sample))
-        seen = Counter((spellings.exact_format(match, self.order), match[9], match[10]) for match in matches)
+        seen = Counter(
+            (spellings.exact_format(match, self.order), spellings.month_place(match), match[9], match[10])
+            for match in matches
+        )
         # %Y would take a year of two digits as it stands, so it comes last.
         common = sorted(
             (each for each, _ in seen.most_common(FAST_SPELLINGS)), key=lambda each: "%Y" in (each[0] or "")
         )
-        attempts = [self._exactly(text, format, zone, name) for format, zone, name in common if format]
-        if any(zone for _, zone, _ in common):
+        attempts = [self._exactly(text, format, month, zone, name) for format, month, zone, name in common if format]
+        if any(zone for _, _, zone, _ in common):
             attempts.append(self._zoned_iso(text))
         general = [self._by_pattern(text), self._as_number(text)]
         return f"coalesce({', '.join(attempts + (general if seen else general[::-1]))})"
@@ -64,8 +67,10 @@ class Clock:
             when suffix({text}, 'Z') or suffix({text}, '+00:00') then try_cast({text} as timestamp)
             when {text}[-6] in ('+', '-') and {text}[-3] = ':' then {moved} end""")
 
-    def _exactly(self, text: str, format: str, zone: str | None, abbreviation: str | None) -> str:
-        time = f"try_strptime({text}, {literal(format)})::timestamp"
+    def _exactly(self, text: str, format: str, month: int | None, zone: str | None, abbreviation: str | None) -> str:
+        time = f"try_strptime({spellings.with_english_month(text, month) if month else text}, {literal(format)})"
+        # Beside a month's name, a year of two digits is no slip, so it is left to the pattern.
+        time = let("t", f"{time}::timestamp", f"if(t {POSSIBLE}, t, null)") if month else f"{time}::timestamp"
         in_utc = self.utc and "%M" in format and not abbreviation
         return self._moved(time, literal(zone or "")) if zone or in_utc else time
 

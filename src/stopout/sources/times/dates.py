@@ -64,17 +64,21 @@ def _is_open(written: Written) -> bool:
 
 def survey(db: duckdb.DuckDBPyConnection, fields: str, text: str, files: int) -> list[Counter[Written]]:
     """`open_dates` for the whole of each file."""
-    # Cutting the clock off first leaves few texts for the full pattern.
+    # Cutting the clock off first, the minutes and then the hour, leaves few texts for the full pattern.
     rows = db.execute(rf"""
-        with days as (
-            select file_index, regexp_replace({text}, '\d?\d:\d\d.*', '0:00') as day, count(*) as n
+        with hours as (
+            select file_index, split_part({text}, ':', 1) as hour, contains({text}, ':') as has_clock, count(*) as n
             from ({fields}) group by all
+        ), days as (
+            select file_index, if(has_clock, regexp_replace(hour, '\d?\d$', '0:00'), hour) as day, sum(n) as n
+            from hours group by all
         ), split as (select file_index, {spellings.split("day")} as p, n from days)
-        select file_index, (p.first, p.second, p.third), sum(n) from split where p.first <> '' group by all order by all
+        select file_index, (p.first, p.second, p.third), sum(n) from split group by all order by all
     """).fetchall()
     found: list[Counter[Written]] = [Counter() for _ in range(files)]
     for index, written, count in rows:
-        if _is_open(written):
+        # As a filter in SQL, this would be moved ahead of the grouping, and match the pattern on every row.
+        if written[0] and _is_open(written):
             found[index][written] = count
     return found
 

@@ -64,9 +64,26 @@ def day(order: str | None) -> str:
     formats = [ORDERS[order], *UNMISTAKABLE] if order else [*UNMISTAKABLE]
     # %Y would take a year of two digits as it stands, so it comes last.
     formats += [each.replace("%y", "%Y") for each in formats if "%y" in each]
-    first, second = (f"if({x} < 'a', {x}, {lookup(f'strip_accents({x})', MONTHS)})" for x in ("p.first", "p.second"))
+    first, second = (f"if({x} < 'a', {x}, {_in_english(x)})" for x in ("p.first", "p.second"))
     text = f"{first} || ' ' || {second} || ' ' || if(p.third = '', '{LEAP_YEAR}', p.third)"
     return f"try_strptime({text}, {literal(sorted(formats, key=lambda each: '%Y' in each))})"
+
+
+def _in_english(month: str) -> str:
+    return lookup(f"strip_accents({month})", MONTHS)
+
+
+def month_place(match: re.Match[str]) -> int | None:
+    """Which of a time's words, counted from 1, is the name of its month, if that stands between spaces."""
+    names = [match[group] for group in (1, 2) if not match[group].isdigit()]
+    words = match.string.split(" ")
+    return words.index(names[0]) + 1 if len(names) == 1 and names[0] in words else None
+
+
+def with_english_month(text: str, place: int) -> str:
+    """SQL for a time with its `month_place` as `strptime` reads it, or null if that word names no month."""
+    month = f"split_part({text}, ' ', {place})"
+    return f"replace({text}, {month}, {_in_english(f'lower({month})')})"
 
 
 def needs_order(first: str, second: str) -> bool:
@@ -75,15 +92,22 @@ def needs_order(first: str, second: str) -> bool:
 
 
 def exact_format(match: re.Match[str], order: str | None) -> str | None:
-    """The format of a time in numbers, by which `strptime` reads its like many times faster than the pattern does.
+    """The format of a time, by which `strptime` reads its like many times faster than the pattern does.
 
     >>> exact_format(parts("3/09/24, 8:05 PM"), "dmy"), exact_format(parts("2024-09-03T08:05:00.250-03:30"), None)
     ('%d/%m/%y, %I:%M %p', '%Y-%m-%dT%H:%M:%S.%f-03:30')
+    >>> exact_format(parts("3. März 2024, 20:05"), None)
+    '%d. %b %Y, %H:%M'
     """
     order = order if needs_order(match[1], match[2]) else "ymd"
-    if not (order and match[3] and match[1].isdigit() and match[2].isdigit()) or "%" in match.string:
+    if not match[3] or "%" in match.string:
         return None
-    date = ORDERS[order].replace("y", "Y" if len(match[order.index("y") + 1]) == 4 else "y").split()
+    if month_place(match) and len(match[3]) == 4:
+        date = ["%d", "%b", "%Y"] if match[1].isdigit() else ["%b", "%d", "%Y"]
+    elif order and match[1].isdigit() and match[2].isdigit():
+        date = ORDERS[order].replace("y", "Y" if len(match[order.index("y") + 1]) == 4 else "y").split()
+    else:
+        return None
     codes = [*date, "%I" if match[8] else "%H", "%M", "%S", "%f" if len(match[7] or "") <= 6 else "%n", "%p"]
     format = match.string
     for group in filter(match.group, range(len(codes), 0, -1)):
