@@ -92,8 +92,6 @@ def open_workspace(memory: int = DEFAULT_MEMORY, threads: int = 1, scratch: Path
                 "memory_limit": _database_memory(memory),
                 "threads": max(1, min(threads, memory // MEMORY_PER_THREAD)),
                 "preserve_insertion_order": False,
-                # DuckDB takes any CSV file for a few rows, and would join it "as of" by comparing every pair.
-                "asof_loop_join_threshold": 0,
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,

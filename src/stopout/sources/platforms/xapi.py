@@ -142,6 +142,10 @@ def plan(export: Export) -> Query:
             select coalesce(borrowed_account, account) as account, time as logged_in,
                 bool_or(borrowed_account is not null) as by_another
             from statements where verb in {literal(LOG_INS.split())} and time is not null group by all
+        ), borrowings as (
+            select account as session_of, logged_in,
+                lead(logged_in, 1, 'infinity') over (partition by account order by logged_in) as ended
+            from log_ins qualify by_another
         )
         select statements.*, voided, if(home <> first_home, account || '@' || home, account) as learner_id,
             case when type is distinct from 'course' then target end as object, {export.detail("verb")} as detail,
@@ -153,15 +157,13 @@ def plan(export: Export) -> Query:
                 when moodle_class is not null and (account in {MOODLE_GUESTS} or account = '1' and not hands_in)
                     then {RowType.GUEST}
                 when moodle_class is not null and account = 'anonymous' then {RowType.ANONYMOUS}
-                when by_another and time <= logged_in + interval {LOG_IN_AS_MINUTES} minutes
-                    then {RowType.IMPERSONATION}
+                when time <= logged_in + interval {LOG_IN_AS_MINUTES} minutes then {RowType.IMPERSONATION}
                 when course_id is null then {RowType.NO_COURSE}
                 else kind
             end as row_type,
             case when row_type = kind then shown end as sign{event_id}
         from statements left join voidings using (id) left join accounts using (account)
-            asof left join (select account as session_of, logged_in, by_another from log_ins)
-                on account = session_of and time >= logged_in
+            left join borrowings on account = session_of and time >= logged_in and time < ended
     """
     return Query(sql, staff=True, whole=True)
 
