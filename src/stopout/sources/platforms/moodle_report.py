@@ -97,6 +97,8 @@ def plan(export: Export) -> Query:
         item = f"case when kind <> {RowType.NAVIGATE} then context end"
     # A column of ids is the actor's, and need not hold the numbers that the sentences do.
     change = "null::int" if export.has("learner") else _change(survey)
+    # Downloads of different courses share no event, and `detail` takes a third of the time of reading them.
+    apart = len(set(courses.values())) == export.log.files and not export.log.joins_others
     sql = rf"""
         with sorted as (
             select *, {course} as course_id, {time} as time, {lookup("sort", survey.row_types)} as kind,
@@ -109,7 +111,7 @@ def plan(export: Export) -> Query:
                     else regexp_extract(description, {literal(ACTOR)}, 1) end as actor
             from sorted
         ), ids as (select *, {export.id("learner", learner)} as learner_id from actors)
-        select *, {export.detail(_NUMBERS) + " as detail," if export.log.may_overlap else ""}
+        select *, {export.detail(_NUMBERS) + " as detail," if export.log.may_overlap and not apart else ""}
             case
                 when change = {Sign.STAFF_ROLE} then {RowType.STAFF_ROLE}
                 when change is not null then {RowType.ENROLMENT}
