@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from stopout.activity.sorting import pair_key, run_starts
+from stopout.activity.sorting import run_starts
 from stopout.core.caching import cached_property
 from stopout.core.days import NEVER
 
@@ -154,11 +154,12 @@ class Activity:
 
     def visits_through(self, learner: np.ndarray, day: np.ndarray | int) -> np.ndarray:
         """The position just after each learner's last visit on or before `day`."""
-        return np.searchsorted(self._visit_keys, pair_key(learner, day), "right")
-
-    @cached_property
-    def _visit_keys(self) -> np.ndarray:
-        return pair_key(self.visits.learner, self.visits.day)
+        end, stop = self.first_visit[learner], self.last_visit[learner] + 1
+        # All rows bisect their own learner's visits at once.
+        for power in reversed(range(int((stop - end).max(initial=0)).bit_length())):
+            further = np.minimum(end + (1 << power), stop)
+            end += (further - end) * (self.visits.day.take(further - 1) <= day)
+        return end
 
 
 def rows_of(columns: Columns, rows: slice | np.ndarray) -> Columns:

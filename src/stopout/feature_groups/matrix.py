@@ -46,6 +46,21 @@ class Matrix:
         return replace(self, values=self.values.take(which, axis=1))
 
 
+class PackedMatrix:
+    """A matrix that waits in little more than half the memory: most features are small counts, which fit a byte."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.names = matrix.names
+        with np.errstate(invalid="ignore"):
+            as_bytes = matrix.values.astype(np.uint8)
+        fits = (as_bytes == matrix.values).all(axis=1)
+        self._features = [(as_bytes if small else matrix.values)[number].copy() for number, small in enumerate(fits)]
+
+    def unpacked(self, features: slice = slice(None)) -> Matrix:
+        """Some of its features, or all."""
+        return Matrix(self.names[features], np.array(self._features[features], np.float32))
+
+
 def feature_matrix(rows: LearnerDays, groups: Sequence[FeatureGroup] = GROUPS) -> Matrix:
     """The values of all the groups' features."""
     columns, owners = dict[str, np.ndarray](), []

@@ -7,29 +7,27 @@ from itertools import pairwise
 import numpy as np
 
 from stopout.activity.sorting import run_starts
-from stopout.core.days import is_active
 from stopout.core.tables import Table, coded
 from stopout.feature_groups.group import Facts, Strength
 from stopout.feature_groups.learner_days import LearnerDays
-from stopout.feature_groups.matrix import GROUPS, Matrix
+from stopout.feature_groups.matrix import GROUPS, Matrix, PackedMatrix
 from stopout.models.plus_model import PlusModel
 
 REASONS = tuple(sorted((reason for group in GROUPS for reason in group.reasons), key=lambda reason: -reason.strength))
 MOST_REASONS = 2
 """A teacher reads the first, and a second keeps one odd week from being all that is said."""
 NO_REASON = "nothing in particular stands out"
-FEATURES_AT_ONCE = 16
+FEATURES_AT_ONCE = 8
 """Medians are found in a copy, which is kept this narrow so that a huge course's features are not held twice."""
 
 
-def typical_learners(blocks: Sequence[Matrix], course: np.ndarray) -> Matrix:
-    """For each course, the median of each feature among its active learners. `course` is sorted and has no gaps."""
-    active = [is_active(block["days_absent"]) for block in blocks]
-    bounds = np.searchsorted(course[np.concatenate(active)], np.arange(course[-1] + 2))
+def typical_learners(blocks: Sequence[PackedMatrix], course: np.ndarray, active: np.ndarray) -> Matrix:
+    """For each course, the median of each feature among its `active` learners. `course` is sorted and has no gaps."""
+    bounds = np.searchsorted(course[active], np.arange(course[-1] + 2))
     medians = []
     for first in range(0, len(blocks[0].names), FEATURES_AT_ONCE):
-        some = (block.values[first : first + FEATURES_AT_ONCE] for block in blocks)
-        values = np.hstack([each.compress(kept, axis=1) for each, kept in zip(some, active, strict=True)])
+        some = slice(first, first + FEATURES_AT_ONCE)
+        values = np.hstack([block.unpacked(some).values for block in blocks]).compress(active, axis=1)
         for low, high in pairwise(bounds.tolist()):
             values[:, low:high].sort()
         medians.append(values[:, (bounds[:-1] + bounds[1:]) // 2])

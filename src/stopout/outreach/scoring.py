@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from stopout.activity.snapshot import Snapshot
-from stopout.core.days import WEEK
+from stopout.core.days import WEEK, is_active
 from stopout.core.tables import Table, stack
 from stopout.engine.shards import in_threads
 from stopout.feature_groups.group import FeatureGroup
 from stopout.feature_groups.learner_days import EVER, LearnerDays, learner_blocks
-from stopout.feature_groups.matrix import Matrix, feature_matrix
+from stopout.feature_groups.matrix import PackedMatrix, feature_matrix
 from stopout.models.plus_model import PlusModel
 from stopout.models.risk_model import RiskModel
 from stopout.outreach.finished import finishing_days
@@ -37,7 +37,7 @@ def score_learners(
     if not len(learner):
         return None
 
-    blocks, kept = learner_blocks(learner), dict[int, Matrix]()
+    blocks, kept = learner_blocks(learner), dict[int, PackedMatrix]()
 
     def today(block: slice) -> LearnerDays:
         return LearnerDays(snapshot, learner[block], np.full(len(learner[block]), snapshot.as_of))
@@ -51,7 +51,8 @@ def score_learners(
             scores = table[key.replace("{}", "score", 1)] = model.scores(features)
             table[key.replace("{}", "risk", 1)] = model.risk(scores, activity.courses, rows.course)
         if explaining:
-            kept[block.start] = features  # reasons compare with the whole course, so they wait for its last block
+            # Reasons compare with the whole course, so they wait for its last block.
+            kept[block.start] = PackedMatrix(features)
             table |= {name: features[name].astype(np.int64) for name in DESCRIBING}
             ago = range((RECENT_WEEKS - 1) * WEEK, -1, -WEEK)
             table["recent_weeks"] = np.column_stack([rows.days(WEEK, days) for days in ago]).astype(np.int8)
@@ -62,12 +63,12 @@ def score_learners(
     table |= {"name": activity.learners.name[learner], "finished": finishing_days(snapshot)[learner] <= snapshot.as_of}
     if explaining:
         running = np.cumsum(snapshot.calendar.running) - 1
-        typical = typical_learners([kept[block.start] for block in blocks], running[activity.learners.course[learner]])
+        course, active = running[activity.learners.course[learner]], is_active(table["days_missed"])
+        typical = typical_learners([kept[block.start] for block in blocks], course, active)
 
         def reasons(block: slice) -> Table:
-            rows = today(block)
-            courses, which = np.unique(running[rows.course], return_inverse=True)
-            return explain(explaining, rows, kept.pop(block.start), typical.rows(courses), which)
+            courses, which = np.unique(course[block], return_inverse=True)
+            return explain(explaining, today(block), kept.pop(block.start).unpacked(), typical.rows(courses), which)
 
         table |= stack(in_threads(reasons, blocks, threads))
     return table
