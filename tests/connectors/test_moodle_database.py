@@ -10,6 +10,7 @@ import pytest
 import servers
 from connectors.moodle_databases import DAY, GRANTS, PASSWORD, START, Moodle, real_moodle, small_moodle
 from connectors.moodle_truth import assert_matches_truth
+from logs import activity_of
 
 import stopout
 from stopout import StopoutError
@@ -18,6 +19,8 @@ from stopout.connectors.connector import Site, moment
 from stopout.connectors.moodle_database_session import open_database
 from stopout.store.home import open_home
 from stopout.store.kept_log import KeptLog
+
+REPORT = "moodle-site/exports/logs_POT26_20270104-1336.csv"
 
 
 @pytest.fixture(scope="module", params=[servers.postgresql, servers.mariadb])
@@ -65,6 +68,22 @@ def test_the_real_site_matches_its_truth(server, data, tmp_path):
     assert any(f"on {prefix}course_sections" in note for note in connected.notes)
     assert stopout.pull(home=tmp_path).new_rows == 0
     assert_matches_truth(tmp_path, data)
+
+
+@pytest.mark.parametrize("report_first", [True, False])
+def test_a_report_beside_the_database_counts_once(server, data, tmp_path, report_first):
+    moodle = real_moodle(server, data / "moodle-site/database/moodle_tables.sql", "mdl_")
+    steps = [moodle.connect, lambda home, **zone: stopout.add(data / REPORT, home=home, **zone)]
+    moodle.connect(tmp_path / "alone", timezone="Europe/Madrid")
+    for step in reversed(steps) if report_first else steps:
+        step(tmp_path / "both", timezone="Europe/Madrid")
+    totals = []
+    for name in ("alone", "both"):
+        with open_home(tmp_path / name) as home:
+            activity = activity_of(KeptLog(home))
+        emails = stopout.run(home=tmp_path / name).to_pandas().email.count()
+        totals.append((len(activity.courses), len(activity.visits.day), activity.visits.actions.sum(), emails))
+    assert totals[0] == totals[1]
 
 
 def test_each_row_counts_once_whatever_happens_to_the_log(moodle, tmp_path, monkeypatch):

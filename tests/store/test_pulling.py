@@ -167,3 +167,9 @@ def test_someone_who_was_pulled_and_never_listed_is_forgotten_by_their_address(p
     stopout.connect("xapi", URL, token=TOKEN, home=empty)
     erased = stopout.forget(learner=roster.email[3], home=empty)
     assert (erased.learners, erased.rows) == (1, (log.learner_id == roster.learner_id[3]).sum())
+
+
+def test_two_sites_do_not_fill_one_course(platform, empty):
+    stopout.connect("xapi", URL, token=TOKEN, home=empty)
+    with pytest.raises(stopout.StaleError, match=f"already pulls a course .* from {URL}"):
+        stopout.connect("xapi", "https://second.example.org", token=TOKEN, home=empty)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import duckdb
 import numpy as np
 
 from stopout import sources
@@ -12,23 +11,15 @@ from stopout.core.errors import StopoutError
 from stopout.core.options import Options
 from stopout.core.words import counted
 from stopout.engine import cluster
-from stopout.engine.sql import literal
 from stopout.engine.workspace import Workspace
 from stopout.people.work_table import WorkTable
 from stopout.sources.loading import read_on_cluster
-from stopout.sources.platforms import moodle_report
-from stopout.sources.platforms.moodle_courses import OVERLAP
 from stopout.store.encoding import encoded
 from stopout.store.forgotten import Erasures
-from stopout.store.kept_log import COURSES, LOG, REGISTRATIONS, ROSTER, WORK, Kept, KeptLog, latest_readings, read_rows
+from stopout.store.kept_log import COURSES, LOG, REGISTRATIONS, ROSTER, WORK, Kept, KeptLog
+from stopout.store.overlaps import course_by_number, known_course, not_yet_kept, once_in_any_form
 from stopout.store.saving import write_rows
 from stopout.store.superseding import merged_rosters, some_people, superseded_work
-
-_EVENT = "course_id, learner_id, time, event::varchar, object, source"
-_ROW = "count, name, sign, voided, left_out, detail, work, title, extended"
-_PRINTS = f"file, hash({_EVENT}) as moment, sum(hash({_ROW})::hugeint) as print"
-"""One file's rows about one learner, time and item, as a number. Where another file has the same, they add nothing.
-Both sides are hashed afresh each time, since DuckDB's hash may change."""
 
 
 @dataclass(frozen=True)
@@ -51,18 +42,22 @@ def take_in_log(
     options: Options,
     first_file: int,
     all_new: bool = False,
+    platform: str | None = None,
+    site: str | None = None,
 ) -> tuple[Kept, events.Tally]:
     """Write the rows that the home lacks to a new file. Gives its source, and the tally of all that were read.
 
-    The log's files are numbered from `first_file`. With `all_new`, its rows are not looked for in the home.
+    The log's files are numbered from `first_file`. With `all_new`, its rows are not looked for in the home. A pull
+    gives its `platform` and `site`.
     """
     db = workspace.db
     _read(log, workspace, options)
     tally = events.tally(db)
+    course = course_by_number(log) if platform == "moodle" else known_course(log, kept, db)
     # A line as it was exported may name anyone, and so may the item of a row that is nobody's activity.
     rows = db.sql(f"""
         select * exclude (example) replace (
-            file + {first_file} as file, {_known_course(log, kept, db)} as course_id,
+            file + {first_file} as file, {course} as course_id,
             if(left_out is null or sign is not null, object::varchar, null) as object
         ) from rows_read
     """)
@@ -75,10 +70,11 @@ def take_in_log(
             f'This log names no course, so it joins the earlier ones that name none, as "{log.unnamed_course}". '
             "Another course's log needs a column course_id."
         )
-    file, facts = write_rows(kept.home, db, rows if all_new else _not_yet_kept(rows, kept, db))
-    facts |= {
+    origin = {"formats": log.formats, "platform": platform, "site": site}
+    rows = once_in_any_form(rows, origin, kept, db)
+    file, facts = write_rows(kept.home, db, rows if all_new else not_yet_kept(rows, kept, db))
+    facts |= origin | {
         "timezone": options.timezone,
-        "formats": log.formats,
         "files": log.files,
         "next_file": first_file + log.files,
         "staff": log.may_have_staff,
@@ -102,57 +98,6 @@ def _read(log: sources.Log, workspace: Workspace, options: Options) -> None:
             return events.attach(workspace.db, files)
     with sources.explaining_failures():
         return events.store(workspace.db, (rows for batch in log.batches for rows in batch.rows(workspace.db)))
-
-
-def _known_course(log: sources.Log, kept: KeptLog, db: duckdb.DuckDBPyConnection) -> str:
-    """SQL for a row's course. A Moodle download under a new name is of the course whose rows it repeats."""
-    if not kept.files or moodle_report.NAME not in log.formats:
-        return "course_id"
-    cases, named = "", {course for (course,) in db.sql("select distinct course_id from rows_read").fetchall()}
-    for name in sorted(named & set(log.course_aliases.values()) - set(kept.courses)):
-        read_rows(db, kept.files).create_view("kept")
-        lines = "select distinct course_id, hash(learner_id, name, time, event::varchar, detail) as line"
-        same = db.execute(f"""
-            with new as ({lines} from rows_read where course_id = {literal(name)} and left_out is null),
-                old as (select *, count(*) over (partition by course_id) as size from ({lines} from kept))
-            select old.course_id from old join new using (line) group by all
-            having count(*) >= {OVERLAP} * least(min(size), (select count(*) from new)) order by count(*) desc limit 1
-        """).fetchall()
-        for (course,) in same:
-            cases += f" when {literal(name)} then {literal(course)}"
-            log.course_aliases = {alias: course if to == name else to for alias, to in log.course_aliases.items()}
-            log.unnamed_work = [w._replace(course=course) if w.course == name else w for w in log.unnamed_work]
-            log.notes.append(f'The download of "{name}" repeats rows of "{course}", so it is taken for that course.')
-    return f"case course_id {cases} else course_id end" if cases else "course_id"
-
-
-def _not_yet_kept(
-    rows: duckdb.DuckDBPyRelation, kept: KeptLog, db: duckdb.DuckDBPyConnection
-) -> duckdb.DuckDBPyRelation:
-    """Rows that differ from the home's stay, under their own file, and are counted once when the home is read."""
-    if not kept.files:
-        return rows
-    ((first, last, undated),) = rows.aggregate("min(time), max(time), count(*) > count(time)").fetchall()
-    spans = [f"time between '{first}' and '{last}'"] * bool(first) + ["time is null"] * undated
-    held = read_rows(db, kept.files).filter(" or ".join(spans) or "false")
-    if not held.project("1").limit(1).fetchall():
-        return rows
-    has_ids = "event_id" in held.columns
-    rows.filter("event_id is null").create_view("offered")
-    (held.filter("event_id is null") if has_ids else held).create_view("kept")
-    with_ids = rows.filter("event_id is not null")
-    if has_ids:
-        reading = f"hash({_EVENT}, sign, left_out) as reading"
-        known = latest_readings(held).project(f"event_id as known_id, voided as known_voided, {reading}")
-        same = f"event_id = known_id and hash({_EVENT}, sign, left_out) = reading"
-        with_ids = with_ids.join(known, f"{same} and (voided is null or known_voided <= voided)", "anti")
-    return db.sql(f"""
-        with known as (
-            from (select {_PRINTS} from offered group by all)
-            semi join (select {_PRINTS} from kept group by all) using (moment, print)
-        )
-        from offered anti join known on known.file = offered.file and moment = hash({_EVENT})
-    """).union(with_ids)
 
 
 def tables_of(log: sources.Log) -> list[Kept]:

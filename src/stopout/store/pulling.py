@@ -14,12 +14,13 @@ from stopout.connectors.connector import Piece, Site
 from stopout.core.errors import StopoutError
 from stopout.core.options import Options
 from stopout.core.progress import Progress
+from stopout.core.words import some
 from stopout.engine.private_folders import private_folder
 from stopout.engine.workspace import Limits, open_workspace
 from stopout.store.connections import site_of
 from stopout.store.forgotten import Erasures
 from stopout.store.intake import Intake, tables_of, take_in_log, with_tables
-from stopout.store.kept_log import COURSES, KeptLog
+from stopout.store.kept_log import COURSES, LOG, KeptLog
 from stopout.store.models import Connection
 from stopout.store.pulled_tables import with_pulled
 from stopout.store.saving import save_sources
@@ -61,8 +62,10 @@ def _keep(piece: Piece, kept: KeptLog, connection: Connection, erasures: Erasure
         if piece.log:
             first = connection.last_file if piece.continues and connection.last_file is not None else kept.next_file
             sources.open_log(list(piece.log), options, workspace, read)
-            source, tally = take_in_log(read, kept, erasures, workspace, options, first, piece.continues)
+            origin = connection.platform, connection.url
+            source, tally = take_in_log(read, kept, erasures, workspace, options, first, piece.continues, *origin)
             sources.check_damage(tally)
+            _check_own_courses(read.courses, kept, connection)
             connection.last_file = source.content["next_file"] - 1
             taken = Intake(tally.rows, source.content["rows"])
             held = held + erasures.applied([source] if taken.new_rows else [])
@@ -78,6 +81,17 @@ def _keep(piece: Piece, kept: KeptLog, connection: Connection, erasures: Erasure
         connection.save(update_fields=("cursor", "failure", "last_file"))
     kept.sources = held
     return replace(taken, notes=read.notes)
+
+
+def _check_own_courses(courses: list[str], kept: KeptLog, connection: Connection) -> None:
+    """Each site numbers its courses and people from 1, so two sites' courses with one id must not be merged."""
+    others = set(Connection.objects.exclude(pk=connection.pk).values_list("url", flat=True))
+    for log in kept.of_kind(LOG):
+        if log.get("site") in others and (shared := sorted(set(courses).intersection(log["courses"]))):
+            raise StopoutError(
+                f"The home already pulls a course {some(shared)} from {log['site']}. If that is the same site, "
+                "disconnect one of the two. If not, give each site its own `home`."
+            )
 
 
 def _aliases(piece: Piece, read: sources.Log) -> dict[str, str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from stopout.core.errors import StopoutError
 from stopout.sources.export import Export, Preview
+from stopout.sources.log import Log
 from stopout.sources.platforms.moodle_table import FRONT_PAGE_ID
 
 DOWNLOAD_NAME = re.compile(r"logs_(?!\d{8}-\d{4})(.+?)(_\d{8}-\d{4})?(?: ?\(\d+\))?(?:\.\w{2,4})+")
@@ -53,9 +54,9 @@ def course_names(export: Export, views: Mapping[int, Views]) -> dict[int, str]:
     return names
 
 
-def known_by_number(export: Export) -> dict[str, str]:
+def known_by_number(log: Log) -> dict[str, str]:
     """By Moodle's number, the courses that earlier downloads gave another name."""
-    return {alias: name for alias, name in export.log.course_aliases.items() if alias.isdigit() and alias != name}
+    return {alias: name for alias, name in log.course_aliases.items() if alias.isdigit() and alias != name}
 
 
 def _download(preview: Preview, number: int, views: Views) -> Download:

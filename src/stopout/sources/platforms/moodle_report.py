@@ -86,7 +86,7 @@ def plan(export: Export) -> Query:
     survey = _survey(export, words)
     courses = {} if export.has("course") else moodle_courses.course_names(export, survey.views)
     course, time = export.id("course", lookup("file", courses)), export.time("moment", newest_first=True)
-    if export.has("course") and (known := moodle_courses.known_by_number(export)):
+    if export.has("course") and (known := moodle_courses.known_by_number(export.log)):
         course = f"coalesce({lookup(course, known)}, {course})"
     if survey.unnamed_work:
         export.log.unnamed_work += _unnamed_work(export, words, survey.unnamed_work, course, time)
