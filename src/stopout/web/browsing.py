@@ -12,7 +12,7 @@ from django.db.models.functions import Length, Replace, Substr
 
 from stopout.people.search import search_text
 from stopout.report.summary import phone_heading
-from stopout.store.models import Contact, Entry, IssuedList, Tutor
+from stopout.store.models import Contact, Entry, IssuedList, Learner, Tutor
 from stopout.store.reading import KINDS
 from stopout.store.totals import NEW, VIEWS, count_courses, count_views
 from stopout.targets.dropout import DROPOUT
@@ -119,18 +119,23 @@ class ListView:
 def _narrowings(query: Mapping[str, str]) -> list[Q]:
     """The search and "New only", which leave the counts of the courses as they are."""
     text = checked(query, q=forms.CharField(max_length=200, required=False))["q"]
-    return [Q(learner__search__contains=word) for word in search_text(text).split()] + [NEW] * ("new" in query)
+    return _of_learners([Q(search__contains=word) for word in search_text(text).split()]) + [NEW] * ("new" in query)
 
 
 def _filters(query: Mapping[str, str]) -> list[Q]:
     """A filter that is absent is off, and an empty one asks for those who have none."""
-    filters = []
+    learners = []
     if query.get("course"):
-        filters.append(Q(learner__course_id=query["course"]))
+        learners.append(Q(course_id=query["course"]))
     if "group" in query:
-        filters.append(Q(learner__group=query["group"]))
+        learners.append(Q(group=query["group"]))
     if "tutor" in query:
-        filters.append(Q(learner__tutors__name=query["tutor"] or None))
-    if "kind" in query:
-        filters.append(Q(kind=KINDS.index(query["kind"]) if query["kind"] in KINDS else -1))
-    return filters
+        named = Tutor.objects.filter(name=query["tutor"])
+        learners.append(Q(tutors__in=named) if query["tutor"] else Q(tutors=None))
+    kinds = [Q(kind=KINDS.index(query["kind"]) if query["kind"] in KINDS else -1)] if "kind" in query else []
+    return _of_learners(learners) + kinds
+
+
+def _of_learners(rules: list[Q]) -> list[Q]:
+    """Rules on learners as one on their entries. SQLite then finds the learners first, and walks no whole list."""
+    return [Q(learner__in=Learner.objects.filter(*rules))] if rules else []
