@@ -78,3 +78,9 @@ def test_counting_since_a_day_keeps_everyone_and_only_their_later_visits(
         activity = aggregate.aggregate(loaded.workspace, census, since=since)
     assert activity.learners.id.tolist() == ["x", "y", "z"]
     assert (activity.visits.learner.tolist(), (activity.visits.day - DAY_0).tolist()) == (learners, days)
+
+
+def test_a_count_beyond_16_bits_is_kept_though_earlier_batches_had_none(monkeypatch):
+    monkeypatch.setattr(aggregate, "BYTES_PER_EVENT", DEFAULT_MEMORY)
+    log = frame([("a", who, 9, "p") for who in "xyz"]).assign(count=[2**15 - 1, 2**15, 3])
+    assert activity_of(log).visits.counts[:, 0].tolist() == [2**15 - 1, 2**15, 3]

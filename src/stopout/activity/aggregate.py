@@ -77,8 +77,9 @@ def _in_batches(
 def _extend(columns: Table, blocks: list[Table]) -> None:
     """Add the blocks' rows to the columns. These grow in place, since a copy would double the memory that they take."""
     for name, first in blocks[0].items():
-        column = columns.setdefault(name, first[:0].copy())
-        pieces, size = [block[name] for block in blocks], len(column)
+        pieces, column = [block[name] for block in blocks], columns.get(name, first[:0].copy())
+        column = columns[name] = column.astype(np.result_type(column, *{piece.dtype for piece in pieces}), copy=False)
+        size = len(column)
         column.resize((size + sum(map(len, pieces)), *first.shape[1:]), refcheck=False)
         np.concatenate(pieces, out=column[size:])
 
@@ -126,7 +127,6 @@ def _sum_days(events: Table, idle_seconds: int) -> Table:
     visits = {
         "learner": learner[first],
         "day": day[first],
-        "counts": counts.clip(max=MOST_CLICKS),
         "actions": np.add.reduceat(count, first, dtype=np.int64).clip(max=MOST_CLICKS),
         "seconds": np.add.reduceat(gaps, first, dtype=np.int64) - gaps[first],
         # A bare date reads as midnight, and says nothing of time spent.
@@ -136,7 +136,9 @@ def _sum_days(events: Table, idle_seconds: int) -> Table:
         "last_item": _last_items(len(first), visit[named], second[named], item[named]),
         "items": opened,
     }
-    return {name: column.astype(np.int32) for name, column in visits.items()}
+    # The counts are half of all the bytes, and only a script makes more clicks in a day than 16 bits hold.
+    counts = counts.clip(max=MOST_CLICKS).astype(np.int16 if counts.max(initial=0) < 2**15 else np.int32)
+    return {name: column.astype(np.int32) for name, column in visits.items()} | {"counts": counts}
 
 
 def _first_openings(visit_learner: np.ndarray, visit: np.ndarray, item: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
