@@ -158,8 +158,7 @@ def settle(db: duckdb.DuckDBPyConnection, as_of: date | None = None) -> None:
     db.execute(_IDS_OF_NAMES if any_without_id else f"{_IDS_OF_NAMES} limit 0")
     by_name = db.execute("from ids_of_names limit 1").fetchall()
     db.execute(f"create or replace view identified as {_IDS_FROM_NAMES if by_name else 'from rows_known'}")
-    several_files = db.execute("select max(file) from rows_read").fetchall()[0][0]
-    overlap = several_files and db.execute(_SHARED_DAYS).execute("from shared_days limit 1").fetchall()
+    overlap = _files_overlap(db)
     if overlap:
         db.execute(f"create or replace table counted_once as {_OVERLAPS_ONCE}")
     db.execute(f"create or replace view events as {_KEPT_ONCE if overlap else _KEPT}")
@@ -167,6 +166,15 @@ def settle(db: duckdb.DuckDBPyConnection, as_of: date | None = None) -> None:
     db.execute(f"create or replace view left_out_later as {' union all '.join(filter(None, later))}")
     db.execute(_SIGNS)
     db.execute(_REWRITTEN.format(end=end))
+
+
+def _files_overlap(db: duckdb.DuckDBPyConnection) -> bool:
+    """Whether two files cover the same time in a course. If so, the table `shared_days` says when."""
+    if not db.execute("from rows_read where file > 0 limit 1").fetchall():
+        return False
+    # Taking all courses as one is quicker, and is enough to show that files follow one another.
+    queries = (_SHARED_DAYS.format(course=course) for course in ("null", "course_id"))
+    return all(db.execute(query).execute("from shared_days limit 1").fetchall() for query in queries)
 
 
 def discard(db: duckdb.DuckDBPyConnection) -> None:
@@ -239,12 +247,12 @@ _REWRITTEN = """
 _SHARED_DAYS = """
     create or replace table shared_days as
     with spans as (
-        select course_id, file, min(time) as first, max(time) as last
+        select {course} as course, file, min(time) as first, max(time) as last
         from rows_known where left_out is null group by all
     ), shared as (
         select first, last, max(last) over earlier_files as covered_until from spans
         window earlier_files as (
-            partition by course_id order by first, last rows between unbounded preceding and 1 preceding
+            partition by course order by first, last rows between unbounded preceding and 1 preceding
         )
     )
     select distinct unnest(generate_series(first::date, least(last, covered_until)::date, interval 1 day))::date as day

@@ -104,7 +104,9 @@ _DAYS = """
 
 _UNDER_EACH_NAME = """
     with under_each_name as (
-        select course_id, learner_id, name, events, rows, first, first as known from days
+        select course_id, learner_id, name, sum(events) as events, sum(rows) as rows, min(first) as first,
+            min(first) as known
+        from days group by course_id, learner_id, name
         union all
         select course_id, learner_id, name, 0, 0, null, min(time) from signs group by course_id, learner_id, name
     )
@@ -156,14 +158,14 @@ _WORK_ITEMS = """
     create or replace temp table work_items as
     select course_id, work as id, coalesce((min((time, title)) filter (title is not null))[2], '') as title,
         row_number() over (order by course_id, work) - 1 as item
-    from signs where work is not null {only} group by course_id, work
+    from signs where work is not null group by course_id, work
 """
 
 _WORK = f"""
     with facts as (
         select course_id, coalesce(extended, learner_id) as learner_id, work as id,
             min(time) filter (extended is null) as handed_in, min(time) filter (extended is not null) as granted
-        from signs where work is not null {{only}} group by all
+        from signs where work is not null group by all
     )
     select person, item, {sql_day("handed_in")} as submitted, {sql_day("granted")} as excused
     from facts join people using (course_id, learner_id) join work_items using (course_id, id)
@@ -201,14 +203,20 @@ def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
     # Of the rows that two files share only one is kept, which can hide that they gave different names.
     in_doubt = left_out or db.execute("from people where renamed limit 1").fetchall()
     shared = db.execute(_NAMES_BY_FILE).fetchall() if in_doubt else []
-    only = "" if any_signs else "and false"
-    db.execute(_WORK_ITEMS.format(only=only))
+    if any_signs:
+        db.execute(_WORK_ITEMS)
+
+    def from_signs(query: str, schema: Schema) -> Table:
+        """Most large logs have no signs, and are spared these queries."""
+        found = db.execute(query).fetchnumpy() if any_signs else dict.fromkeys(schema, np.zeros(0))
+        return conform(dict(found), schema)
+
     return Census(
         courses=courses["course_id"],
         people=conform(people, PEOPLE),
-        signs=conform(dict(db.execute(_SIGNS if any_signs else f"{_SIGNS} limit 0").fetchnumpy()), SIGNS),
-        work_items=conform(dict(db.execute("from work_items order by item").fetchnumpy()), WORK_ITEMS),
-        work=conform(dict(db.execute(_WORK.format(only=only)).fetchnumpy()), WORK),
+        signs=from_signs(_SIGNS, SIGNS),
+        work_items=from_signs("from work_items order by item", WORK_ITEMS),
+        work=from_signs(_WORK, WORK),
         left_out=left_out,
         rewritten=tuple(rewritten),
         names_by_file=tuple(person for person in shared if len(person[2]) > 1),
