@@ -102,12 +102,12 @@ class Activity:
         if min(count, threads) < 2:
             return [self]
         first_courses = self.learners.course[self.visits.learner[np.arange(count) * size // count]]
-        return [self._of_courses(*span) for span in pairwise(sorted({*first_courses.tolist(), len(self.courses)}))]
+        return [self.of_courses(*span) for span in pairwise(sorted({*first_courses.tolist(), len(self.courses)}))]
 
-    def _of_courses(self, first: int, stop: int) -> "Activity":
+    def of_courses(self, first: int, stop: int) -> "Activity":
         """A range of courses, which shares its arrays with the whole."""
         people = slice(*np.searchsorted(self.learners.course, [first, stop]).tolist())
-        days = slice(*np.append(self.first_visit, len(self.visits.day))[[people.start, people.stop]].tolist())
+        days = slice(self.first_visit[people.start], self.last_visit[people.stop - 1] + 1)
         learners, visits = rows_of(self.learners, people), rows_of(self.visits, days)
         return Activity(
             self.courses[first:stop],

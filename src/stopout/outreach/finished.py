@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from stopout.activity.daily import Activity
+from stopout.activity.lookup import finder
 from stopout.activity.snapshot import Snapshot
 from stopout.core.days import NEVER, WEEK
 
@@ -28,40 +30,32 @@ def _self_paced(snapshot: Snapshot) -> np.ndarray:
 
 def finishing_days(snapshot: Snapshot) -> np.ndarray:
     """For each learner, the day on which they reached the end, or NEVER."""
-    activity, visits = snapshot.activity, snapshot.activity.visits
-    days, self_paced = np.full(len(activity.learners.id), NEVER), _self_paced(snapshot)
-    if not self_paced.any():
-        return days
-    running = np.cumsum(visits.new_items)
-    opened = running - (running - visits.new_items)[activity.first_visit][visits.learner]
-    kept = np.flatnonzero(self_paced[activity.visit_course[activity.touches.visit]])
-    visit, item = activity.touches.visit[kept], activity.touches.item[kept]
-    for rows in np.split(np.arange(len(kept)), np.flatnonzero(np.diff(activity.visit_course[visit])) + 1):
-        at = visit[rows]
-        learner, day = visits.learner[at], visits.day[at]
-        position = opened[at] - visits.new_items[at] / 2
-        done = _at_the_end(item[rows], learner, day, position, snapshot.as_of)
-        days[learner[done]] = day[done]
+    activity = snapshot.activity
+    days = np.full(len(activity.learners.id), NEVER)
+    for course in np.flatnonzero(_self_paced(snapshot)).tolist():
+        its = activity.of_courses(course, course + 1)
+        visit = _at_the_end(its, snapshot.as_of)
+        days[np.searchsorted(activity.learners.course, course) + its.visits.learner[visit]] = its.visits.day[visit]
     return days
 
 
-def _at_the_end(item: np.ndarray, learner: np.ndarray, day: np.ndarray, position: np.ndarray, as_of: int) -> np.ndarray:
-    """Which of one course's first touches are of its last item, by a learner who has done most of the rest.
-
-    `position` is how many items the learner had opened by then. Its mean puts the items in order.
-    """
-    nobody = np.zeros(len(item), bool)
-    if not len(item):
+def _at_the_end(course: Activity, as_of: int) -> np.ndarray:
+    """The visits in which one course's last item was first opened by a learner who had done most of the rest."""
+    visits, nobody = course.visits, np.zeros(0, int)
+    items, reach = np.unique(course.items, return_counts=True)
+    if not len(items):
         return nobody
-    _, item, reach = np.unique(item, return_inverse=True, return_counts=True)
-    place = np.bincount(item, position) / reach
     well_trodden = np.flatnonzero(reach >= max(FEWEST_FINISHERS, np.median(reach) * WELL_TRODDEN_SHARE))
     if len(well_trodden) < 3:
         return nobody
+    # How many items its learners had opened by then puts the items in order.
+    position = np.cumsum(visits.new_items) - course.for_each_visit(course.item_bounds[:-1]) - visits.new_items / 2
+    item = finder(items.astype(np.int64))(course.items.astype(np.int64))
+    place = np.bincount(item, position.repeat(visits.new_items)) / reach
     end = well_trodden[place[well_trodden].argmax()]
-    arrivals = item == end
+    arrivals = course.touches.visit[item == end]
     # The front of a course that is still being released is new, and those at the front of a long one go on past it.
-    went_on = np.unique(learner[place[item] > place[end]])
-    if day[arrivals].min() > as_of - SETTLED_DAYS or len(went_on) > reach[end] * MOST_GOING_ON:
+    went_on = np.unique(visits.learner[course.touches.visit[(place > place[end])[item]]])
+    if visits.day[arrivals].min() > as_of - SETTLED_DAYS or len(went_on) > reach[end] * MOST_GOING_ON:
         return nobody
-    return arrivals & (position >= LEAST_DONE * place[end])
+    return arrivals[position[arrivals] >= LEAST_DONE * place[end]]
