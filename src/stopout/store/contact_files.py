@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-import numpy as np
 from django.db import transaction
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from stopout.core.errors import StopoutError
 from stopout.core.options import Options
@@ -23,6 +24,7 @@ from stopout.sources.tables import headings
 from stopout.sources.tables.companions import open_table, records
 from stopout.sources.tables.rosters import IDS
 from stopout.sources.times.cells import read_days
+from stopout.store.bulk import select
 from stopout.store.models import Contact, Learner, School
 
 COLUMNS = {
@@ -115,7 +117,8 @@ def save_contacts(contacts: Sequence[Contact]) -> int:
         note = name_key(contact.note[:LETTERS_COMPARED])
         return contact.learner_id, contact.date, tutor_key(contact.by), contact.how.casefold(), note
 
-    held, new = {key(each): each for each in Contact.objects.all()}, []
+    on_those_days = Contact.objects.filter(date__in={each.date for each in contacts})
+    held, new = {key(each): each for each in on_those_days}, []
     for contact in contacts:
         same = held.setdefault(key(contact), contact)
         if same is contact:
@@ -128,8 +131,10 @@ def save_contacts(contacts: Sequence[Contact]) -> int:
 
 def contacts_table() -> Table:
     """All the home's contacts, the oldest first."""
-    columns = ("course_id", "learner_id", "date", *WORDS)
     ordered = Contact.objects.order_by("date", "learner__course_id", "learner__learner_id", "pk")
-    rows = np.array(ordered.values_list("learner__course_id", "learner__learner_id", "date", *WORDS), object)
-    table = dict(zip(columns, rows.reshape(-1, len(columns)).T, strict=True))
-    return table | {"date": table["date"].astype("datetime64[D]")}
+    return select(
+        ordered.annotate(day=Cast("date", TextField())),  # NumPy reads text sooner than dates
+        **{name: (f"learner__{name}", object) for name in ("course_id", "learner_id")},
+        date=("day", "datetime64[D]"),
+        **{name: (name, object) for name in WORDS},
+    )

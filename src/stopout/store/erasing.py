@@ -82,28 +82,33 @@ def mentions(words: Iterable[str]) -> str:
 
 def erase_records(gone: QuerySet[Learner], erasures: Erasures, words: Sequence[str]) -> None:
     """Erase these learners and all else that is forgotten from the database. Call it in a transaction."""
+    changed = set(Entry.objects.filter(learner__in=gone).values_list("issued", flat=True).distinct())
     gone.delete()
     Role.objects.filter(
         pk__in=[r.pk for r in Role.objects.all() if erasures.covers(r.course_id, r.learner_id)]
     ).delete()
     Tutor.objects.filter(learners=None, accounts=None).delete()
     courses = [each for each in set(ListPart.objects.values_list("course_id", flat=True)) if erasures.covers(each)]
+    changed |= set(ListPart.objects.filter(course_id__in=courses).values_list("issued", flat=True))
     ListPart.objects.filter(course_id__in=courses).delete()
     pattern = re.compile(mentions(words))
     for contact in Contact.objects.filter(note__regex=pattern.pattern):
         Contact.objects.filter(pk=contact.pk).update(note=pattern.sub("[forgotten]", contact.note))
     for issued in IssuedList.objects.all():
         issued.reading, issued.warnings = [], [each for each in issued.warnings if not any(c in each for c in courses)]
-        _recount(issued)
+        issued.save()
+        if issued.pk in changed:
+            _recount(issued)
 
 
 def _recount(issued: IssuedList) -> None:
     entries = Entry.objects.filter(issued=issued)
-    flagged = list(entries.filter(position__lt=issued.flagged).order_by("position"))
-    for position, entry in enumerate(flagged):
-        if entry.position != position:
-            entries.filter(pk=entry.pk).update(position=position)
-    issued.listed, issued.flagged, issued.new = entries.count(), len(flagged), sum(e.newly_at_risk for e in flagged)
+    flagged = entries.filter(position__lt=issued.flagged).order_by("position")
+    rows = list(flagged.values_list("pk", "position", "newly_at_risk"))
+    moved = [(position, pk) for position, (pk, was, _) in enumerate(rows) if was != position]
+    with connection.cursor() as cursor:
+        cursor.executemany(f"update {Entry._meta.db_table} set position = %s where id = %s", moved)
+    issued.listed, issued.flagged, issued.new = entries.count(), len(rows), sum(is_new for *_, is_new in rows)
     issued.save()
     keep_totals(issued)
     if not issued.listed:
