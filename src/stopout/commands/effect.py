@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stopout.activity.history import open_history
 from stopout.core.days import day_number
 from stopout.core.options import Options
 from stopout.core.progress import Progress, silent
@@ -20,6 +19,7 @@ from stopout.evaluation.effect_outcomes import FOLLOW_UP_DAYS, follow_up
 from stopout.report import effect_summary as summary
 from stopout.report.effect import effect_page
 from stopout.store.home import open_home
+from stopout.store.kept_history import open_kept_history
 from stopout.store.kept_log import KeptLog
 from stopout.store.models import Assignment, Contact
 
@@ -67,7 +67,7 @@ def effect(*, home: Path | str | None = None, out: Path | str | None = None, pro
         draws, contacted = _draws()
         outcomes = {"returned": np.zeros(0)}
         if len(contacted):
-            with open_history(KeptLog(opened), Options(), None, progress) as history:
+            with open_kept_history(KeptLog(opened), Options(), None, progress, load_all=True) as history:
                 outcomes = follow_up(history, draws, day_number(date.today()))
     result = Effect(judge_trial(draws, outcomes, contacted))
     if out is not None:

@@ -17,8 +17,6 @@ from uuid import uuid4
 import duckdb
 import numpy as np
 
-import stopout
-
 Result = TypeVar("Result")
 
 FOLDER = "counts"
@@ -126,6 +124,6 @@ class _DataUnpickler(pickle.Unpickler):
 
 @cache
 def _code_version() -> object:
-    walk = sorted(os.walk(Path(stopout.__file__).parent))
+    walk = sorted(os.walk(Path(__file__).parents[1]))
     files = (os.stat(f"{folder}/{name}") for folder, _, names in walk for name in sorted(names) if name.endswith(".py"))  # noqa: PTH116
     return digest(repr([duckdb.__version__, np.__version__, *((each.st_size, each.st_mtime_ns) for each in files)]))

@@ -30,9 +30,12 @@ from stopout.store.parts import Part, Span, divide, index_in, keep_division, sur
 
 @contextmanager
 def open_kept_history(
-    kept: KeptLog, options: Options, as_of: date | None = None, progress: Progress = silent
+    kept: KeptLog, options: Options, as_of: date | None = None, progress: Progress = silent, *, load_all: bool = False
 ) -> Iterator[History]:
-    """As `open_history`, but it counts only the courses with new rows, and loads only those that are not finished."""
+    """As `open_history`, but it counts only the courses with new rows, and loads only those that are not finished.
+
+    `load_all` is for questions that are never asked twice, whose answers finished courses should not keep.
+    """
     with (
         threadpool_limits(1, "blas"),
         open_workspace(**vars(Limits.of(options))) as workspace,
@@ -55,7 +58,7 @@ def open_kept_history(
         def population_of(some: Sequence[Part]) -> Population:
             censuses = place.with_shards(some).gather(Part.census)
             population = Population.of(log, censuses, place)
-            finished = [part for part in some if is_resting(part, today, log.schedules)]
+            finished = [part for part in some if not load_all and is_resting(part, today, log.schedules)]
             everyone = _loaded([part for part in some if part not in finished], place, workspace)
             return replace(population, everyone=everyone, kept=finished)
 
