@@ -17,6 +17,7 @@ from stopout.core.tables import as_frame, stack, take
 from stopout.core.words import counted
 from stopout.engine.csv_tables import earlier_table, write_csv
 from stopout.engine.outputs import replacing
+from stopout.engine.workspace import Limits
 from stopout.evaluation.comparison import compare_models
 from stopout.evaluation.dropouts import dropout_rows, find_dropouts
 from stopout.evaluation.fairness import compare_groups
@@ -98,17 +99,18 @@ def backtest(
         wanted = [fairness] if isinstance(fairness, str) else fairness
         columns = dict.fromkeys(find_column(history.log, name) for name in wanted)
         last_day = history.last_complete_day() if day is None else day_number(day)
-        replayed = replay(history, last_day, recipe, weeks, progress)
-        notes = history.reading_notes(last_day)
+        replayed = replay(history, last_day, recipe, weeks, Limits.of(settings).memory, progress)
+        notes, read = history.reading_notes(last_day), history.log
+    del history  # the measures need the memory that its activity takes
 
     progress("Scoring the lists", None)
     metrics, dropouts = measure(replayed, top), find_dropouts(replayed)
-    active, for_absence, for_dropout = scored_rows(replayed, "active"), [], []
+    for_absence, for_dropout = [], []
     for roster, column in columns:
         groups = groups_of(replayed.learners, roster, column, day_date(last_day))
-        for_absence.append(compare_groups(active, groups, column))
+        for_absence.append(compare_groups(scored_rows(replayed, "active"), groups, column))
         for_dropout.append(compare_groups(dropout_rows(replayed), groups, column))
-    warnings = [STARTER_KNOWS_OULAD] if starter and "oulad" in history.log.formats else []
+    warnings = [STARTER_KNOWS_OULAD] if starter and "oulad" in read.formats else []
     comparison = compare_models(replayed, recipe.rivals)
     uncompared = [NOTHING_TO_COMPARE] if recipe.rivals and not len(comparison["name"]) else []
     result = Backtest(
@@ -119,7 +121,7 @@ def backtest(
         notes=notes + warnings + uncompared,
         dropouts=dropouts,
         dropout_fairness=for_dropout,
-        absences=tally(active),
+        absences=tally(scored_rows(replayed, "active")),
         by_dropout=replayed.by_dropout,
         options=_options_in_words(replayed.by_dropout, top, starter, weeks, day, settings),
     )
@@ -130,7 +132,7 @@ def backtest(
             tables["fairness.csv"] = stack([each.table for each in for_absence])
             tables["dropout_fairness.csv"] = stack([each.table for each in for_dropout])
         stale = [path for name, first in FIRST_COLUMNS.items() for path in earlier_table(Path(out, name), *first)]
-        with replacing(Path(out), input_files(log, history.log, settings), stale) as folder:
+        with replacing(Path(out), input_files(log, read, settings), stale) as folder:
             for name, table in tables.items():
                 if table:
                     write_csv(folder / name, table)

@@ -1,5 +1,6 @@
 """Other models beside ours, on the same weeks and learners."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from stopout.core.tables import Table, stack
 from stopout.evaluation.dropouts import LISTS, dropout_rows
 from stopout.evaluation.intervals import Scopes, compare
-from stopout.evaluation.metrics import Ranker, metric_ratios, rule_ranker, scored_rows
+from stopout.evaluation.metrics import METRICS, Ranker, rule_ranker, scored_rows
 from stopout.evaluation.replay import Replay
 from stopout.outreach.shortlist import open_to_contact, share_in_top
 
@@ -33,11 +34,12 @@ def compare_models(replayed: Replay, rivals: Iterable[str]) -> Table:
         order = np.unique(-np.nan_to_num(rows[f"score {name}"], nan=np.inf), return_inverse=True)[1]
         in_top = share_in_top(rows["list"], order, quota, open_to_contact(rows))
         rankers[name] = Ranker(order, rows[f"risk {name}"], in_top)
-    overall, our_ratios, tables = Scopes.of(rows["list"] * 0, rows["learner"]), metric_ratios(rows, ours), []
-    for name, ranker in rankers.items():
-        for metric, ratio in metric_ratios(rows, ranker).items():
-            value, _, difference = compare(ratio, our_ratios[metric], overall)
+    overall, tables = Scopes.of(rows["list"] * 0, rows["learner"]), defaultdict(list)
+    for metric, ratio_of in METRICS.items():
+        our_ratio = ratio_of(rows, ours)
+        for name, ranker in rankers.items():
+            value, _, difference = compare(our_ratio if ranker is ours else ratio_of(rows, ranker), our_ratio, overall)
             figures = (value.value, value.low, value.high, difference.value, difference.low, difference.high)
             labels = {"name": np.array([name], object), "metric": np.array([metric], object)}
-            tables.append(labels | dict(zip(FIGURES, figures, strict=True)))
-    return stack(tables)
+            tables[name].append(labels | dict(zip(FIGURES, figures, strict=True)))
+    return stack([table for name in rankers for table in tables[name]])

@@ -7,7 +7,7 @@ import numpy as np
 from stopout.core.days import NEVER
 from stopout.core.tables import Table, take
 from stopout.evaluation.intervals import Scopes, comparison_table
-from stopout.evaluation.metrics import Ranker, metric_ratios, numbered_rows, rule_ranker
+from stopout.evaluation.metrics import METRICS, Ranker, numbered_rows, rule_ranker
 from stopout.evaluation.replay import Replay
 from stopout.evaluation.rule import put_forward_by_rule
 from stopout.evaluation.tallies import Tallies, tally
@@ -45,7 +45,9 @@ def find_dropouts(replayed: Replay) -> Dropouts:
     rows = dropout_rows(replayed)
     if not len(rows["list"]):
         return Dropouts(replayed.dropout_means, {}, {}, {})
-    everyone = take(replayed.predictions | {"learner": replayed.learner}, ~replayed.predictions["withdrawn"])
+    said = replayed.predictions
+    fates = {"learner": replayed.learner, "as_of": said["as_of"], "dropped_out": said["dropped_out"]}
+    everyone = take(fates, ~said["withdrawn"])
     # People are counted whole, so the rule's ties go by lot. A learner keeps their lot from week to week.
     lots = np.random.default_rng(0).permutation(rows["learner"].max() + 1)[_in_order_of_coming(rows["learner"])]
     lists = (rows["flagged"], put_forward_by_rule(rows["list"], rows, rows["flagged"], lots) > 0)
@@ -90,7 +92,7 @@ def _in_order_of_coming(learner: np.ndarray) -> np.ndarray:
 
 def _metrics(rows: Table) -> Table:
     model = Ranker(rows["order"], rows["risk"], rows["flagged"].astype(float))
-    ours, theirs = metric_ratios(rows, model), metric_ratios(rows, rule_ranker(rows, model))
-    overall = Scopes.of(rows["list"] * 0, rows["learner"])
-    auc, hits = (comparison_table(ours[name], theirs[name], overall) for name in ("auc", "precision"))
+    rule, overall = rule_ranker(rows, model), Scopes.of(rows["list"] * 0, rows["learner"])
+    metrics = METRICS["auc"], METRICS["precision"]
+    auc, hits = (comparison_table(metric(rows, model), metric(rows, rule), overall) for metric in metrics)
     return {"metric": np.array(["auc", "hits"], object)} | {name: np.r_[auc[name], hits[name]] for name in auc}

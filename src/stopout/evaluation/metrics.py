@@ -1,5 +1,6 @@
 """The measures of a backtest, for the model and for the days-absent rule."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,8 @@ LONGEST_TOLD_APART = 4 * WEEK
 CALLED_ABSENT = 0.5
 """Accuracy and F1 take this risk or more as a call of absence, since absence is then the likelier outcome."""
 CALIBRATION_BINS = 10
+SCORED = ("as_of", "course_id", "learner", "label", "risk", "flagged", "days_absent", "finished", "withdrawn")
+"""The columns that the measures need, beside those of any other models."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,16 @@ class Ranker:
     risk: np.ndarray
     in_top: np.ndarray
 
+    @property
+    def judged(self) -> np.ndarray:
+        """Whether it gave a risk."""
+        return ~np.isnan(self.risk)
+
+    @property
+    def called(self) -> np.ndarray:
+        """Whether it called the row an absence."""
+        return self.risk >= CALLED_ABSENT
+
 
 def scored_rows(replayed: Replay, population: str) -> Table:
     """The predictions of next week's absence whose outcome is known. `flagged` is the list by that risk."""
@@ -39,34 +52,47 @@ def scored_rows(replayed: Replay, population: str) -> Table:
 
 def numbered_rows(table: Table, kept: np.ndarray) -> Table:
     """The `kept` rows with a known `label`, with numbers for their `course`, `week`, `list` and `order` of score."""
-    rows = take(table, np.flatnonzero(kept & ~np.isnan(table["label"])))
+    chosen, rivals = np.flatnonzero(kept & ~np.isnan(table["label"])), (name for name in table if " " in name)
+    rows = {name: table[name][chosen] for name in (*SCORED, *rivals)}
     course, week = coded(rows["course_id"])[1], np.unique(rows["as_of"], return_inverse=True)[1]
     lists = np.unique((course << 32) + week, return_inverse=True)[1]
-    order = np.unique(-rows["score"], return_inverse=True)[1]
+    order = np.unique(-table["score"][chosen], return_inverse=True)[1]
     return rows | {"course": course, "week": week, "list": lists, "order": order}
 
 
 def measure(replayed: Replay, top: int | None) -> Table:
     """The rows of metrics.csv: each measure overall, by course, by week and by both, for each population."""
-    tables = []
-    for population in POPULATIONS:
-        rows = scored_rows(replayed, population)
-        if not len(rows["list"]):
-            continue
-        model = _model(rows, population, top)
-        ours, theirs = metric_ratios(rows, model), metric_ratios(rows, rule_ranker(rows, model))
-        divisions = {"overall": rows["list"] * 0, "course": rows["course"], "week": rows["week"]}
-        for division, scope in (divisions | {"course_week": rows["list"]}).items():
-            scopes, labels = Scopes.of(scope, rows["learner"]), _labels(rows, population, division, scope)
-            for name in ours:
-                table = labels | {"metric": np.full(len(labels["scope"]), name, object)}
-                tables.append(table | comparison_table(ours[name], theirs[name], scopes))
-    return stack(tables)
+    return stack([table for each in POPULATIONS for table in _measures(scored_rows(replayed, each), each, top)])
+
+
+def _measures(rows: Table, population: str, top: int | None) -> list[Table]:
+    if not len(rows["list"]):
+        return []
+    model = _model(rows, population, top)
+    rule, each_alone = rule_ranker(rows, model), np.arange(len(rows["list"]))
+    divisions = {
+        "overall": Scopes.of(rows["list"] * 0, rows["learner"]),
+        "course": Scopes.of(rows["course"], rows["learner"]),
+        # A learner has one row in a week.
+        "week": Scopes(rows["week"], each_alone, rows["week"]),
+        "course_week": Scopes(rows["list"], each_alone, rows["list"]),
+    }
+    figures = {}
+    for name, metric in METRICS.items():  # one at a time, since each has several numbers for every row
+        ratios = metric(rows, model), metric(rows, rule)
+        figures[name] = {division: comparison_table(*ratios, scopes) for division, scopes in divisions.items()}
+        del ratios
+    labels = {division: _labels(rows, population, division, scopes.scope) for division, scopes in divisions.items()}
+    return [
+        table | {"metric": np.full(len(table["scope"]), name, object)} | figures[name][division]
+        for division, table in labels.items()
+        for name in METRICS
+    ]
 
 
 def calibration(rows: Table) -> Table:
     """For each tenth of the scale of risk that was used: the mean risk, and the share who were absent."""
-    rows = take(rows, np.flatnonzero(~np.isnan(rows["risk"])))
+    rows = take({name: rows[name] for name in ("risk", "label", "learner")}, ~np.isnan(rows["risk"]))
     tenth = np.unique((rows["risk"] * CALIBRATION_BINS).astype(np.int64), return_inverse=True)[1]
     ones = np.ones(len(tenth))
     said, happened, _ = compare(
@@ -87,29 +113,27 @@ def _model(rows: Table, population: str, top: int | None) -> Ranker:
 
 def rule_ranker(rows: Table, model: Ranker) -> Ranker:
     """The days-absent rule. For a risk it is lent the true rate for each number of days absent, which flatters it."""
-    days, judged = days_unseen(rows), ~np.isnan(model.risk)
+    days, judged = days_unseen(rows), model.judged
     alike = days.clip(max=LONGEST_TOLD_APART)
     rate = np.bincount(alike, rows["label"] * judged) / np.bincount(alike, judged).clip(1)
     in_top = put_forward_by_rule(rows["list"], rows, model.in_top)
     return Ranker(-days, np.where(judged, rate[alike], np.nan), in_top)
 
 
-def metric_ratios(rows: Table, ranker: Ranker) -> dict[str, Ratio]:
-    """Each metric of a ranker, as a ratio of sums over the scored rows."""
-    label, judged = rows["label"], ~np.isnan(ranker.risk)
-    said = ranker.risk >= CALLED_ABSENT
-    return {
-        "auc": mean_auc(rows["list"], -ranker.order, label),
-        "precision": Ratio(label * ranker.in_top, ranker.in_top),
-        "recall": Ratio(label * ranker.in_top, label),
-        "accuracy": Ratio((said == label) & judged, judged),
-        "f1": Ratio(2 * said * label, said + label * judged),
-        "brier": Ratio(np.nan_to_num(ranker.risk - label) ** 2, judged),
-    }
+METRICS: dict[str, Callable[[Table, Ranker], Ratio]] = {
+    "auc": lambda rows, by: mean_auc(rows["list"], -by.order, rows["label"]),
+    "precision": lambda rows, by: Ratio(rows["label"] * by.in_top, by.in_top),
+    "recall": lambda rows, by: Ratio(rows["label"] * by.in_top, rows["label"]),
+    "accuracy": lambda rows, by: Ratio((by.called == rows["label"]) & by.judged, by.judged),
+    "f1": lambda rows, by: Ratio(2 * by.called * rows["label"], by.called + rows["label"] * by.judged),
+    "brier": lambda rows, by: Ratio(np.nan_to_num(by.risk - rows["label"]) ** 2, by.judged),
+}
+"""Each metric of a ranker, as a ratio of sums over the scored rows."""
 
 
 def _labels(rows: Table, population: str, division: str, scope: np.ndarray) -> Table:
-    member = np.unique(scope, return_index=True)[1]
+    member = np.zeros(scope.max() + 1, np.int64)
+    member[scope] = np.arange(len(scope))
     return {
         "population": np.full(len(member), population, object),
         "scope": np.full(len(member), division, object),

@@ -1,14 +1,14 @@
 """What really happened after each replayed day, as the whole log shows it."""
 
-from itertools import repeat
-
 import numpy as np
 
 from stopout.activity.history import History
 from stopout.activity.snapshot import Snapshot
 from stopout.core.days import NEVER, WEEK
-from stopout.core.tables import Table, coded, learner_keys, stack
+from stopout.core.tables import Table, coded, learner_keys, stack, take
+from stopout.core.work import RESULTS
 from stopout.feature_groups.learner_days import LearnerDays
+from stopout.people.index import LearnerIndex
 from stopout.targets.dropout import AWAY_DAYS, STAYING_AWAY
 from stopout.targets.target import Target
 
@@ -32,16 +32,21 @@ def what_happened(history: History, last_day: int, target: Target, days: list[in
     courses = coded(seen["course_id"])[0]
     # An export of a finished run often stops on its last day, and outcomes count only from the day after.
     tables = history.results_on(last_day + 1)
-    results = {
-        (course, learner): (withdrawn, outcome)
+    ended = [
+        table | {"course_id": np.full(len(table["outcome"]), course, object)}
         for course in courses
         if (table := tables.get(course))
-        for learner, withdrawn, outcome in zip(table["learner_id"], table["withdrawn"], table["outcome"], strict=True)
+    ]
+    results = stack([{name: np.zeros(0, kind) for name, kind in {**RESULTS, "course_id": object}.items()}, *ended])
+    index, never_seen = LearnerIndex(seen["course_id"], seen["learner_id"]), set()
+    for enrolled in (results, history.people_on(last_day).never_came(courses)):
+        never_seen.update(learner_keys(take(enrolled, index.find(enrolled["course_id"], enrolled["learner_id"]) < 0)))
+    learners = stack([seen, _never_seen(seen, sorted(never_seen))])
+    row = LearnerIndex(results["course_id"], results["learner_id"]).find(learners["course_id"], learners["learner_id"])
+    return learners | {
+        "withdrawn": np.append(results["withdrawn"], NEVER)[row],
+        "outcome": np.append(results["outcome"], "")[row],
     }
-    enrolled = {*results, *learner_keys(history.people_on(last_day).never_came(courses))}
-    learners = stack([seen, _never_seen(seen, sorted(enrolled - {*learner_keys(seen)}))])
-    withdrawn, outcome = zip(*map(results.get, learner_keys(learners), repeat((NEVER, ""))), strict=True)
-    return learners | {"withdrawn": np.array(withdrawn, np.int64), "outcome": np.array(outcome, object)}
 
 
 def _of_those_seen(snapshot: Snapshot, target: Target, days: list[int]) -> Table:

@@ -7,10 +7,11 @@ from datetime import date
 import numpy as np
 
 from stopout.core.days import WEEK, day_date
-from stopout.core.tables import Table, conform, learner_keys, look_up, numbered, stack, take
+from stopout.core.tables import Table, conform, stack, take
 from stopout.outreach.columns import EARLIER_LISTS
 from stopout.outreach.forecast import Forecast, NothingRunning, forecast
 from stopout.outreach.learning import Learning
+from stopout.people.index import LearnerIndex
 from stopout.targets.dropout import DROPOUT
 
 PAST_WEEKS = 4
@@ -26,21 +27,22 @@ def earlier_lists(learning: Learning, as_of: int, today: Forecast, kept: KeptLis
 
     A week's list is made again unless one was kept that has all of today's courses.
     """
-    row_of, saved = numbered(learner_keys(today.learners)), learning.recipe.saved
+    listed, saved = today.learners, learning.recipe.saved
+    index = LearnerIndex(listed["course_id"], listed["learner_id"])
     lists = [dict.fromkeys(EARLIER_LISTS, np.zeros(0))]
-    for weeks_ago in range(1, 1 + (PAST_WEEKS if len(row_of) < ENOUGH_FOR_A_RECORD else 1)):
+    for weeks_ago in range(1, 1 + (PAST_WEEKS if len(listed["course"]) < ENOUGH_FOR_A_RECORD else 1)):
         day = as_of - weeks_ago * WEEK
         with suppress(NothingRunning):
             then = kept(day_date(day)) if kept else None
             if then is None or not set(today.courses["course_id"]) <= set(then["course_id"]):
                 then = _made_again(learning, day)
-            then["row"] = look_up(learner_keys(then), row_of)
+            then["row"] = index.find(then["course_id"], then["learner_id"])
             then = take(then, then["row"] >= 0)
-            course = today.learners["course"][then["row"]]
+            course = listed["course"][then["row"]]
             week = (today.weeks["last_day"] == np.datetime64(day + WEEK, "D")) & today.weeks["ordinary"]
             fair = np.isin(today.courses["course_id"], today.weeks["course_id"][week])[course]
             fair &= saved is None or saved.absence.learned_through <= day
-            absent = np.where(fair, today.learners["recent_weeks"][then["row"], -weeks_ago] == 0, np.nan)
+            absent = np.where(fair, listed["recent_weeks"][then["row"], -weeks_ago] == 0, np.nan)
             lists.append(then | {"course": course, "weeks_ago": np.full(len(course), weeks_ago), "absent": absent})
     return conform(stack(lists), EARLIER_LISTS)
 

@@ -74,11 +74,9 @@ def forecast(
     learning = learning or Learning(history, recipe)
     wanted = {"": learning.absence, "dropout_": learning.dropout}
     deciding = "dropout_" if by_dropout else ""
-    learned = {
-        prefix: learn(snapshots, courses["course_id"])
-        for prefix, learn in wanted.items()
-        if both_targets or prefix == deciding
-    }
+    learned = {}
+    for prefix in wanted if both_targets else [deciding]:
+        learned[prefix] = wanted[prefix](snapshots, courses["course_id"])
     ours = learned[deciding]
     models: dict[str, RiskModel] = {f"{prefix}{{}}": each.model for prefix, each in learned.items()}
     models |= {f"{{}} {name}": rival for name, rival in ours.rivals.items()}
@@ -86,15 +84,17 @@ def forecast(
     progress("Scoring learners", None)
     explaining, awake = ours.model if explained else None, snapshots.awake
     scored = awake.gather(score_learners, models, recipe.groups, explaining, awake.threads_each)
+    weeks = stack(awake.gather(course_weeks)) if explained else {}
+    weeks = weeks and take(weeks, np.argsort(weeks["course_id"], kind="stable"))
+    standings = awake.gather(work_standings) if explained else []
+    del snapshots, awake  # an earlier day's are a copy of the activity, whose memory the list needs
     learners, about = list_people(stack(scored), courses["course_id"], history.people_on(as_of))
     learners["reachable"] = reachable(learners, courses["age"][learners["course"]])
     if "risk" in learners:
         learners["flagged"] = learners["flagged_for_absence"] = flag_for_absence(learners, recipe.top)
     if by_dropout:
         learners["flagged"] = flag_for_dropout(learners, courses["open"][learners["course"]], recipe.top)
-    weeks = stack(awake.gather(course_weeks)) if explained else {}
-    weeks = weeks and take(weeks, np.argsort(weeks["course_id"], kind="stable"))
-    work = listed_work(awake.gather(work_standings), learners) if explained else {}
+    work = listed_work(standings, learners) if explained else {}
     absence, dropout = (learned.get(prefix, ours) for prefix in wanted)
     notes = [note for each in learned.values() for note in each.notes]
     both = Models(absence.model, dropout.model, dropout.meaning)

@@ -15,6 +15,7 @@ from stopout.core.tables import Table, as_frame, conform
 from stopout.core.words import counted
 from stopout.models.model_file import Models
 from stopout.outreach.columns import AT_RISK, LEARNERS
+from stopout.outreach.course_titles import course_titles
 from stopout.outreach.earlier_lists import KeptLists, earlier_lists, newly_flagged
 from stopout.outreach.forecast import forecast
 from stopout.outreach.learner_kinds import came_back, kinds_of
@@ -65,7 +66,9 @@ class Run(Result):
     def notes(self) -> list[str]:
         """All that should be said of the list, with a collapse first."""
         meaning = f"Dropping out here means {self.dropout_means}."
-        return [*alarms(self.courses), *self.reading, meaning, *self.warnings, *notes_on_calendar(self.courses)]
+        titles = course_titles(self.courses["course_id"], self.learners["course"], self.about)
+        titled = self.courses | {"course_id": titles}
+        return [*alarms(titled), *self.reading, meaning, *self.warnings, *notes_on_calendar(titled)]
 
     def headline(self) -> str:
         learners, courses = (

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 
+from stopout.core.caching import cached_property
 from stopout.core.days import NEVER
 from stopout.core.tables import Table, conform, stack
 from stopout.people.census import FROM_THE_START, PEOPLE, Census
