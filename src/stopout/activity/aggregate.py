@@ -25,7 +25,7 @@ from stopout.people.census import Census
 
 IDLE_SECONDS = 1800
 """A gap between clicks counts as learning time up to this, the usual timeout of a web session."""
-BYTES_PER_EVENT = 500
+BYTES_PER_EVENT = 350
 """One event is fetched at a time for this much of the memory limit. The rest is for the database and the result."""
 EVENTS_PER_BLOCK = 2**16
 """A block of this many stays in the processor's cache while it is summed."""
