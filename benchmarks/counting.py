@@ -12,7 +12,9 @@ import duckdb
 import numpy as np
 from timing import row
 
-from stopout.activity.sorting import order_by, sort_pairs
+from stopout.activity.aggregate import EVENTS_PER_BLOCK
+from stopout.activity.sorting import in_groups, order_by, sort_pairs
+from stopout.core.tables import stack, take
 
 EVENTS_EACH, ITEMS = 60, 500
 
@@ -36,15 +38,17 @@ def main(rows: int) -> None:
         return [column[order] for column in columns]
 
     def sorted_in_numpy() -> list[np.ndarray]:
-        events = db.execute("from events").fetchnumpy()
-        return taken(order_by(events["learner"], events["second"]), *events.values())
+        events = dict(db.execute("from events").fetchnumpy())
+        block = (events["learner"] * EVENTS_EACH // EVENTS_PER_BLOCK).astype(np.uint16)
+        blocks = map(stack, in_groups(events, block, int(block.max()) + 1))
+        return list(stack([take(each, order_by(each["learner"], each["second"])) for each in blocks]).values())
 
     def sorted_in_sql() -> list[np.ndarray]:
         return list(db.execute("from events order by learner, second").fetchnumpy().values())
 
     row("trick, and its plain form", "trick s", "plain s", "plain / trick")
     compare("order_by, np.lexsort", lambda: order_by(learner, second), lambda: np.lexsort((second, learner)))
-    compare("fetch and order_by, SQL's order by", sorted_in_numpy, sorted_in_sql)
+    compare("fetch, in_groups and order_by, SQL's order by", sorted_in_numpy, sorted_in_sql)
     compare(
         "sort_pairs, np.lexsort",
         lambda: sort_pairs(item, learner),

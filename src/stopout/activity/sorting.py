@@ -1,7 +1,7 @@
-"""Sorting by two whole numbers at once, by packing them into one.
+"""Sorting many rows: by two whole numbers that are packed into one, and into groups that fit in the cache.
 
 NumPy sorts plain integers several times quicker than it finds their order. benchmarks/counting.py measures each
-function here against `np.lexsort`.
+function here against its plain form.
 """
 
 from itertools import pairwise
