@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 from sklearn.linear_model import LogisticRegression
 
 from stopout import DTELMPlusClassifier
 from stopout.estimators.logistic import logistic_weights, sigmoid
+from stopout.estimators.network import Network
 from stopout.estimators.plus import fit_plus
+from stopout.estimators.scaling import Scaler
 
 
 @pytest.fixture(scope="module")
@@ -25,9 +28,8 @@ def test_probabilities_are_near_the_true_ones(known):
 
 def test_hidden_neurons_are_wired_along_the_trees_paths(known):
     model = known[2]
-    paths = model.trees_[0].paths()
-    assert (np.sign(model.network_.weights[: paths.shape[1], : len(paths)]) == paths.T).all()
-    assert not model.network_.weights[: paths.shape[1], len(paths) :].any()
+    paths = block_diag(*(tree.paths().T for tree in model.trees_))
+    assert (np.sign(model.network_.weights.toarray()) == paths).all()
 
 
 def test_attributions_add_up_to_the_difference_in_log_odds(known):
@@ -68,3 +70,22 @@ def test_luck_that_a_cluster_shares_is_not_learned_from_what_else_it_shares():
 
     assert effect(None) > 0.35
     assert effect(cluster) < 0.9 * effect(None)
+
+
+def test_neurons_take_tanh_unless_the_network_says_ramps():
+    # The scaler is asinh alone, and only the hidden neuron reaches the output.
+    scaler = Scaler(*np.array([[-9.0], [9], [0], [1], [0], [1]]))
+    numbers = map(np.array, ([0], [0.5], [2.0], [[3.0]], [-1.0], [[0, 0, 0, 1.0]]))
+    saved = vars(Network(scaler, *numbers))
+    X = np.sinh([[0.75]])
+    assert Network(**saved).logits(X) == pytest.approx(np.tanh(3 * np.tanh(0.5) - 1))
+    assert Network(**saved | {"ramps": True}).logits(X) == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(("effect", "linked"), [(0, False), (0.15, True)])
+def test_a_wide_tables_untested_features_are_linked_only_if_together_they_tell(effect, linked):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1500, 260))
+    y = (random.random(1500) < sigmoid(2 * X[:, 0] + effect * X.sum(1))).astype(int)
+    network, _ = fit_plus(X, y, 2, random=np.random.RandomState(0))
+    assert network.layers(network.beta[0])[1].all() == linked

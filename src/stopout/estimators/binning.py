@@ -23,11 +23,11 @@ class Bins:
     """[row, feature]"""
 
 
-def bin_features(X: np.ndarray, max_bins: int) -> Bins:
-    """Bin each feature midway between neighbouring values: at all where they are few, else at quantiles."""
-    thresholds, codes = np.full((X.shape[1], max_bins), np.inf), np.zeros(X.shape[::-1], np.uint8)
+def bin_features(X: np.ndarray, max_bins: int, rows: slice | np.ndarray = slice(None)) -> Bins:
+    """Bin the features of `rows` midway between neighbouring values: at all where they are few, else at quantiles."""
+    thresholds, codes = np.full((X.shape[1], max_bins), np.inf), np.zeros((X.shape[1], len(X[rows, 0])), np.uint8)
     quantiles = np.arange(1, max_bins)
-    for feature, column in enumerate(_columns(X)):
+    for feature, column in enumerate(_columns(X, rows)):
         ordered = np.sort(column[spaced_rows(len(column), ROWS_PER_BIN * max_bins)])
         steps = _steps(ordered)
         if len(steps) < max_bins and len(ordered) < len(column):  # a rare value may be missing from the sample
@@ -46,10 +46,14 @@ def bin_features(X: np.ndarray, max_bins: int) -> Bins:
     return Bins(thresholds[:, : np.isfinite(thresholds).sum(1).max() + 1], codes.T)
 
 
-def _columns(X: np.ndarray) -> Iterator[np.ndarray]:
-    """Each column as a contiguous array. A few are copied at a time, since rows are read by the cache line."""
+def _columns(X: np.ndarray, rows: slice | np.ndarray) -> Iterator[np.ndarray]:
+    """Those rows of each column, as a contiguous array."""
+    if X.flags.f_contiguous:
+        yield from (column[rows] for column in X.T)
+        return
+    # A row is read by the cache line, so a few columns are copied at a time.
     for start in range(0, X.shape[1], COLUMNS_PER_BLOCK):
-        yield from np.ascontiguousarray(X[:, start : start + COLUMNS_PER_BLOCK].copy("K").T)
+        yield from np.ascontiguousarray(np.ascontiguousarray(X[rows, start : start + COLUMNS_PER_BLOCK]).T)
 
 
 def _steps(ordered: np.ndarray) -> np.ndarray:

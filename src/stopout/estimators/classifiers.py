@@ -16,8 +16,8 @@ from stopout.estimators import improved_elm
 from stopout.estimators.binning import bin_features
 from stopout.estimators.decision import decision_layer
 from stopout.estimators.enhancement import enhancement_layer
+from stopout.estimators.growth import grow_plus
 from stopout.estimators.mapping import mapping_layer
-from stopout.estimators.plus import fit_plus
 from stopout.estimators.sampling import sample_rows
 from stopout.estimators.scaling import fit_scaler
 from stopout.estimators.tree import Tree
@@ -35,6 +35,7 @@ RANGES: dict[str, tuple[type, float, float | None]] = {
     "pruning": (Real, 0, None),
     "n_hidden": (Integral, 1, None),
     "n_trees": (Integral, 1, None),
+    "max_rounds": (Integral, 0, None),
     "weight_scale": (Real, 0, None),
     "caution": (Real, 0, None),
 }
@@ -46,7 +47,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from X and y. A weight counts as that many rows; weights that average below 1 are scaled up to 1."""
         for name, value in self.get_params().items():
-            if name in RANGES and not (name in ("max_depth", "max_samples") and value is None):
+            if name in RANGES and not (name in ("max_depth", "max_samples", "n_trees") and value is None):
                 kind, least, greatest = RANGES[name]
                 check_scalar(value, name, kind, min_val=least, max_val=greatest)
         rows, labels = validate_data(self, X, y, dtype=FLOATS)
@@ -294,13 +295,19 @@ class DTELMClassifier(_OneTree, _Machine):
 class DTELMPlusClassifier(_Classifier):
     """Our improvement on DT-ELM, with calibrated probabilities. `stopout predict` uses its network.
 
-    Several gain-ratio trees lay out a hidden layer that is never trained. The output layer is a ridge logistic
-    regression on that layer and the scaled features, and sets its own penalties.
+    Gain-ratio trees lay out a hidden layer that is never trained. The output layer is a ridge logistic regression on
+    that layer and the scaled features, and sets its own penalties. Further trees are then laid out on what the
+    network still gets wrong, for as long as the evidence bears them out.
 
     Parameters
     ----------
-    n_trees, max_leaves
-        There is an input neuron for each internal node and a hidden neuron for each leaf.
+    n_trees
+        The number of first trees. None means 4, or 8 for up to 3,000 rows, where one tree is less sure.
+    max_leaves
+        Of each first tree; further ones may have a third more. There is an input neuron for each internal node and a
+        hidden neuron for each leaf.
+    max_rounds
+        At most so many rounds add a tree, or a few where there are over five classes. More gain on large, hard tables.
     caution
         The least ridge penalty. Raise it where the future will differ from the training rows.
 
@@ -308,25 +315,38 @@ class DTELMPlusClassifier(_Classifier):
     ----------
     trees_ : the trees.
     network_ : the scaler and all weights. Its `attributions` explain a prediction feature by feature.
+    calibration_ : turns the network's log-odds into probabilities that add up to 1.
     selected_features_ : the distinct columns that the trees test.
     """
 
     def __init__(
-        self, *, n_trees: int = 4, max_leaves: int = 24, caution: float = 0.0, random_state: Seed = None
+        self,
+        *,
+        n_trees: int | None = None,
+        max_leaves: int = 24,
+        max_rounds: int = 12,
+        caution: float = 0.0,
+        random_state: Seed = None,
     ) -> None:
         self.n_trees = n_trees
         self.max_leaves = max_leaves
+        self.max_rounds = max_rounds
         self.caution = caution
         self.random_state = random_state
 
     def _fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> None:
-        random = check_random_state(self.random_state)
-        settings: dict[str, Any] = {"n_trees": self.n_trees, "max_leaves": self.max_leaves, "caution": self.caution}
-        self.network_, self.trees_ = fit_plus(X, y, len(self.classes_), weights, random=random, **settings)
+        self.network_, self.trees_, self.calibration_ = grow_plus(
+            X,
+            y,
+            len(self.classes_),
+            weights,
+            random=check_random_state(self.random_state),
+            n_trees=self.n_trees,
+            max_leaves=self.max_leaves,
+            max_rounds=self.max_rounds,
+            caution=self.caution,
+        )
         self.selected_features_ = np.unique(self.network_.features)
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
-        logits = self.network_.logits(X)
-        if len(self.classes_) == 2:
-            logits = np.hstack([-logits, logits])
-        return softmax(-np.logaddexp(0, -logits), axis=1)
+        return self.calibration_(self.network_.logits(X))

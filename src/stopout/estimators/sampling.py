@@ -2,6 +2,9 @@
 
 import numpy as np
 
+FEW_ROWS = 2000
+"""So few are weighed as quickly as a sample is drawn, and without its noise."""
+
 
 def sample_rows(n_rows: int, most: int | None, random: np.random.RandomState) -> slice | np.ndarray:
     """At most `most` random rows, in order."""
@@ -13,9 +16,17 @@ def spaced_rows(n_rows: int, most: int) -> slice:
     return slice(None, None, -(-n_rows // most))
 
 
-def draw_by_weight(weights: np.ndarray, draws: int, random: np.random.RandomState) -> np.ndarray:
+def draw_by_weight(weights: np.ndarray, draws: int, random: np.random.RandomState | np.random.Generator) -> np.ndarray:
     """Rows, in order, each drawn in proportion to its weight: one from each equal stretch of their running total."""
     total = weights.cumsum(dtype=float)
     return np.searchsorted(total, (np.arange(draws) + random.random(draws)) * (total[-1] / draws)).clip(
         max=len(total) - 1
     )
+
+
+def weighted_sample(weights: np.ndarray, most: int, random: np.random.RandomState) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and their weights: all as they are if they are few, else draws that weigh 1 and in all no more than they."""
+    if len(weights) <= FEW_ROWS:
+        return np.arange(len(weights)), weights.astype(float)
+    rows = draw_by_weight(weights, int(min(most, np.ceil(weights.sum()) + 1)), random)
+    return rows, np.ones(len(rows))

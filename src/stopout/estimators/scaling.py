@@ -10,7 +10,7 @@ from stopout.estimators.sampling import spaced_rows
 
 ROWS_FOR_MOMENTS = 4096
 """A sample of this size gives a mean to about a sixtieth of the spread."""
-ROWS_END_TO_END = 64
+ROWS_END_TO_END, CELLS_PER_BLOCK = 64, 2**17
 LONG_TAIL_SKEW = 1.0
 """The usual limit beyond which a distribution is called highly skewed."""
 LINEAR_SPREADS = 8
@@ -44,6 +44,13 @@ class Scaler:
         Z = _asinh(Z.astype(dtype, copy=False))
         Z -= self.mean.astype(dtype)
         Z /= self.deviation.astype(dtype)
+        return Z
+
+    def by_feature(self, X: np.ndarray, dtype: DTypeLike) -> np.ndarray:
+        """The scaled values as [feature, row], worked out a few rows at a time so that they stay in cache."""
+        Z, step = np.empty(X.shape[::-1], dtype), -(-CELLS_PER_BLOCK // X.shape[1])
+        for start in range(0, len(X), step):
+            Z[:, start : start + step] = self(X[start : start + step], dtype).T
         return Z
 
     def of(self, features: np.ndarray) -> "Scaler":
