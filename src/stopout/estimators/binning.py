@@ -1,14 +1,11 @@
 """Binning features into histograms, whose edges are a tree's candidate thresholds."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.estimators.sampling import spaced_rows
+from stopout.estimators.sampling import columns_of, row_blocks, spaced_rows
 
-ROWS_PER_BLOCK, COLUMNS_PER_BLOCK = 32_768, 16
-"""So many stay in the processor's cache."""
 ROWS_PER_BIN = 128
 """Quantiles from a sample with so many rows a bin fill the bins evenly, to about a tenth."""
 
@@ -25,9 +22,10 @@ class Bins:
 
 def bin_features(X: np.ndarray, max_bins: int, rows: slice | np.ndarray = slice(None)) -> Bins:
     """Bin the features of `rows` midway between neighbouring values: at all where they are few, else at quantiles."""
+    columns = (column[rows] for column in X.T) if X.flags.f_contiguous else columns_of(X[rows]).T
     thresholds, codes = np.full((X.shape[1], max_bins), np.inf), np.zeros((X.shape[1], len(X[rows, 0])), np.uint8)
     quantiles = np.arange(1, max_bins)
-    for feature, column in enumerate(_columns(X, rows)):
+    for feature, column in enumerate(columns):
         ordered = np.sort(column[spaced_rows(len(column), ROWS_PER_BIN * max_bins)])
         steps = _steps(ordered)
         if len(steps) < max_bins and len(ordered) < len(column):  # a rare value may be missing from the sample
@@ -40,20 +38,9 @@ def bin_features(X: np.ndarray, max_bins: int, rows: slice | np.ndarray = slice(
         middle = below / 2 + above / 2
         thresholds[feature, : len(steps)] = cuts = np.where(middle < above, middle, below)
         # Vectorised comparisons beat a binary search, whose branches cannot be predicted.
-        for start in range(0, len(column), ROWS_PER_BLOCK):
-            part = slice(start, start + ROWS_PER_BLOCK)
+        for part in row_blocks(len(column), len(cuts) // column.itemsize):
             (column[part] > cuts[:, None]).view(np.uint8).sum(0, np.uint8, out=codes[feature, part])
     return Bins(thresholds[:, : np.isfinite(thresholds).sum(1).max() + 1], codes.T)
-
-
-def _columns(X: np.ndarray, rows: slice | np.ndarray) -> Iterator[np.ndarray]:
-    """Those rows of each column, as a contiguous array."""
-    if X.flags.f_contiguous:
-        yield from (column[rows] for column in X.T)
-        return
-    # A row is read by the cache line, so a few columns are copied at a time.
-    for start in range(0, X.shape[1], COLUMNS_PER_BLOCK):
-        yield from np.ascontiguousarray(np.ascontiguousarray(X[rows, start : start + COLUMNS_PER_BLOCK]).T)
 
 
 def _steps(ordered: np.ndarray) -> np.ndarray:

@@ -1,11 +1,12 @@
 """The estimators, as scikit-learn classifiers."""
 
 from collections.abc import Sequence
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, check_random_state, check_scalar
@@ -18,8 +19,8 @@ from stopout.estimators.decision import decision_layer
 from stopout.estimators.enhancement import enhancement_layer
 from stopout.estimators.growth import grow_plus
 from stopout.estimators.mapping import mapping_layer
-from stopout.estimators.sampling import sample_rows
-from stopout.estimators.scaling import fit_scaler
+from stopout.estimators.sampling import columns_of, sample_rows
+from stopout.estimators.scaling import fit_scaler, precision_for
 from stopout.estimators.tree import Tree
 
 Seed = int | np.random.RandomState | None
@@ -52,7 +53,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
                 check_scalar(value, name, kind, min_val=least, max_val=greatest)
         rows, labels = validate_data(self, X, y, dtype=FLOATS)
         check_classification_targets(labels)
-        self.classes_, classes = np.unique(labels, return_inverse=True)
+        self.classes_ = np.unique(labels)
+        classes = np.searchsorted(self.classes_, labels)
         weights = None
         if sample_weight is not None:
             weights = _checked_weights(sample_weight, len(rows))
@@ -123,17 +125,22 @@ class _Machine(_Classifier):
     """A classifier that ends in an extreme learning machine."""
 
     def _solve(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None, mask: np.ndarray, factors: Any) -> None:
+        """`X` holds the columns that `_read` gives."""
         random = check_random_state(self.random_state)
         self.hidden_layer_ = improved_elm.random_hidden_layer(mask, factors, self.weight_scale, random)
-        targets = np.eye(len(self.classes_))[y]
-        self.output_weights_ = improved_elm.output_weights(self.hidden_layer_, X, self._inputs, targets, weights)
+        targets, inputs = np.eye(len(self.classes_)).take(y, axis=0), self._inputs(precision_for(len(X)))
+        self.output_weights_ = improved_elm.output_weights(self.hidden_layer_, X, inputs, targets, weights)
 
-    def _inputs(self, X: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
+    def _read(self, X: np.ndarray) -> np.ndarray:
+        return X
+
+    def _inputs(self, dtype: DTypeLike) -> improved_elm.Inputs:
+        return partial(self.scaler_, dtype=dtype)
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
+        blocks = self.hidden_layer_.blocks(self._read(X), self._inputs(np.float64))
         # Least-squares outputs stray outside 0 to 1. This keeps their order, and their slope where classes are even.
-        scores = np.vstack([H @ self.output_weights_ for _, H in self.hidden_layer_.blocks(X, self._inputs)])
+        scores = np.vstack([H @ self.output_weights_ for _, H in blocks])
         return softmax(len(self.classes_) * scores, axis=1)
 
 
@@ -210,9 +217,6 @@ class ELMClassifier(_Machine):
         self.scaler_ = fit_scaler(X, weights)
         self._solve(X, y, weights, np.ones((X.shape[1], self.n_hidden), bool), np.ones(X.shape[1]))
 
-    def _inputs(self, X: np.ndarray) -> np.ndarray:
-        return self.scaler_(X)
-
 
 class DTELMClassifier(_OneTree, _Machine):
     """DT-ELM (Chen et al. 2019): a gain-ratio tree selects and weights features, and lays out an ELM.
@@ -239,6 +243,7 @@ class DTELMClassifier(_OneTree, _Machine):
     connection_mask_ : [input, hidden], True where the two are connected.
     scaler_, hidden_layer_, output_weights_ :
         H = sigmoid((scaler_(X)[:, input_features_] * factors_) @ weights + biases), and pinv(H) T.
+        The scaler gives 0 for features that are not selected.
 
     Examples
     --------
@@ -281,15 +286,18 @@ class DTELMClassifier(_OneTree, _Machine):
         self.selected_features_ = np.unique(layout.features)
         self.factors_ = enhancement_layer(self.tree_) if self.enhance else np.ones_like(layout.features)
         self.connection_mask_ = layout.mask if self.tree_connections else np.ones_like(layout.mask)
-        self.scaler_ = fit_scaler(X, weights)
-        self._solve(X, y, weights, self.connection_mask_, self.factors_)
+        selected = self._read(X)
+        self.scaler_ = fit_scaler(selected, weights).among(self.selected_features_, X.shape[1])
+        self._solve(selected, y, weights, self.connection_mask_, self.factors_)
 
-    def _inputs(self, X: np.ndarray) -> np.ndarray:
+    def _read(self, X: np.ndarray) -> np.ndarray:
+        return columns_of(X, self.selected_features_)
+
+    def _inputs(self, dtype: DTypeLike) -> improved_elm.Inputs:
+        scaler, factors = self.scaler_.of(self.selected_features_), self.factors_.astype(dtype)
+        places = np.searchsorted(self.selected_features_, self.input_features_)
         # Scaling comes first, or it would undo the enhancement.
-        scaled = self.scaler_.of(self.selected_features_)(X[:, self.selected_features_])
-        inputs = scaled[:, np.searchsorted(self.selected_features_, self.input_features_)]
-        inputs *= self.factors_
-        return inputs
+        return lambda selected: scaler(selected, dtype).T[places].T * factors
 
 
 class DTELMPlusClassifier(_Classifier):
@@ -349,4 +357,4 @@ class DTELMPlusClassifier(_Classifier):
         self.selected_features_ = np.unique(self.network_.features)
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
-        return self.calibration_(self.network_.logits(X))
+        return self.calibration_(self.network_.logits(X)) if len(self.classes_) > 1 else np.ones((len(X), 1))

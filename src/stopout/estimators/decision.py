@@ -8,10 +8,9 @@ from itertools import count
 import numpy as np
 
 from stopout.estimators.binning import Bins
+from stopout.estimators.sampling import row_blocks
 from stopout.estimators.tree import LEAF, Tree
 
-CELLS_PER_BLOCK = 2**17
-"""So many stay in the processor's cache."""
 TIE = 1e-9
 """Gains closer than this differ only by rounding."""
 
@@ -91,9 +90,8 @@ def decision_layer(
 def _histogram(cells: np.ndarray, rows: np.ndarray, weights: np.ndarray | None, shape: tuple[int, ...]) -> np.ndarray:
     """[class, bin, feature]: the rows in that bin or a lower one, which a split there sends left."""
     total = np.zeros(shape[0] * shape[1] * shape[2], int if weights is None else float)
-    step = max(CELLS_PER_BLOCK, 4 * len(total)) // shape[2]
-    for start in range(0, len(rows), step):
-        block = rows[start : start + step]
+    for part in row_blocks(len(rows), shape[2], fewest=4 * shape[0] * shape[1]):
+        block = rows[part]
         repeated = None if weights is None else np.repeat(weights[block], shape[2])
         total += np.bincount(cells.take(block, axis=0).ravel(), repeated, len(total))
     return total.reshape(shape).cumsum(1)

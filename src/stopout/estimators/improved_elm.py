@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stopout.estimators.decision import CELLS_PER_BLOCK
+from stopout.estimators.sampling import row_blocks
 
 NOISE = 1e-13
 """Directions of H this much weaker than its strongest (squared) are rounding noise."""
@@ -22,18 +22,19 @@ class HiddenLayer:
     biases: np.ndarray
 
     def blocks(self, X: np.ndarray, inputs: Inputs) -> Iterator[tuple[slice, np.ndarray]]:
-        """The neurons' outputs H = sigmoid(inputs(X) W + b), a few rows at a time so that they stay in cache."""
-        step = max(CELLS_PER_BLOCK // len(self.biases), 2 * len(self.biases))
-        half_weights, half_biases = self.weights / 2, self.biases / 2
-        for start in range(0, len(X), step):
-            rows = slice(start, start + step)
-            # sigmoid(z) = (tanh(z / 2) + 1) / 2, which cannot overflow.
-            H = inputs(X[rows]) @ half_weights
-            H += half_biases
-            np.tanh(H, out=H)
+        """The neurons' outputs H = sigmoid(inputs(X) W + b), a few rows at a time so that they stay in cache.
+
+        They are worked out in the precision of the inputs, and returned in double precision.
+        """
+        for rows in row_blocks(len(X), len(self.biases), fewest=2 * len(self.biases)):
+            Z = inputs(X[rows])
+            # NumPy is quicker along long rows, so H is [neuron, row] until the end.
+            H = -self.weights.T.astype(Z.dtype) @ Z.T
+            H -= self.biases.astype(Z.dtype)[:, None]
+            with np.errstate(over="ignore"):  # one over infinity is the 0 that is wanted
+                np.exp(H, out=H)
             H += 1
-            H *= 0.5
-            yield rows, H
+            yield rows, np.reciprocal(H, out=H).astype(float, copy=False).T
 
 
 def random_hidden_layer(

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import DTypeLike
 
+from stopout.estimators.sampling import row_blocks
 from stopout.estimators.scaling import Scaler
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-CELLS_PER_BLOCK, FEWEST_ROWS_PER_BLOCK = 2**18, 128
-"""So many neurons' outputs stay in the processor's cache. With fewer rows, NumPy's overhead would prevail."""
+FEWEST_ROWS_PER_BLOCK = 256
+"""With fewer, NumPy's overhead would outweigh what the cache saves."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Network:
         H = np.empty((first_input + len(self.features) + len(self.biases), scaled.shape[1]), scaled.dtype)
         H[0] = 1
         inputs, hidden = np.split(H[first_input:], [len(self.features)])
-        for rows in _row_blocks(*H.shape):
+        for rows in row_blocks(H.shape[1], len(H), FEWEST_ROWS_PER_BLOCK):
             H[1:first_input, rows] = scaled[linked, rows]
             self._fire(scaled[:, rows], weights, inputs[:, rows], hidden[:, rows])
         return H
@@ -88,7 +89,7 @@ class Network:
         When predicting, sums are taken in double precision and then rounded. In single precision BLAS's rounding
         depends on a row's place in the block, and a list must not depend on how its learners were split into shards.
         """
-        for rows in _row_blocks(sum(self.sizes), len(X)):
+        for rows in row_blocks(len(X), sum(self.sizes), FEWEST_ROWS_PER_BLOCK):
             H = np.empty((sum(self.sizes), len(X[rows])), dtype)
             constant, direct, inputs, hidden = self.layers(H)
             constant[:], direct[:] = 1, self.scaler(X[rows], dtype).T
@@ -109,8 +110,3 @@ class Network:
 
     def _activate(self, sums: np.ndarray, out: np.ndarray) -> np.ndarray:
         return sums.clip(-1, 1, out=out) if self.ramps else np.tanh(sums, out=out)
-
-
-def _row_blocks(neurons: int, rows: int) -> Iterator[slice]:
-    step = max(CELLS_PER_BLOCK // neurons, FEWEST_ROWS_PER_BLOCK)
-    return (slice(start, start + step) for start in range(0, rows, step))

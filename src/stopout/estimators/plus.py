@@ -27,8 +27,6 @@ LEAVES_AT_ONCE = 6
 """Splitting a few leaves in one step is quicker than one by one, and lays out as good a network."""
 FEATURE_SHARE = 0.6
 """Each tree sees this share of the features, so that the trees lay out different neurons."""
-DOUBLE_PRECISION_ROWS = 1000
-"""More rows are fitted in single precision, which is quicker."""
 LEAF_ROOTS = 0.75
 """A leaf holds at least this many times the root of the number of rows, or gain ratio would cut off slivers."""
 WIDE = 200
@@ -45,8 +43,8 @@ class Slopes:
     hidden: tuple[float, float]
 
 
-MIXED = Slopes((0.7, 8.0), (0.4, 0.8))
-"""The output gets both gentle and sharp neurons to choose from."""
+MIXED = Slopes((1.0, 16.0), (1.0, 1.5))
+"""Both gentle and sharp inputs. A hidden neuron is silent outside its leaf, which is safer on rows of a new sort."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ def training_table(
 ) -> TrainingTable:
     """Scale all rows, and bin a sample of them."""
     scaler, rows = fit_scaler(X, weights), sample_rows(len(X), rows_to_bin, random)
-    scaled = scaler.by_feature(X, np.float64 if len(X) <= DOUBLE_PRECISION_ROWS else np.float32)
+    scaled = scaler.by_feature(X)
     weights = np.ones(len(y)) if weights is None else weights
     return TrainingTable(y, n_classes, weights, scaler, scaled, np.arange(len(y))[rows], bin_features(X, BINS, rows))
 

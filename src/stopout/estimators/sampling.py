@@ -1,9 +1,13 @@
-"""Samples of rows, for the steps that are settled long before they have seen all of a large table."""
+"""Parts of a table. Many steps are settled long before they have seen all the rows of a large one."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 FEW_ROWS = 2000
 """So few are weighed as quickly as a sample is drawn, and without its noise."""
+CELLS_PER_BLOCK = 2**17
+"""So many stay in the processor's cache."""
 
 
 def sample_rows(n_rows: int, most: int | None, random: np.random.RandomState) -> slice | np.ndarray:
@@ -30,3 +34,17 @@ def weighted_sample(weights: np.ndarray, most: int, random: np.random.RandomStat
         return np.arange(len(weights)), weights.astype(float)
     rows = draw_by_weight(weights, int(min(most, np.ceil(weights.sum()) + 1)), random)
     return rows, np.ones(len(rows))
+
+
+def row_blocks(n_rows: int, n_columns: int, fewest: int = 1) -> Iterator[slice]:
+    """The rows in blocks that stay in cache, but of at least `fewest`."""
+    step = max(CELLS_PER_BLOCK // max(n_columns, 1), fewest)
+    return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+def columns_of(X: np.ndarray, columns: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """A copy of those columns, with each in one piece: NumPy is slow along short rows."""
+    result = np.empty((len(X), X[:0, columns].shape[1]), X.dtype, "F")
+    for rows in row_blocks(*X.shape):
+        result[rows] = X[rows, columns]
+    return result

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from stopout.estimators.sampling import spaced_rows
+from stopout.estimators.sampling import row_blocks, spaced_rows
 
 ROWS_FOR_MOMENTS = 4096
 """A sample of this size gives a mean to about a sixtieth of the spread."""
-ROWS_END_TO_END, CELLS_PER_BLOCK = 64, 2**17
+ROWS_END_TO_END = 64
+DOUBLE_PRECISION_ROWS = 1000
+"""More rows are fitted in single precision, which is quicker."""
 LONG_TAIL_SKEW = 1.0
 """The usual limit beyond which a distribution is called highly skewed."""
 LINEAR_SPREADS = 8
@@ -46,16 +48,28 @@ class Scaler:
         Z /= self.deviation.astype(dtype)
         return Z
 
-    def by_feature(self, X: np.ndarray, dtype: DTypeLike) -> np.ndarray:
-        """The scaled values as [feature, row], worked out a few rows at a time so that they stay in cache."""
-        Z, step = np.empty(X.shape[::-1], dtype), -(-CELLS_PER_BLOCK // X.shape[1])
-        for start in range(0, len(X), step):
-            Z[:, start : start + step] = self(X[start : start + step], dtype).T
+    def by_feature(self, X: np.ndarray) -> np.ndarray:
+        """The scaled values as [feature, row], in the precision for fitting."""
+        Z = np.empty(X.shape[::-1], precision_for(len(X)))
+        for rows in row_blocks(*X.shape):
+            Z[:, rows] = self(X[rows], Z.dtype).T
         return Z
+
+    def among(self, features: np.ndarray, n_features: int) -> "Scaler":
+        """The scaler of a wider table, in which its own columns are `features`. It gives 0 for the others."""
+        wider = Scaler(*np.repeat([[0.0], [0], [0], [1], [0], [1]], n_features, axis=1))
+        for name, values in vars(self).items():
+            getattr(wider, name)[features] = values
+        return wider
 
     def of(self, features: np.ndarray) -> "Scaler":
         """The scaler of these columns alone."""
         return Scaler(*(values[features] for values in vars(self).values()))
+
+
+def precision_for(n_rows: int) -> DTypeLike:
+    """The type in which to fit so many rows."""
+    return np.float64 if n_rows <= DOUBLE_PRECISION_ROWS else np.float32
 
 
 def _asinh(Z: np.ndarray) -> np.ndarray:
