@@ -86,7 +86,7 @@ def _asinh(Z: np.ndarray) -> np.ndarray:
 def _extreme(of: Callable[..., np.ndarray], X: np.ndarray) -> np.ndarray:
     """Each column's minimum or maximum. NumPy is slow along short rows, so many are first laid end to end."""
     whole = len(X) // ROWS_END_TO_END * ROWS_END_TO_END
-    if whole and X.flags.c_contiguous:
+    if whole and X.size and X.flags.c_contiguous:
         folded = of(X[:whole].reshape(-1, ROWS_END_TO_END * X.shape[1]), axis=0)
         X = np.vstack([folded.reshape(ROWS_END_TO_END, -1), X[whole:]])
     return of(X, axis=0).astype(float)
