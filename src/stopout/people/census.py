@@ -12,6 +12,7 @@ from stopout.core.days import NEVER
 from stopout.core.events import LeftOut
 from stopout.core.signs import Sign
 from stopout.core.tables import Schema, Table, conform, stack
+from stopout.people.index import LearnerIndex
 
 ACTIVE = 0
 """Stands among the signs for activity that a visitor could not have. It is gathered only where a sign hangs on it."""
@@ -80,14 +81,12 @@ class Census:
         return self.courses[self.people["course"]]
 
     @cached_property
-    def _positions(self) -> dict[tuple[str, str], int]:
-        keys = zip(self.course_ids.tolist(), self.people["learner_id"].tolist(), strict=True)
-        return {key: person for person, key in enumerate(keys)}
+    def _index(self) -> LearnerIndex:
+        return LearnerIndex(self.course_ids, self.people["learner_id"])
 
     def find(self, course_ids: np.ndarray, learner_ids: np.ndarray) -> np.ndarray:
         """Each learner's position among the people, or -1."""
-        keys = zip(course_ids.tolist(), learner_ids.tolist(), strict=True)
-        return np.fromiter((self._positions.get(key, -1) for key in keys), np.int64, len(course_ids))
+        return self._index.find(course_ids, learner_ids)
 
 
 def sql_day(time: str) -> str:
