@@ -5,14 +5,12 @@ believe is then decided for the whole file, from the people who were known on a 
 backtest repeats it for each week and no later day can change a match.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import repeat
 
 import numpy as np
 
-from stopout.core.tables import Table, coded
+from stopout.core.caching import cached_property
+from stopout.core.tables import Table, coded, look_up, numbered
 from stopout.people.courses import find_courses
 from stopout.people.ids import id_key, name_key, names_agree
 from stopout.people.roster import Roster
@@ -50,31 +48,6 @@ class _Key:
     def sort(self) -> np.ndarray:
         sorts = (BLANK if not v else NUMBER if v.isdigit() else ADDRESS if "@" in v else TEXT for v in self.values)
         return np.fromiter(sorts, np.int8, len(self.values))[self.codes]
-
-
-class _Index:
-    """The entry that each value of a key has in each course."""
-
-    def __init__(self, values: Sequence[str | None], codes: np.ndarray, home: np.ndarray, entry: np.ndarray) -> None:
-        self.numbers = {value: number for number, value in enumerate(values) if value}
-        self.size = len(values)
-        number = self.number(values)[codes]
-        keys, entry = (home * self.size + number)[number >= 0], entry[number >= 0]
-        self.keys, first, group = np.unique(keys, return_index=True, return_inverse=True)
-        self.entries = entry[first]
-        self.entries[group[entry != self.entries[group]]] = AMBIGUOUS
-
-    def number(self, values: Sequence[str | None]) -> np.ndarray:
-        return np.fromiter(map(self.numbers.get, values, repeat(-1)), np.int64, len(values))  # type: ignore[arg-type]
-
-    def find(self, values: Sequence[str | None], codes: np.ndarray, course: np.ndarray) -> np.ndarray:
-        """An entry for the person's own course goes before one that holds for any."""
-        number, found = self.number(values)[codes], np.full(len(codes), ABSENT)
-        for home in (ANY_COURSE, course) if number.max(initial=-1) >= 0 else ():
-            wanted = home * self.size + number
-            at = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
-            found = np.where((number >= 0) & (self.keys[at] == wanted), self.entries[at], found)
-        return found
 
 
 @dataclass(frozen=True)
@@ -146,21 +119,38 @@ class Matcher:
     def _pair(self) -> list[_Pairing]:
         found = []
         for place, key in enumerate(self._keys):
-            as_written = _Index(key.values, key.codes, self._homes, self.entry)
-            folded = as_written if key.folded == key.values else _Index(key.folded, key.codes, self._homes, self.entry)
-            for given in (self._ids, self._names):
-                entry = as_written.find(given.values, given.codes, self._course)
+            for given in (each for each in (self._ids, self._names) if any(each.values)):
+                entry = self._find(given.values, given.codes, key.values, key.codes)
                 exact = entry != ABSENT
                 if not exact.all():
-                    entry = np.where(exact, entry, folded.find(given.folded, given.codes, self._course))
+                    entry = np.where(exact, entry, self._find(given.folded, given.codes, key.folded, key.codes))
                 if (entry != ABSENT).any():
                     found.append((place, given is self._names, entry, exact))
         self._by_name = np.max([np.full(len(self._course), ABSENT), *(each[2] for each in found if each[1])], axis=0)
         return [_Pairing(*each, *self._compare_names(each[2], each[1])) for each in found]
 
+    def _find(self, given: list, given_codes: np.ndarray, listed: list, listed_codes: np.ndarray) -> np.ndarray:
+        """Each person's entry, by the value that both have. One in their own course goes before one for any."""
+        numbers, found = numbered(given), np.full(len(given_codes), ABSENT)
+        for blank in (None, ""):
+            numbers.pop(blank, None)
+        theirs = look_up(listed, numbers)[listed_codes]
+        if not (shared := theirs >= 0).any():
+            return found
+        keys, entry = (self._homes * len(given) + theirs)[shared], self.entry[shared]
+        keys, first, group = np.unique(keys, return_index=True, return_inverse=True)
+        entries = entry[first]
+        entries[group[entry != entries[group]]] = AMBIGUOUS
+        ours = look_up(given, numbers)[given_codes]
+        for home in (ANY_COURSE, self._course):
+            wanted = home * len(given) + ours
+            at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+            found = np.where((ours >= 0) & (keys[at] == wanted), entries[at], found)
+        return found
+
     def _compare_names(self, entry: np.ndarray, by_name: bool) -> tuple[np.ndarray, np.ndarray]:
         agrees, differs = np.zeros((2, len(entry)), bool)
-        if by_name:
+        if by_name or not any(self._names.values):
             return agrees, differs
         ours, theirs = self._names.cells, np.append(self._table_names[self.first_row], [None, None])[entry]
         both = ours.astype(bool) & theirs.astype(bool)

@@ -9,7 +9,7 @@ import numpy as np
 
 from stopout.core.caching import cached_property
 from stopout.core.days import NEVER
-from stopout.core.tables import Table, conform, stack
+from stopout.core.tables import Table, conform, stack, take
 from stopout.people.census import FROM_THE_START, PEOPLE, Census
 from stopout.people.matching import ABSENT, ANY_COURSE, Matcher
 from stopout.people.roles import judge_roles
@@ -73,7 +73,6 @@ class Roll:
         self.register, self.census, self.day = register, register.census, day
         people, matcher, today = self.census.people, register.matcher, np.datetime64(day, "D")
         self.seen = people["seen"] <= day
-        self.names = np.where(people["named"] <= day, people["name"], "")
         self.match = matcher.match(people["known"] <= day, people["named"] <= day) if matcher else None
         self.rows = np.full(len(self.census), ABSENT)
         """Each person's row in the roster."""
@@ -95,6 +94,11 @@ class Roll:
         self.staff, self.visitor = self.roles.staff_reason > 0, self.roles.visitor
         self.learner = ~(self.staff | self.visitor)
         self.withdrawn = self.learner & (self._gone | self.roles.withdrawn)
+
+    @cached_property
+    def names(self) -> np.ndarray:
+        """Each person's name, or "" if the log had given none."""
+        return np.where(self.census.people["named"] <= self.day, self.census.people["name"], "")
 
     def _of_rows(self, marks: np.ndarray) -> np.ndarray:
         return np.append(marks, False)[self.rows]
@@ -146,11 +150,13 @@ class Roll:
         """The roster's columns for each of these learners, with None for one who is not on it."""
         if self.register.matcher is None:
             return {}
-        return self._cells(np.append(self.rows, ABSENT)[self.census.find(course_ids, learner_ids)])
+        return take(self._columns, np.append(self.rows, ABSENT)[self.census.find(course_ids, learner_ids)])
 
-    def _cells(self, rows: np.ndarray) -> Table:
+    @cached_property
+    def _columns(self) -> Table:
+        """The roster's columns, each with a last cell for those who are not on it."""
         columns = self.register.matcher.columns_on(self.day) if self.register.matcher else {}
-        return {name: np.append(cells, np.array([None]))[rows] for name, cells in columns.items()}
+        return {name: np.append(cells, np.array([None])) for name, cells in columns.items()}
 
     def never_came(self, courses: Iterable[str]) -> Table:
         """`course_id`, `learner_id` and the roster's columns for those enrolled in `courses` who were never active.
@@ -172,4 +178,5 @@ class Roll:
         keys = list(zip(census.courses[course].tolist(), ids.tolist(), strict=True))
         # A person may have a row for the course and another for any course.
         order = [place for _, place in sorted({key: place for place, key in enumerate(keys)}.items())]
-        return self._cells(rows[order]) | {"course_id": census.courses[course[order]], "learner_id": ids[order]}
+        keyed = {"course_id": census.courses[course[order]], "learner_id": ids[order]}
+        return take(self._columns, rows[order]) | keyed
