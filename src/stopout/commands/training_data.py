@@ -30,7 +30,8 @@ def training_data(
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The features X and labels y of the examples known on `as_of`, indexed by `course_id`, `learner_id` and `day`.
 
-    A log with over `most` examples gives the fixed sample that `predict` takes. `feature_groups` adds columns.
+    A log with over `most` examples gives the fixed sample that `predict` takes on a day on which it learns.
+    `feature_groups` adds columns.
     """
     settings, question = options_from(options, training_data), find_target(target)
     day = None if as_of is None else parse_day(as_of, "`as_of`")

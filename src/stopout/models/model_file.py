@@ -10,7 +10,7 @@ import numpy as np
 
 from stopout.core.days import day_date, day_number
 from stopout.core.errors import StopoutError
-from stopout.estimators.plus import Network
+from stopout.estimators.network import Network
 from stopout.estimators.scaling import Scaler
 from stopout.models.dropout_model import DropoutModel
 from stopout.models.plus_model import PlusModel, Subnetwork
@@ -82,8 +82,9 @@ def _model(document: dict[str, Any], kind: type[PlusModel]) -> PlusModel:
 def _subnetwork(stored: dict[str, Any]) -> Subnetwork:
     names, fields = tuple(map(str, stored["features"])), dict(stored["network"])
     scaler = Scaler(**{name: _numbers(values).reshape(len(names)) for name, values in fields.pop("scaler").items()})
+    ramps = bool(fields.pop("ramps", False))
     arrays = {name: _numbers(values) for name, values in fields.items()}
-    network = Network(scaler, **arrays | {"features": arrays["features"].astype(int)})
+    network = Network(scaler, ramps=ramps, **arrays | {"features": arrays["features"].astype(int)})
     with np.errstate(all="ignore"):  # a trial run finds every mismatch of sizes
         if not np.isfinite(network.logits(np.zeros((2, len(names))))[:, 0]).all():
             raise ValueError

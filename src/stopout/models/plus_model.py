@@ -7,7 +7,8 @@ import numpy as np
 
 from stopout.core.days import WEEK, is_active
 from stopout.estimators.logistic import sigmoid
-from stopout.estimators.plus import Network, fit_plus
+from stopout.estimators.network import Network
+from stopout.estimators.plus import fit_plus
 from stopout.feature_groups.matrix import Matrix
 from stopout.models import shifts
 from stopout.models.risk_model import RULE_WEIGHTS, rule_scores
