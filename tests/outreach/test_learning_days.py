@@ -33,6 +33,12 @@ def test_a_steady_course_is_learned_again_once_it_has_a_quarter_more_evidence(sm
     assert sorted(set(learning_weeks(everyone(range(210)), range(1, 30)))) == [1, 2, 3, 4, 5, 7, 9, 12, 15, 19, 24]
 
 
+def test_new_evidence_is_learned_from_after_half_a_year_however_little_it_is(small_sample):
+    log = pd.concat([everyone(range(700)), everyone(range(140), 300, "large")])
+    *_, before, last = sorted(set(learning_weeks(log, range(40, 100, 5))))
+    assert last - before == 26
+
+
 def test_a_new_course_is_learned_from_at_once_and_whenever_its_evidence_has_doubled(small_sample):
     log = pd.concat([everyone(range(210), 100), everyone(range(168, 210), 5, "new")])
     assert learning_weeks(log, range(24, 30)) == [24, 24, 26, 26, 28, 28]

@@ -19,6 +19,8 @@ LARGE_LOG = 300_000
 """Of this much evidence, a sample holds a tenth or less."""
 GROWTH_OF_A_COURSE = 2
 """A course's own evidence sets the level of its risks, which changes little until there is this much more."""
+MOST_WEEKS_UNHEEDED = 26
+"""Courses change, so new evidence is learned from after this long, however little it is beside the old."""
 
 
 class Evidence:
@@ -37,7 +39,7 @@ class Evidence:
         """The latest day, whole weeks back, on which so much more was known that the model had to be learned again."""
         latest, learned_from = 0, np.zeros(len(self.by_course), np.int64)
         for week, known in zip(self._weeks.tolist(), self._gained.cumsum(axis=0), strict=True):
-            if week <= 0 and _has_grown(learned_from, known):
+            if week <= 0 and (week - latest >= MOST_WEEKS_UNHEEDED or _has_grown(learned_from, known)):
                 latest, learned_from = week, known
         return self._as_of + latest * WEEK if learned_from.sum() >= AMPLE_EVIDENCE else self._as_of
 
