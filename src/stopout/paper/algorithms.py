@@ -64,7 +64,7 @@ _DECLARED = (
         "dt-elm-plus",
         "DT-ELM Plus, which stopout predict uses",
         partial(library.classifier, DTELMPlusClassifier),
-        _grid(caution=[10, 50, 200, 800], max_leaves=[12]),
+        _grid(caution=[10, 50, 200, 800], max_leaves=[12], n_trees=[4], max_rounds=[0]),
         "product",
     ),
     Algorithm(
