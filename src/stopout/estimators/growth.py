@@ -62,13 +62,16 @@ def grow_plus(
     slopes = _better_slopes(table, trees, weights * (targets - np.average(targets, 1, weights)[:, None]), random)
     network, logits = plus.first_network(table, plus.lay_out(trees, table.scaler, slopes, random), caution)
 
-    parts, evidence, loss = [network], [], log_loss(logits, targets, weights)
-    luck = LUCK[slopes] * len(network.features)
+    evidence: list[float] = []
+    parts, loss = [network], log_loss(logits, targets, weights)
+    luck, narrow = LUCK[slopes] * len(network.features), False
     per_round, leaves = min(-(-len(targets) // CLASSES_PER_TREE), MOST_TREES_PER_ROUND), round(max_leaves * MORE_LEAVES)
     for outputs in np.arange(max_rounds * per_round).reshape(-1, per_round) % len(targets):
         probabilities = sigmoid(logits)
         errors = weights * (targets[outputs] - probabilities[outputs])
-        new = [_tree_of_errors(table, each, _features(table, trees, random), leaves, random) for each in errors]
+        # A pure interaction shows in no single split. A tree is likelier to meet it among few features.
+        narrow = not narrow and bool(evidence) and evidence[-1] <= LEAST_GAIN * loss
+        new = [_tree_of_errors(table, each, _features(table, trees, narrow, random), leaves, random) for each in errors]
         slopes = _better_slopes(table, new, errors, random)
         part = plus.lay_out(new, table.scaler, slopes, random)
         H, groups = part.neurons(table.scaled, NO_FEATURES), plus.neuron_groups(part, NO_FEATURES)
@@ -86,14 +89,16 @@ def grow_plus(
     return _joined(parts), trees, fit_calibration(logits, targets, weights, luck, random)
 
 
-def _features(table: TrainingTable, trees: list[Tree], random: np.random.RandomState) -> np.ndarray:
-    """The features for a further tree. One has proved itself if a split on it gained more than any does by chance."""
+def _features(table: TrainingTable, trees: list[Tree], narrow: bool, random: np.random.RandomState) -> np.ndarray:
+    """The features for a further tree. If `narrow`, only the proven ones, whose splits have beaten chance."""
     n_features = len(table.scaled)
+    chance = np.log2(n_features * plus.BINS)
+    proven = np.unique(np.concatenate([tree.feature[tree.gain * tree.counts.sum(1) > chance] for tree in trees]))
+    if narrow and len(proven) > 1:
+        return proven
     if n_features * FEATURE_SHARE <= UNPROVEN_FEATURES:
         return plus.some_features(n_features, FEATURE_SHARE, random)
-    chance = np.log2(n_features * plus.BINS)
-    proven = [tree.feature[tree.gain * tree.counts.sum(1) > chance] for tree in trees]
-    return np.unique(np.concatenate([plus.some_features(n_features, UNPROVEN_FEATURES / n_features, random), *proven]))
+    return np.union1d(plus.some_features(n_features, UNPROVEN_FEATURES / n_features, random), proven)
 
 
 def _tree_of_errors(

@@ -14,7 +14,7 @@ from stopout.estimators.binning import Bins, bin_features
 from stopout.estimators.decision import decision_layer
 from stopout.estimators.logistic import logistic_weights
 from stopout.estimators.mapping import mapping_layer
-from stopout.estimators.network import Network as Network
+from stopout.estimators.network import Network
 from stopout.estimators.sampling import sample_rows
 from stopout.estimators.scaling import Scaler, fit_scaler
 from stopout.estimators.tree import Tree
