@@ -28,10 +28,9 @@ def compare(name: str, trick: Callable[[], object], plain: Callable[[], object])
 def main(rows: int) -> None:
     random = np.random.default_rng(0)
     learner, item = random.integers(rows // EVENTS_EACH, size=rows), random.integers(ITEMS, size=rows)
-    second, flags = np.arange(rows), np.zeros(rows, bool)
-    flags[::3] = True
+    second, kind = np.arange(rows), np.arange(rows) % 3 == 0
     db = duckdb.connect(config={"threads": 1})
-    db.register("given", {"learner": learner, "second": second, "item": item, "kind": flags, "count": item % 3})
+    db.register("given", {"learner": learner, "second": second, "item": item, "kind": kind, "count": item % 3})
     db.execute("create table events as from given")
 
     def taken(order: np.ndarray, *columns: np.ndarray) -> list[np.ndarray]:

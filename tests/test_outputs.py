@@ -12,7 +12,7 @@ from logs import school
 
 import stopout
 from stopout import StopoutError
-from stopout.engine.csv_tables import ROWS_SPELLED, write_csv, writing_csv
+from stopout.engine.csv_tables import ROWS_FORMATTED_AT_ONCE, write_csv, writing_csv
 from stopout.engine.formulas import guarded, unguarded
 from stopout.engine.outputs import replacing
 from stopout.engine.private_folders import private_folder
@@ -174,10 +174,12 @@ def test_python_and_sql_guard_alike_and_sql_undoes_it(tmp_path, text, cell):
 
 
 def test_a_late_accent_still_gets_the_file_its_mark(tmp_path):
-    names = np.array(["Ana"] * ROWS_SPELLED + ["Søren"], object)
+    names = np.array(["Ana"] * ROWS_FORMATTED_AT_ONCE + ["Søren"], object)
     with writing_csv(tmp_path / "table.csv", {"name": names}):
         pass
-    assert (tmp_path / "table.csv").read_bytes() == b"\xef\xbb\xbfname\n" + b"Ana\n" * ROWS_SPELLED + b"S\xc3\xb8ren\n"
+    assert (
+        tmp_path / "table.csv"
+    ).read_bytes() == b"\xef\xbb\xbfname\n" + b"Ana\n" * ROWS_FORMATTED_AT_ONCE + b"S\xc3\xb8ren\n"
     assert [path.name for path in tmp_path.iterdir()] == ["table.csv"]
 
 

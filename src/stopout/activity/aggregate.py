@@ -26,7 +26,7 @@ from stopout.people.census import Census
 IDLE_SECONDS = 1800
 """A gap between clicks counts as learning time up to this, the usual timeout of a web session."""
 BYTES_PER_EVENT = 350
-"""One event is fetched at a time for this much of the memory limit. The rest is for the database and the result."""
+"""A batch may have one event for every this many bytes of the limit, which leaves room for DuckDB and the result."""
 EVENTS_PER_BLOCK = 2**16
 """A block of this many stays in the processor's cache while it is summed."""
 MOST_CLICKS = 2**27
@@ -52,7 +52,8 @@ def aggregate(
     learner = np.cumsum(events_each > 0, dtype=np.int32) - 1
     events = workspace.db.sql(f"{_EVENTS} where time >= date '{since}'" if since else _EVENTS)
     columns: Table = {}
-    for batch in _in_batches(events, _ranges(events_each, limits.memory // BYTES_PER_EVENT), workspace):
+    people_of_batches = _people_ranges(events_each, limits.memory // BYTES_PER_EVENT)
+    for batch in _in_batches(events, people_of_batches, workspace):
         _extend(columns, _sum_in_blocks(batch.fetchnumpy(), learner, idle_seconds, limits.threads))
     people = take(census.people, events_each > 0)
     courses, course = np.unique(people["course"], return_inverse=True)
@@ -84,7 +85,7 @@ def _extend(columns: Table, blocks: list[Table]) -> None:
         np.concatenate(pieces, out=column[size:])
 
 
-def _ranges(events_each: np.ndarray, most: int) -> list[slice]:
+def _people_ranges(events_each: np.ndarray, most: int) -> list[slice]:
     """Ranges of people with about `most` events each. There is always one, even if it is empty."""
     batch = (np.cumsum(events_each) - events_each) // most
     starts = np.flatnonzero(run_starts(batch)).tolist() or [0]
@@ -93,7 +94,7 @@ def _ranges(events_each: np.ndarray, most: int) -> list[slice]:
 
 def _sum_in_blocks(events: Table, learner: np.ndarray, idle_seconds: int, threads: int) -> list[Table]:
     """Share the summing of some people's events among threads. `learner` is each person's number in `Learners`."""
-    blocks = _ranges(np.bincount(events["person"]), EVENTS_PER_BLOCK)
+    blocks = _people_ranges(np.bincount(events["person"]), EVENTS_PER_BLOCK)
     numbers = np.arange(len(blocks), dtype=np.min_scalar_type(len(blocks)))
     block_of = numbers.repeat([people.stop - people.start for people in blocks])
 

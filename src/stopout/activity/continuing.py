@@ -17,19 +17,20 @@ def continued(earlier: Sequence[Activity], later: Activity, day: int) -> Activit
     `later` has every learner, and was counted from the day before `day`. `earlier` may have other courses too.
     """
     numbers = numbered(_keys(later))
-    pieces = [_some(each, look_up(_keys(each), numbers), each.visits.day < day) for each in earlier]
-    visits, items = _some(later, np.arange(len(later.learners.id)), later.visits.day >= day)
+    pieces = [_renumbered_part(each, look_up(_keys(each), numbers), each.visits.day < day) for each in earlier]
+    visits, items = _renumbered_part(later, np.arange(len(later.learners.id)), later.visits.day >= day)
 
-    # The last click of someone who did not come on the day before `day` is longer ago than a session.
+    # `later` gives no lead-in to a learner's first visit in it. If they came earlier still, the gap was a full one.
     came_before = np.zeros(len(later.learners.id), bool)
     for before, _ in pieces:
         came_before[before.learner] = True
     is_back = run_starts(later.visits.learner)[later.visits.day >= day] & came_before[visits.learner]
     lead_in = np.where(is_back & (visits.last_second > 0), IDLE_SECONDS, visits.lead_in)
 
+    # An item is new only to a learner who did not open it before `day`.
     visit, is_new = np.repeat(np.arange(len(visits.day)), visits.new_items), np.ones(len(items), bool)
     for before, opened in pieces:
-        is_new &= ~_among(pair_key(visits.learner[visit], items), before, opened)
+        is_new &= ~_was_opened(pair_key(visits.learner[visit], items), before, opened)
     new_items = np.bincount(visit[is_new], minlength=len(visits.day)).astype(visits.new_items.dtype)
     pieces.append((replace(visits, lead_in=lead_in, new_items=new_items), items[is_new]))
 
@@ -39,19 +40,19 @@ def continued(earlier: Sequence[Activity], later: Activity, day: int) -> Activit
 
 
 def _keys(activity: Activity) -> Iterator[tuple[str, str]]:
+    """Each learner's course and id."""
     return zip(activity.courses[activity.learners.course].tolist(), activity.learners.id.tolist(), strict=True)
 
 
-def _some(activity: Activity, number: np.ndarray, kept: np.ndarray) -> tuple[Visits, np.ndarray]:
+def _renumbered_part(activity: Activity, number: np.ndarray, kept: np.ndarray) -> tuple[Visits, np.ndarray]:
     """The marked visits of the learners who have a `number`, under that number, and their new items."""
     kept = kept & (number[activity.visits.learner] >= 0)
     visits = rows_of(activity.visits, np.flatnonzero(kept))
-    return replace(visits, learner=number[visits.learner].astype(np.int32)), activity.items[
-        kept.repeat(activity.visits.new_items)
-    ]
+    items = activity.items[kept.repeat(activity.visits.new_items)]
+    return replace(visits, learner=number[visits.learner].astype(np.int32)), items
 
 
-def _among(touches: np.ndarray, visits: Visits, items: np.ndarray) -> np.ndarray:
-    """Whether each pair of a learner and an item is among those of some visits."""
+def _was_opened(pairs: np.ndarray, visits: Visits, items: np.ndarray) -> np.ndarray:
+    """Whether each `pair_key` of a learner and an item is among those of some visits."""
     known = np.sort(pair_key(visits.learner.repeat(visits.new_items), items))
-    return np.searchsorted(known, touches, "right") > np.searchsorted(known, touches)
+    return np.searchsorted(known, pairs, "right") > np.searchsorted(known, pairs)

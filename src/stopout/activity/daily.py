@@ -14,7 +14,7 @@ NO_ITEM = 0
 VISITS_PER_SHARD = 40_000
 """With fewer, a shard costs more to start than a thread saves."""
 VISITS_WORTH_A_SHARD = 100_000
-"""So many get a shard though no thread is free: a forecast passes over a shard that has only finished courses."""
+"""This many get a shard even if no thread is free, since a forecast can skip a shard of finished courses."""
 Columns = TypeVar("Columns", "Learners", "Visits")
 
 

@@ -1,4 +1,4 @@
-"""Quick work on long arrays that hold few distinct whole numbers."""
+"""Quick indexing of long arrays: by a table of a function's values, by a hash table, and by ranges."""
 
 from collections.abc import Callable
 

@@ -59,7 +59,7 @@ class Snapshot:
         return infer_calendar(self.timeline, self.schedules, self.teaching_day)
 
     def once(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
-        """`function(self, *arguments)`, kept for the next block of learners that asks for it."""
+        """`function(self, *arguments)`, worked out once and kept, since every block of learners asks for it."""
         if (key := (function, *arguments)) not in self._kept:
             self._kept[key] = function(self, *arguments)
         return self._kept[key]

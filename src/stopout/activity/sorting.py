@@ -13,7 +13,7 @@ from stopout.engine.shards import in_threads
 
 MINOR_BITS = 32
 ROWS_PER_STRETCH = 2**18
-"""So many rows stay in the processor's cache while they are moved, which is several times quicker."""
+"""This many rows stay in the processor's cache while they are moved, which is several times quicker."""
 
 
 def pair_key(major: np.ndarray, minor: np.ndarray | int) -> np.ndarray:

@@ -15,7 +15,7 @@ POPULAR_SHARE, FEWEST_FOR_POPULAR = 0.3, 3
 NOT_POPULAR = 2**30
 """Stands for a slot after the last, and leaves room to add some weeks to it."""
 LEARNERS_AT_ONCE = 1 << 11
-"""The items of so many are looked up together, which keeps the working arrays in the processor's cache."""
+"""The items of this many learners are looked up together, which keeps the working arrays in the processor's cache."""
 
 
 class Timeline:
@@ -127,19 +127,20 @@ class Timeline:
 
     @cached_property
     def popular_items(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each slot, how many items became popular; and for each of `activity.items`, its slot or NOT_POPULAR."""
+        """For each slot, how many items became popular; and for each of `activity.items`, the slot on which it did.
+
+        That is NOT_POPULAR for an item that never did.
+        """
         activity, (keys, since) = self.activity, self._popular_since()
         course, bounds = activity.learners.course, activity.item_bounds
-        of_touch = np.empty(len(activity.items), np.int32)
+        popular_from = np.empty(len(activity.items), np.int32)
         place_of = finder(keys)
         for first in range(0, len(course), LEARNERS_AT_ONCE):
             ends = bounds[first : first + LEARNERS_AT_ONCE + 1]
-            theirs, its_course = (
-                slice(ends[0], ends[-1]),
-                course[first : first + LEARNERS_AT_ONCE].repeat(np.diff(ends)),
-            )
-            of_touch[theirs] = since.take(place_of(pair_key(activity.items[theirs], its_course)))
-        return self._total(since[since != NOT_POPULAR]), of_touch
+            theirs = slice(ends[0], ends[-1])
+            item_course = course[first : first + LEARNERS_AT_ONCE].repeat(np.diff(ends))
+            popular_from[theirs] = since.take(place_of(pair_key(activity.items[theirs], item_course)))
+        return self._total(since[since != NOT_POPULAR]), popular_from
 
     def _popular_since(self) -> tuple[np.ndarray, np.ndarray]:
         """The sorted keys of each item and its course, and the slot on which each became popular."""

@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from stopout.cli.terminal import DEFAULTS, Logs, Shared, printable, progress_bar, with_flags
+from stopout.cli.terminal import DEFAULTS, Logs, Shared, progress_bar, with_flags
+from stopout.core.words import printable
 
 
 def add(log: Logs = [], /, *, home: Path | None = None, options: Shared = DEFAULTS) -> None:  # noqa: B006

@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, printable, progress_bar, with_flags
+from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, progress_bar, with_flags
+from stopout.core.words import printable
 
 if TYPE_CHECKING:
     from stopout.commands.backtest import Backtest

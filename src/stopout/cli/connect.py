@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from stopout.cli.terminal import printable, progress_bar, with_flags
+from stopout.cli.terminal import Flag, progress_bar, with_flags
+from stopout.core.words import printable
 
 
 def connect(
@@ -19,7 +20,7 @@ def connect(
     prefix: str | None = None,
     timezone: str | None = None,
     ca_file: Path | None = None,
-    unencrypted: Annotated[bool, Parameter(negative=())] = False,
+    unencrypted: Flag = False,
     pull: bool = True,
 ) -> None:
     """Connect the home to a platform, so that each run pulls from it.

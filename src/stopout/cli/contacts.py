@@ -1,7 +1,8 @@
 from pathlib import Path
 from typing import Literal
 
-from stopout.cli.terminal import print_table, printable, with_flags
+from stopout.cli.terminal import print_table, with_flags
+from stopout.core.words import printable
 
 ROWS_SHOWN = 20
 

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from stopout.cli.terminal import printable
+from stopout.core.words import printable
 
 
 def disconnect(url: str, /, *, home: Path | None = None) -> None:

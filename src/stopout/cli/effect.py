@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from stopout.cli.terminal import printable, progress_bar, with_flags
+from stopout.cli.terminal import progress_bar, with_flags
+from stopout.core.words import printable
 
 
 def effect(*, out: Path = Path("stopout-effect"), home: Path | None = None) -> None:

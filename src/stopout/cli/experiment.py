@@ -4,8 +4,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from stopout.cli.terminal import Logs, print_table, printable, progress_bar, with_flags
+from stopout.cli.terminal import Logs, print_table, progress_bar, with_flags
 from stopout.core.options import Options
+from stopout.core.words import printable
 
 Several = Annotated[list[str] | None, Parameter(negative=(), consume_multiple=1)]
 

@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from stopout.cli.terminal import DEFAULTS, Logs, Shared, printable, progress_bar
+from stopout.cli.terminal import DEFAULTS, Logs, Shared, progress_bar
+from stopout.core.words import printable
 
 
 def features(log: Logs, /, *, out: Path, idle_minutes: float = 30, options: Shared = DEFAULTS) -> None:

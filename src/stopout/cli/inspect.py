@@ -1,11 +1,8 @@
 """`stopout inspect`."""
 
 from collections.abc import Sequence
-from typing import Annotated
 
-from cyclopts import Parameter
-
-from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, progress_bar, with_flags
+from stopout.cli.terminal import DEFAULTS, Flag, Logs, Shared, print_table, progress_bar, with_flags
 from stopout.core.errors import StopoutError
 
 ROWS_SHOWN = 50
@@ -15,7 +12,7 @@ def _span(*days: object) -> str:
     return " to ".join(map(str, days))
 
 
-def inspect(log: Logs, /, *, full: Annotated[bool, Parameter(negative=())] = False, options: Shared = DEFAULTS) -> None:
+def inspect(log: Logs, /, *, full: Flag = False, options: Shared = DEFAULTS) -> None:
     """Show what was read, what was left out, and why.
 
     Parameters

@@ -1,16 +1,10 @@
-"""`stopout mail`."""
-
 import os
 import sys
 from getpass import getpass
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
-from stopout.cli.terminal import printable
-
-Flag = Annotated[bool, Parameter(negative=())]
+from stopout.cli.terminal import Flag
+from stopout.core.words import printable
 
 
 def mail(

@@ -1,9 +1,8 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Literal
 
-from cyclopts import Parameter
-
-from stopout.cli.terminal import DEFAULTS, Logs, Shared, print_table, printable, progress_bar, with_flags
+from stopout.cli.terminal import DEFAULTS, Flag, Logs, Shared, print_table, progress_bar, with_flags
+from stopout.core.words import printable
 
 if TYPE_CHECKING:
     from stopout.outreach.run import Run
@@ -21,7 +20,7 @@ def predict(
     target: Literal["dropout", "absence"] = "dropout",
     next_steps: Path | None = None,
     split_by: str | None = None,
-    anonymize: Annotated[bool, Parameter(negative=())] = False,
+    anonymize: Flag = False,
     model: Path | None = None,
     starter: bool = True,
     options: Shared = DEFAULTS,

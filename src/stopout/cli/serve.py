@@ -1,15 +1,14 @@
 """`stopout serve`."""
 
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
+from stopout.cli.terminal import Flag
 
 
 def serve(
     *,
     port: int | None = None,
-    demo: Annotated[bool, Parameter(negative=())] = False,
+    demo: Flag = False,
     home: Path | None = None,
     host: str = "127.0.0.1",
     url: str | None = None,

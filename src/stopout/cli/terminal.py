@@ -1,4 +1,4 @@
-"""What the verbs share: their common parameters, a progress bar, and safe printing."""
+"""What the verbs share: their common parameters, a progress bar, notes and tables."""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,21 +9,18 @@ from cyclopts import Parameter
 
 from stopout.core.options import Options
 from stopout.core.progress import Progress, silent
-from stopout.core.words import OPTION, as_flag
+from stopout.core.words import OPTION, as_flag, printable
 
 Logs = Annotated[list[str], Parameter(name="LOG", negative=(), help="Files, folders, archives or globs.")]
 Shared = Annotated[Options, Parameter(name="*", group="Reading and resources", negative=())]
+Flag = Annotated[bool, Parameter(negative=())]
+"""An option that is off unless it is given, and so needs no --no- form."""
 DEFAULTS = Options()
 
 
 def with_flags(message: object) -> str:
     """A message or note for the terminal, with each option that it names spelled as its flag."""
     return printable(OPTION.sub(as_flag, str(message)))
-
-
-def printable(value: object) -> str:
-    """Users' text without the control characters that would command a terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in str(value))
 
 
 @contextmanager
@@ -53,6 +50,7 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table in which every cell is plain text."""
     from rich import box
     from rich.console import Console
     from rich.table import Table

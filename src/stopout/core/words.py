@@ -41,3 +41,8 @@ def days_ago(days: int) -> str:
     ('9 days ago', 'less than a day ago')
     """
     return f"{counted(days, 'day')} ago" if days else "less than a day ago"
+
+
+def printable(value: object) -> str:
+    """Users' text without the control characters that would command a terminal or break a line."""
+    return "".join(letter if letter.isprintable() else " " for letter in str(value))

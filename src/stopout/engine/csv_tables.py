@@ -13,7 +13,7 @@ import numpy as np
 
 from stopout.engine.formulas import is_formula
 
-ROWS_SPELLED = 50_000
+ROWS_FORMATTED_AT_ONCE = 50_000
 """Keeps the cells of a large table from being in memory all at once."""
 ROWS_PER_WRITE = 2_000
 """Few enough for their text to stay in the processor's cache."""
@@ -57,8 +57,8 @@ def earlier_table(path: Path, *first_columns: str) -> list[Path]:
 def _lines(table: Mapping[str, np.ndarray]) -> Iterator[str]:
     """The header, and then many rows at a time."""
     yield ",".join(map(_text_cell, table)) + "\n"
-    for start in range(0, len(next(iter(table.values()))), ROWS_SPELLED):
-        columns = [_cells(column[start : start + ROWS_SPELLED]) for column in table.values()]
+    for start in range(0, len(next(iter(table.values()))), ROWS_FORMATTED_AT_ONCE):
+        columns = [_cells(column[start : start + ROWS_FORMATTED_AT_ONCE]) for column in table.values()]
         rows = map(",".join, zip(*columns, strict=True))
         while some := list(islice(rows, ROWS_PER_WRITE)):
             yield "\n".join(some) + "\n"

@@ -61,7 +61,10 @@ def _coverage(rows: LearnerDays) -> Features:
 
 
 def _counts_so_far(rows: LearnerDays, sizes: np.ndarray, *lists: np.ndarray) -> Iterator[np.ndarray]:
-    """For each list, how many of the row's learner's slots have come. `sizes` says how many each of `people` has."""
+    """For each list of slots: how many of those of each row's learner are on or before the row's own slot.
+
+    A list has the slots of `rows.people`, one learner after another, and `sizes` says how many each has.
+    """
     # Only the slots between a learner's first row and their last need sorting: none, where they have one row.
     first, last = np.full(len(sizes), NOT_POPULAR, np.int32), np.zeros(len(sizes), np.int32)
     np.minimum.at(first, rows.person, rows.slot.astype(np.int32))

@@ -41,7 +41,7 @@ class LearnerDays:
         self.first = self._firsts[self.person]
         self._ends = {EVER: self.first}
         self.latest = self._end(0) - 1
-        """Like `first`, a position in `visits`."""
+        """The position in `visits` of each row's last visit up to its day, as `first` is of its learner's first."""
         self.days_absent = day - self.activity.visits.day[self.latest + self._skipped]
         self.tenure = day - self.activity.visits.day[first][self.person] + 1
 

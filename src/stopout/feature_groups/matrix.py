@@ -47,7 +47,7 @@ class Matrix:
 
 
 class PackedMatrix:
-    """A matrix that waits in little more than half the memory: most features are small counts, which fit a byte."""
+    """A `Matrix` kept in little more than half the memory: most features are small counts, which fit a byte."""
 
     def __init__(self, matrix: Matrix) -> None:
         self.names = matrix.names

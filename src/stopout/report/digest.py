@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from stopout.core.words import counted
+from stopout.core.words import counted, printable
 
 MOST_NAMED = 50
 """A longer list is better read in the app."""
@@ -44,4 +44,4 @@ def _body(tutor: str, parts: Sequence[str]) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+    return " ".join(printable(text).split())
