@@ -1,6 +1,7 @@
 """Time the estimators beside their rivals, and score them on held-out rows: python benchmarks/estimators.py
 
-The defaults of DT-ELM Plus were chosen on the suite `tuned`, and never on the suite `untuned`.
+The defaults of DT-ELM Plus were chosen on tables like those of the suite `tuned`. Of the suite `untuned`, only
+"products" and "mixed and skewed" have led to a change: looking among the proven features after a weak round.
 """
 
 import argparse

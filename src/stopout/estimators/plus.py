@@ -43,7 +43,7 @@ class Slopes:
     hidden: tuple[float, float]
 
 
-MIXED = Slopes((1.0, 16.0), (1.0, 1.5))
+MIXED = Slopes((2.0, 30.0), (1.0, 2.0))
 """Both gentle and sharp inputs. A hidden neuron is silent outside its leaf, which is safer on rows of a new sort."""
 
 
