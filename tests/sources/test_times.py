@@ -241,3 +241,10 @@ def test_a_month_is_known_by_three_letters_or_more_that_start_only_its_names():
 )
 def test_a_month_that_the_first_rows_do_not_name_is_read_too(parse, sample, text, expected):
     assert parse(text, Clock(), [sample]) == expected
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y %H:%M", "%m/%d/%Y", "%d.%m.%Y %H:%M:%S"])
+def test_a_lone_two_digit_year_among_full_ones_is_read(spelling, read, write):
+    days = [datetime(2024, 3, 13) + timedelta(row // 200) for row in range(3000)]
+    times = [*(day.strftime(spelling) for day in days[:-1]), days[-1].strftime(spelling.replace("Y", "y"))]
+    assert read(write(log(*times))).times == list(map(str, days))

@@ -69,8 +69,9 @@ class Clock:
 
     def _exactly(self, text: str, format: str, month: int | None, zone: str | None, abbreviation: str | None) -> str:
         time = f"try_strptime({spellings.with_english_month(text, month) if month else text}, {literal(format)})"
-        # Beside a month's name, a year of two digits is no slip, so it is left to the pattern.
-        time = let("t", f"{time}::timestamp", f"if(t {POSSIBLE}, t, null)") if month else f"{time}::timestamp"
+        time = f"{time}::timestamp"
+        if "%Y" in format[1:]:  # it takes a year of two digits as it stands, so such a time is left to the pattern
+            time = f"nullif(greatest({time}, timestamp '0100-01-01'), timestamp '0100-01-01')"
         in_utc = self.utc and "%M" in format and not abbreviation
         return self._moved(time, literal(zone or "")) if zone or in_utc else time
 
