@@ -249,7 +249,7 @@ class ConnectForm(forms.Form):
         label="Time zone",
         required=False,
         choices=partial(_time_zones, "The home's, or the platform's"),
-        help_text="Where days begin. It cannot be changed later.",
+        help_text="Where days begin. A database or an xAPI store does not tell. It cannot be changed later.",
     )
     prefix = forms.CharField(label="Table prefix", required=False, help_text="Of Moodle's database, such as mdl_.")  # type: ignore[assignment]
     ca_file = forms.CharField(
