@@ -3,7 +3,7 @@ import shutil
 import duckdb
 import pandas as pd
 import pytest
-from logs import day
+from logs import day, visits
 
 import stopout
 from stopout.cli import main
@@ -80,3 +80,22 @@ def test_a_mistake_erases_nothing(used, what):
     with pytest.raises(stopout.StopoutError):
         stopout.forget(home=used, **what)
     assert len(found(used, "sim-0001", "a private matter")) == 2 and (used / "results").exists()
+
+
+def test_a_later_export_does_not_bring_back_an_item_named_after_the_forgotten(empty, log):
+    log = log.assign(object=log.object.mask(log.index % 50 == 0, "Blog of sim-0003"))
+    stopout.add(log, home=empty)
+    stopout.forget(home=empty, learner="sim-0003")
+    assert stopout.add(log, home=empty).new_rows == 0
+    assert not found(empty, "sim-0003")
+
+
+def test_a_refused_addition_leaves_no_trace(home):
+    def counts():
+        return {path.name: path.read_bytes() for path in (home / "counts").iterdir()}
+
+    before, strangers = counts(), pd.DataFrame({"course_id": "new", "learner_id": ["x1", "x2", "x3"]})
+    with pytest.raises(stopout.StopoutError, match="matches nobody"):
+        stopout.add(visits({f"refused{n}": range(9) for n in range(5)}, "new"), roster=strangers, home=home)
+    assert counts() == before
+    assert not found(home, "refused1")

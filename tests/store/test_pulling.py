@@ -173,3 +173,57 @@ def test_two_sites_do_not_fill_one_course(platform, empty):
     stopout.connect("xapi", URL, token=TOKEN, home=empty)
     with pytest.raises(stopout.StaleError, match=f"already pulls a course .* from {URL}"):
         stopout.connect("xapi", "https://second.example.org", token=TOKEN, home=empty)
+
+
+def test_one_damaged_row_does_not_block_pulls(platform, empty):
+    stopout.connect("xapi", URL, token=TOKEN, home=empty)
+    platform.rows.append(platform.rows[-1] | {"time": "1970-01-01 00:00:00"})
+    platform.known += 1
+    assert "impossible time (1)" in " ".join(stopout.run(home=empty).reading)
+
+
+def test_a_time_zone_holds_from_before_the_first_pull(platform, empty, log):
+    stopout.connect("xapi", URL, token=TOKEN, home=empty, timezone="Asia/Tokyo", pull=False)
+    stopout.connect("xapi", URL, token=TOKEN, home=empty, pull=False)
+    stopout.add(log.head(50), home=empty)
+    stopout.pull(home=empty)
+    assert platform.sites[-1].timezone == "Asia/Tokyo"
+
+
+def test_a_time_zone_can_be_given_until_the_first_list(platform, empty, tmp_path):
+    platform.rows, platform.known = [row | {"time": f"{row['time']}Z"} for row in platform.rows], 2000
+    stopout.connect("xapi", URL, token=TOKEN, home=empty)
+    used = shutil.copytree(empty, tmp_path / "used")
+    stopout.connect("xapi", URL, token=TOKEN, home=empty, timezone="Asia/Tokyo")
+    with open_home(empty) as opened:
+        ours = activity_of(KeptLog(opened)).visits
+    expected = activity_of(pd.DataFrame(platform.rows[:2000]), timezone="Asia/Tokyo").visits
+    assert (ours.day.tolist(), ours.actions.tolist()) == (expected.day.tolist(), expected.actions.tolist())
+    stopout.run(home=used)
+    with pytest.raises(stopout.StopoutError, match="with no time zone"):
+        stopout.connect("xapi", URL, token=TOKEN, home=used, timezone="Asia/Tokyo")
+
+
+@pytest.mark.parametrize("stop", ["choose", "disconnect"])
+def test_a_course_that_is_no_longer_pulled_does_not_look_absent(platform, empty, log, stop):
+    early = [row for row in platform.rows if str(row["time"]) < day(28)]
+    late, platform.known = pd.DataFrame(platform.rows[len(early) :]), len(early)
+    stopout.connect("xapi", URL, token=TOKEN, home=empty)
+    before = listed(empty).risk
+    if stop == "choose":
+        stopout.connect("xapi", URL, token=TOKEN, home=empty, course="c0")
+    else:
+        stopout.disconnect(URL, home=empty)
+    pd.testing.assert_series_equal(listed(empty).risk, before)
+    stopout.add(late[late.course_id == "c0"], home=empty)
+    run = stopout.run(home=empty)
+    assert set(run.to_pandas().course_id) == {"c0"}
+    assert f"taken to have ended: c1 ({day(27)})" in " ".join(run.notes)
+    stopout.add(late, home=empty)
+    pd.testing.assert_series_equal(listed(empty).risk, stopout.predict(log).to_pandas().set_index("learner_id").risk)
+
+
+def test_a_log_that_has_stopped_while_pulls_succeed_is_said(platform, empty):
+    stopout.connect("xapi", URL, token=TOKEN, home=empty)
+    assert f"no class's activity after {day(34)}" in " ".join(stopout.run(home=empty).warnings)
+    assert "no class's activity" not in " ".join(stopout.run(home=empty, as_of=day(34)).warnings)

@@ -21,6 +21,7 @@ from stopout.people.checks import check_people
 from stopout.people.register import LAST_DAY, Register
 from stopout.people.work_matching import MatchedWork
 from stopout.sources.times import dates
+from stopout.store.cache import FOLDER, on_trial
 from stopout.store.forgotten import Erasures
 from stopout.store.home import open_home
 from stopout.store.intake import place_work, tables_of, take_in_log, with_tables
@@ -65,7 +66,7 @@ def add(log: Any = None, *, home: Path | str | None = None, progress: Progress =
     settings, has_log = options_from(options, add), not (log is None or (isinstance(log, list | tuple) and not log))
     if not has_log and all(table is None for table in (settings.roster, settings.courses, settings.work)):
         raise StopoutError("There is nothing to add. Give a log, a `roster`, `courses` or `work`.")
-    with open_home(home) as opened, changing(opened):
+    with open_home(home) as opened, changing(opened), on_trial(opened.path / FOLDER):
         kept, erasures, rows, new_rows = KeptLog(opened), Erasures.of_home(), 0, 0
         settings = replace(settings, timezone=kept.timezone_for(settings.timezone))
         with open_workspace(**vars(Limits.of(settings))) as workspace:

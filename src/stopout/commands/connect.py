@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from django.db import transaction
+
 from stopout.commands.pull import Pulled, pull_all
 from stopout.connectors import connector_for, explaining_failures
 from stopout.connectors.connector import Site, checked_address
@@ -15,9 +17,10 @@ from stopout.engine.workspace import open_workspace
 from stopout.sources.times import dates
 from stopout.store.connections import drop_connection, keep_connection, password_variable
 from stopout.store.home import DATABASE, find_home, open_home
-from stopout.store.kept_log import LOG, KeptLog
-from stopout.store.models import Connection
-from stopout.store.saving import changing
+from stopout.store.kept_log import LOG, KeptLog, load_sources
+from stopout.store.models import Connection, IssuedList
+from stopout.store.saving import changing, save_sources
+from stopout.store.unpulled import with_pulled_courses
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,7 +66,7 @@ def connect(
         token or None,
         list(dict.fromkeys(each for text in courses for each in str(text).replace(",", " ").split())),
         prefix,
-        _timezone(home, timezone or None),
+        _timezone(home, checked_address(url), timezone or None),
         str(Path(ca_file).resolve()) if ca_file else None,
         unencrypted,
     )
@@ -77,10 +80,17 @@ def connect(
     with explaining_failures(site):
         checked = connector.check(site)
     with open_home(home) as opened, changing(opened):
+        if site.timezone and _lacks_only_a_zone(KeptLog(opened), site.url):
+            with transaction.atomic():
+                save_sources([each for each in load_sources() if each.kind != LOG])
+                Connection.objects.filter(url=site.url).update(cursor={}, last_file=None, pulled_at=None)
         kept = KeptLog(opened)
         zone = kept.timezone_for(site.timezone) if kept.of_kind(LOG) else checked.site.timezone
         variable = password_variable(site, from_environment) if site.password and not checked.site.password else None
-        connection = keep_connection(opened, replace(checked.site, timezone=zone), variable)
+        held = with_pulled_courses(kept, checked.site.url, checked.site.courses or None)
+        with transaction.atomic():
+            save_sources(held)
+            connection = keep_connection(opened, replace(checked.site, timezone=zone), variable)
         notes = [*checked.notes, f"Days are counted in {zone}." if zone else _NO_ZONE]
         if variable:
             notes.append(f"Your password is not kept. Each run takes it from {variable}.")
@@ -89,17 +99,27 @@ def connect(
     return Connected(opened.path, [connection.url], pulled.new_rows, list(dict.fromkeys(notes + pulled.notes)))
 
 
-_NO_ZONE = "No time zone is known, so days end at midnight UTC. For local days, connect a new home with `timezone`."
+_NO_ZONE = (
+    "No time zone is known, so days end at midnight UTC. For local days, connect again with `timezone` before the "
+    "first list, or else in a new home."
+)
 
 
-def _timezone(home: Path | str | None, given: str | None) -> str | None:
+def _lacks_only_a_zone(kept: KeptLog, url: str) -> bool:
+    """Whether all of the home's rows were pulled from an address in no zone, for no list yet. They are pulled anew."""
+    logs = kept.of_kind(LOG)
+    return {(log.get("site"), log["timezone"]) for log in logs} == {(url, None)} and not IssuedList.objects.exists()
+
+
+def _timezone(home: Path | str | None, url: str, given: str | None) -> str | None:
     """The zone that was asked for, or else the home's. No home is made for a connection that may not work."""
     with open_workspace() as workspace:
         dates.check_options(Options(timezone=given), workspace.db)
     if not (find_home(home) / DATABASE).exists():
         return given
     with open_home(home) as opened:
-        return KeptLog(opened).timezone_for(given)
+        kept = KeptLog(opened)
+        return given if _lacks_only_a_zone(kept, url) else kept.timezone_for(given)
 
 
 def disconnect(url: str, *, home: Path | str | None = None) -> None:
@@ -110,5 +130,8 @@ def disconnect(url: str, *, home: Path | str | None = None) -> None:
         if not found:
             others = ", ".join(Connection.objects.values_list("url", flat=True)) or "no platform"
             raise StopoutError(f"The home is not connected to {url}. It is connected to {others}.")
+        held = with_pulled_courses(KeptLog(opened), url, ())
+        with transaction.atomic():
+            save_sources(held)
         for connection in found:
             drop_connection(opened, connection)

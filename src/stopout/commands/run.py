@@ -21,7 +21,7 @@ from stopout.outreach.run import Run, make_run
 from stopout.report.reports import plan_reports
 from stopout.report.splitting import earlier_reports
 from stopout.store.choosing import Policy
-from stopout.store.connections import check_pulled_to
+from stopout.store.connections import check_pulled_to, notes_on_silence
 from stopout.store.home import Home, open_home
 from stopout.store.issuing import concealed, issuing
 from stopout.store.kept_history import open_kept_history
@@ -64,7 +64,8 @@ def run(
         with open_kept_history(KeptLog(opened), limits, day, progress) as history:
             made = make_run(history, day, recipe, steps, progress, judged_on)
         check_pulled_to(made.as_of)
-        made = replace(made, reading=(*pulled, *made.reading))
+        silence = () if day else notes_on_silence(made.as_of)
+        made = replace(made, reading=(*pulled, *made.reading), warnings=(*silence, *made.warnings))
         progress("Keeping the list", None)
         is_kept = False
         try:

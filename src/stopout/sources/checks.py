@@ -19,14 +19,15 @@ MOST_DAMAGED_SHARE = 0.1
 _FIXES = {row_type.words: fix for row_type, fix in FAULTS.items()}
 
 
-def check_damage(tally: Tally) -> None:
-    """Raise if the log has so many damaged rows that the list would be wrong."""
+def check_damage(tally: Tally, *, whole: bool = True) -> None:
+    """Raise if so many rows are damaged that the list would be wrong. A piece of a log, not `whole`, may have a few."""
     faults = [group for group in tally.left_out if group.reason in _FIXES]
     kept = tally.rows - tally.rows_left_out
     # Visitors who are not logged in leave the learner blank too, so that is damage only where it is the rule.
     faults = [group for group in faults if group.reason != RowType.BLANK_LEARNER.words or group.rows > kept]
     damaged = sum(group.rows for group in faults)
-    if damaged > max(min(limits.FEW_DAMAGED_ROWS, tally.rows // 2), MOST_DAMAGED_SHARE * tally.rows):
+    few = min(limits.FEW_DAMAGED_ROWS, tally.rows // 2) if whole else limits.FEW_DAMAGED_ROWS
+    if damaged > max(few, MOST_DAMAGED_SHARE * tally.rows):
         worst = max(faults, key=lambda group: group.rows)
         raise StopoutError(
             f"{damaged:,} of the log's {tally.rows:,} rows cannot be used, too many for a true list. "

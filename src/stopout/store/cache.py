@@ -5,8 +5,8 @@ import io
 import os
 import pickle
 import re
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, is_dataclass
 from functools import cache
 from pathlib import Path
@@ -84,6 +84,18 @@ def drop_others(folder: Path, wanted: Collection[Entries]) -> None:
     for path in folder.glob("*"):
         if (name := NAME.fullmatch(path.name)) and name[1] not in subjects:
             path.unlink()
+
+
+@contextmanager
+def on_trial(folder: Path) -> Iterator[None]:
+    """Remove the entries that were made meanwhile, if that fails: they may be of rows that the home then refuses."""
+    before = set(folder.glob("*"))
+    try:
+        yield
+    except BaseException:
+        for path in set(folder.glob("*")) - before:
+            path.unlink()
+        raise
 
 
 def digest(value: object) -> str:

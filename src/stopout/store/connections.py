@@ -71,6 +71,17 @@ def check_pulled_to(day: date) -> None:
         raise StaleError(f"No list is made for {day}. {' '.join(map(_lag, behind))} Pull again, or disconnect it.")
 
 
+def notes_on_silence(last_day: date) -> list[str]:
+    """Say so if the pulls succeed, but have long brought no activity."""
+    pulls = Connection.objects.filter(failure="").exclude(pulled_at=None).values_list("pulled_at", flat=True)
+    if any(when and when.date() - last_day > FRESH_FOR for when in pulls):
+        return [
+            f"Pulls succeed, but bring no class's activity after {last_day}, so the list is for that day. "
+            "Unless this is a holiday, check that the platform still keeps its log."
+        ]
+    return []
+
+
 def _lag(connection: Connection) -> str:
     when = connection.pulled_at and connection.pulled_at.astimezone().date()
     state = f"it was last pulled in full on {when}" if when else "it has never been pulled in full"

@@ -18,10 +18,10 @@ from stopout.engine.sql import literal
 from stopout.engine.workspace import Workspace
 from stopout.people.matching import Matcher
 from stopout.store import cache
-from stopout.store.forgotten import Erasures
+from stopout.store.forgotten import Erasures, item_names
 from stopout.store.home import Home
 from stopout.store.kept_log import ROSTER, WORK, Kept, KeptLog, read_rows
-from stopout.store.models import Assignment, Contact, Entry, IssuedList, Learner, ListPart, Role, Tutor
+from stopout.store.models import Assignment, Connection, Contact, Entry, IssuedList, Learner, ListPart, Role, Tutor
 from stopout.store.saving import write_rows
 from stopout.store.totals import keep_totals
 
@@ -55,16 +55,17 @@ def rewrite_logs(kept: KeptLog, erasures: Erasures, words: Iterable[str], worksp
     """
     db, erased, sources = workspace.db, 0, []
     pattern = literal(mentions(words))
-    texts = ("object", "work", "title")
-    cleaned = ", ".join(f"if(regexp_matches({name}, {pattern}), md5({name}), {name}) as {name}" for name in texts)
     for source in kept.sources:
         if source.file:
-            rows = erasures.rows_left(db, read_rows(db, [str(kept.home.events / source.file)]))
-            totals = f"count(*), bool_or(regexp_matches(concat_ws(' ', {', '.join(texts)}), {pattern}))"
-            ((left, mentioned),) = rows.aggregate(totals).fetchall()
+            rows = read_rows(db, [str(kept.home.events / source.file)])
+            mentioned = item_names(rows).filter(f"regexp_matches(item, {pattern})").fetchall()
+            for (item,) in mentioned:
+                erasures.add_item(item)
+            rows = erasures.rows_left(db, rows)
+            ((left,),) = rows.aggregate("count(*)").fetchall()
             erased += source.content["rows"] - left
             if left < source.content["rows"] or mentioned:
-                file, facts = write_rows(kept.home, db, rows.project(f"* replace ({cleaned})"))
+                file, facts = write_rows(kept.home, db, rows)
                 source = Kept(source.kind, source.content | facts, file)
         if not source.file or source.content["rows"]:
             sources.append(source)
@@ -91,6 +92,7 @@ def erase_records(gone: QuerySet[Learner], erasures: Erasures, words: Sequence[s
     courses = [each for each in set(ListPart.objects.values_list("course_id", flat=True)) if erasures.covers(each)]
     changed |= set(ListPart.objects.filter(course_id__in=courses).values_list("issued", flat=True))
     ListPart.objects.filter(course_id__in=courses).delete()
+    Connection.objects.exclude(failure="").update(failure="Its latest pull failed.")  # the cause may quote a row
     pattern = re.compile(mentions(words))
     for contact in Contact.objects.filter(note__regex=pattern.pattern):
         Contact.objects.filter(pk=contact.pk).update(note=pattern.sub("[forgotten]", contact.note))

@@ -12,6 +12,7 @@ import numpy as np
 
 from stopout.core.days import NEVER, day_number
 from stopout.core.tables import coded
+from stopout.engine.sql import literal
 from stopout.people.ids import id_key, name_key
 from stopout.people.roster import Roster
 from stopout.people.work_table import NOBODY, WorkTable
@@ -22,6 +23,8 @@ from stopout.store.superseding import keys_by_role, some_people, some_work
 
 ANY = ""
 """In place of a course, every course. In place of a person, the whole course."""
+ITEM_COLUMNS = ("object", "work", "title")
+"""The columns of event rows that name an item."""
 
 
 @dataclass
@@ -56,6 +59,13 @@ class Erasures:
         for mark in _marks(roster, row):
             self.add(roster.course_ids[row] or ANY, mark)
 
+    def add_item(self, name: str) -> None:
+        """Forget the name of an item, such as a learner's own page. Others' visits to it stay, under a digest."""
+        self.digests.add(self._item_digest(name))
+
+    def _item_digest(self, name: str) -> str:
+        return hmac.digest(self.secret.encode(), f"\0{name}".encode(), "sha256").hex()
+
     def covers(self, course: str | None, person: str | None = None) -> bool:
         """Whether the course is forgotten, or that person in it."""
         asked = ((course or ANY, ANY), (course or ANY, person or ANY), (ANY, person or ANY))
@@ -73,7 +83,13 @@ class Erasures:
         table = f"gone_{uuid4().hex}"
         columns = ", ".join(f"unnest(?::varchar[]) as {name}" for name in "abc")
         db.execute(f"create table {table} as select {columns}", [[each[at] for each in gone] for at in range(3)])
-        return rows.join(db.table(table), f"a = {who[0]} and b = {who[1]} and c = {who[2]}", "anti")
+        rows = rows.join(db.table(table), f"a = {who[0]} and b = {who[1]} and c = {who[2]}", "anti")
+        names = [name for (name,) in item_names(rows).fetchall() if self._item_digest(name) in self.digests]
+        if not names:
+            return rows
+        barred = ", ".join(map(literal, names))
+        cleaned = ", ".join(f"if({each} in ({barred}), md5({each}), {each}) as {each}" for each in ITEM_COLUMNS)
+        return rows.project(f"* replace ({cleaned})")
 
     def people_left(self, roster: Roster) -> np.ndarray:
         """Whether each row of a table of people stays. Names and numbers are shared, so they count only if first."""
@@ -117,6 +133,7 @@ class Erasures:
             first = day_number(self.before) if self.before else -NEVER
             return content | {
                 "course_aliases": {k: v for k, v in content["course_aliases"].items() if not covers(v)},
+                "pulled_to": {k: v for k, v in content.get("pulled_to", {}).items() if not covers(k)},
                 "courses_named_by_file": [name for name in content["courses_named_by_file"] if not covers(name)],
                 "unnamed_work": [each for each in content["unnamed_work"] if not covers(each[1]) and each[3] >= first],
             }
@@ -134,6 +151,14 @@ class Erasures:
             if left.all()
             else content | {"table": (some_work if source.kind == WORK else some_people)(table, left)}
         )
+
+
+def item_names(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """Each name of an item in some event rows, as the column `item`."""
+    columns = ", ".join(ITEM_COLUMNS)
+    return (
+        rows.project(columns).distinct().project(f"unnest([{columns}]) as item").filter("item is not null").distinct()
+    )
 
 
 def _marks(roster: Roster, row: int) -> list[str]:

@@ -18,6 +18,8 @@ from stopout.core import events
 from stopout.core.days import day_number
 from stopout.core.options import Options
 from stopout.core.progress import Progress, silent
+from stopout.core.schedule import Schedule
+from stopout.core.words import some
 from stopout.engine import cluster
 from stopout.engine.shards import Local, Shards
 from stopout.engine.workspace import Limits, Workspace, open_workspace
@@ -54,12 +56,13 @@ def open_kept_history(
         # A part's count uses every thread that it is given, so one machine counts one part at a time.
         place: Shards = cluster.OnCluster(client, []) if client else Local([])
         today = day_number(as_of) if as_of else min(day_number(date.today()), max(part.last_day for part in parts))
+        _end_unpulled(log, kept.pulled_to(), spans, today)
 
-        def population_of(some: Sequence[Part]) -> Population:
-            censuses = place.with_shards(some).gather(Part.census)
+        def population_of(chosen: Sequence[Part]) -> Population:
+            censuses = place.with_shards(chosen).gather(Part.census)
             population = Population.of(log, censuses, place)
-            finished = [part for part in some if not load_all and is_resting(part, today, log.schedules)]
-            everyone = _loaded([part for part in some if part not in finished], place, workspace)
+            finished = [part for part in chosen if not load_all and is_resting(part, today, log.schedules)]
+            everyone = _loaded([part for part in chosen if part not in finished], place, workspace)
             return replace(population, everyone=everyone, kept=finished)
 
         @lru_cache(RECOUNTS_KEPT)
@@ -68,10 +71,26 @@ def open_kept_history(
 
         last_day = LAST_DAY if as_of is None else day_number(as_of)
         history = History(log, tally, population_of(parts), recount, workspace.limits.threads, last_day)
-        keep_division(parts, folder)
-        drop_others(folder, [index_in(folder), *of_files.values(), *(part.entries for part in parts)])
         history.check()
         yield history
+        # Only now, since what is refused must leave the earlier counts as they were.
+        keep_division(parts, folder)
+        drop_others(folder, [index_in(folder), *of_files.values(), *(part.entries for part in parts)])
+
+
+def _end_unpulled(
+    log: sources.Log, pulled_to: Mapping[str, date], spans: Mapping[str, Sequence[Span]], today: int
+) -> None:
+    """End the courses that are no longer pulled, once the others have a whole day that they lack."""
+    others = [span.last_day for course in spans.keys() - pulled_to.keys() for span in spans[course]]
+    newest = min(today, max(others, default=0))
+    ended = {course: day for course, day in pulled_to.items() if day_number(day) + 1 < newest}
+    for course, day in ended.items():
+        plan = log.schedules.get(course, Schedule())
+        log.schedules[course] = replace(plan, end=min(day, plan.end or day))
+    if ended:
+        courses = some([f"{course} ({day})" for course, day in sorted(ended.items())])
+        log.notes.append(f"No longer pulled, and so taken to have ended: {courses}.")
 
 
 def _surveyed(of_files: Mapping[str, Entries], workspace: Workspace) -> tuple[events.Tally, dict[str, list[Span]]]:

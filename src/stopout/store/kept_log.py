@@ -124,17 +124,22 @@ class KeptLog(RecognisedLog):
         return max([0, *(facts["next_file"] for facts in self.of_kind(LOG)), *((each or 0) + 1 for each in pulled)])
 
     def timezone_for(self, given: str | None) -> str | None:
-        """The time zone in which to read what is added: that of the home's first log, or `given` if there is none."""
+        """The time zone in which to read what is added: the home's first log's, else `given`, else a connection's."""
         if not (logs := self.of_kind(LOG)):
-            return given
+            return given or next(filter(None, (each.settings["timezone"] for each in Connection.objects.all())), None)
         zone = logs[0]["timezone"]
         if given is not None and str(given).casefold() != (zone or "").casefold():
             raise StopoutError(
                 f"The home's logs were read {f'in the time zone {zone}' if zone else 'with no time zone'}. In {given}, "
-                "rows that it has already would get other times, and count twice. Leave out `timezone`, or add all "
-                "the exports to a new `home`."
+                "rows that it has already would get other times, and count twice. Leave out `timezone`, or start "
+                "again in a new `home`."
             )
         return zone
+
+    def pulled_to(self) -> dict[str, date]:
+        """The last day of each course that was running when the home stopped pulling it, and has had no rows since."""
+        days = {course: log.get("pulled_to", {}).get(course) for log in self.of_kind(LOG) for course in log["courses"]}
+        return {course: day for course, day in days.items() if day}
 
     def courses_in_tables(self) -> set[str]:
         """The courses that any table names, whether or not they have rows."""

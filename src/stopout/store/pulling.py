@@ -64,7 +64,7 @@ def _keep(piece: Piece, kept: KeptLog, connection: Connection, erasures: Erasure
             sources.open_log(list(piece.log), options, workspace, read)
             origin = connection.platform, connection.url
             source, tally = take_in_log(read, kept, erasures, workspace, options, first, piece.continues, *origin)
-            sources.check_damage(tally)
+            sources.check_damage(tally, whole=False)
             _check_own_courses(read.courses, kept, connection)
             connection.last_file = source.content["next_file"] - 1
             taken = Intake(tally.rows, source.content["rows"])
