@@ -315,7 +315,7 @@ class DTELMPlusClassifier(_Classifier):
         Of each first tree; further ones may have a third more. There is an input neuron for each internal node and a
         hidden neuron for each leaf.
     max_rounds
-        At most so many rounds add a tree, or a few where there are over five classes. More gain on large, hard tables.
+        The most rounds of growth. Each adds a tree, or a few with over five classes. Raise it for large, hard tables.
     caution
         The least ridge penalty. Raise it where the future will differ from the training rows.
 

@@ -18,17 +18,17 @@ from stopout.estimators.sampling import weighted_sample
 from stopout.estimators.tree import Tree
 
 ROWS_TO_BIN = 64_000
-"""The trees draw their rows from so many, so that each sees other ones."""
+"""The trees draw their rows from this many, so that each sees different ones."""
 ROWS_FOR_TREE, ROWS_FOR_SLOPES = 8000, 2000
-"""So many draws settle a tree, and the choice of its slopes."""
+"""Enough draws to settle a tree, and the choice of its slopes."""
 FIRST_TREES, SMALL_TABLE = 4, 3000
-"""Up to so many rows, no one tree is sure. There are then twice as many, and they are pruned like further ones."""
+"""On a small table no one tree is sure, so there are twice as many first trees, pruned as lightly as later ones."""
 PRUNING, FEATURE_SHARE = 0.25, 0.85
 """Freer than in `fit_plus`: weak splits add up, and a round that is no more than luck is dropped whole."""
 UNPROVEN_FEATURES = 48
-"""A further tree tries so many features besides those that have proved themselves. Among more, some fit by luck."""
+"""A further tree tries this many features besides those that have proved themselves. Among more, some fit by luck."""
 MORE_LEAVES = 4 / 3
-"""What the first trees leave over lies deeper."""
+"""Further trees get more leaves, since the errors that the first trees leave take more splits to find."""
 CLASSES_PER_TREE, MOST_TREES_PER_ROUND = 5, 4
 """Every neuron serves all classes, so the classes take turns in getting a tree."""
 SHRINKAGE = 0.8
@@ -38,7 +38,7 @@ GENTLE, SHARP = Slopes((0.5, 2.5), (0.3, 0.5)), Slopes((30.0, 60.0), (1.0, 1.0))
 LUCK = {GENTLE: 0.45, SHARP: 2.3}
 """The loss, in nats, that a split saves even on noise, since it was chosen on the same rows."""
 LEAST_GAIN, PATIENCE = 0.002, 4
-"""Growth stops once so many rounds have saved, beyond luck, less than this share of the loss each."""
+"""Growth stops once `PATIENCE` rounds have saved, beyond luck, less than this share of the loss each."""
 NO_FEATURES = np.empty(0, int)
 
 

@@ -28,11 +28,11 @@ LEAVES_AT_ONCE = 6
 FEATURE_SHARE = 0.6
 """Each tree sees this share of the features, so that the trees lay out different neurons."""
 LEAF_ROOTS = 0.75
-"""A leaf holds at least this many times the root of the number of rows, or gain ratio would cut off slivers."""
+"""A leaf holds at least this many times the square root of the number of rows, or gain ratio would cut off slivers."""
 WIDE = 200
 """With more features than this, those that add only noise cost much time and accuracy."""
 BEYOND_CHANCE = 3
-"""In standard errors."""
+"""By how many standard errors a wide table's untested features must beat chance to be linked to the output."""
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 FEW_ROWS = 2000
-"""So few are weighed as quickly as a sample is drawn, and without its noise."""
+"""Up to this many rows, using all with their weights is as quick as drawing a sample, and has no noise."""
 CELLS_PER_BLOCK = 2**17
-"""So many stay in the processor's cache."""
+"""This many stay in the processor's cache."""
 
 
 def sample_rows(n_rows: int, most: int | None, random: np.random.RandomState) -> slice | np.ndarray:
@@ -23,13 +23,15 @@ def spaced_rows(n_rows: int, most: int) -> slice:
 def draw_by_weight(weights: np.ndarray, draws: int, random: np.random.RandomState | np.random.Generator) -> np.ndarray:
     """Rows, in order, each drawn in proportion to its weight: one from each equal stretch of their running total."""
     total = weights.cumsum(dtype=float)
-    return np.searchsorted(total, (np.arange(draws) + random.random(draws)) * (total[-1] / draws)).clip(
-        max=len(total) - 1
-    )
+    points = (np.arange(draws) + random.random(draws)) * (total[-1] / draws)
+    return np.searchsorted(total, points).clip(max=len(total) - 1)
 
 
 def weighted_sample(weights: np.ndarray, most: int, random: np.random.RandomState) -> tuple[np.ndarray, np.ndarray]:
-    """Rows and their weights: all as they are if they are few, else draws that weigh 1 and in all no more than they."""
+    """Rows and their weights. A few rows are all kept as they are.
+
+    Of more, about as many are drawn as their weights add up to, but at most `most`, and each draw weighs 1.
+    """
     if len(weights) <= FEW_ROWS:
         return np.arange(len(weights)), weights.astype(float)
     rows = draw_by_weight(weights, int(min(most, np.ceil(weights.sum()) + 1)), random)
