@@ -40,14 +40,15 @@ if TYPE_CHECKING:
     from stopout.targets.target import Target as Target
     from stopout.targets.target import staying_away as staying_away
 
-_COMMANDS = ("backtest", "convert", "demo", "experiment", "features", "inspect", "predict", "training_data")
+_COMMANDS = (
+    *("predict", "backtest", "convert", "demo", "experiment", "features", "inspect", "training_data"),
+    *("add", "connect", "pull", "run", "mail", "serve", "contacts", "effect", "forget"),
+)
 _CLASSIFIERS = ("DTELMClassifier", "DTELMPlusClassifier", "ELMClassifier", "GainRatioTreeClassifier")
-_HOMES = {
-    **{name: f"commands.{name}" for name in ("add", "connect", "pull", "run", "serve", "contacts", "effect", "forget")},
+_MODULES = {
     **{name: f"commands.{name}" for name in _COMMANDS},
     **dict.fromkeys(_CLASSIFIERS, "estimators.classifiers"),
     "disconnect": "commands.connect",
-    "mail": "commands.mail",
     "StaleError": "core.errors",
     "StopoutError": "core.errors",
     "EventSource": "sources.event_source",
@@ -59,13 +60,13 @@ _HOMES = {
     "staying_away": "targets.target",
     "draw_mapping": "estimators.drawing",
 }
-__all__ = list(_HOMES)
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'stopout' has no attribute {name!r}")
-    return getattr(import_module(f"stopout.{_HOMES[name]}"), name)
+    return getattr(import_module(f"stopout.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:
