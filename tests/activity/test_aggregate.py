@@ -58,7 +58,7 @@ def test_cutting_activity_at_a_day_equals_counting_the_shorter_log(clicks, last)
     short = activity_of(frame([click for click in clicks if click[2] < (last + 1) * 86_400]))
     assert (cut.courses.tolist(), cut.learners.id.tolist()) == (short.courses.tolist(), short.learners.id.tolist())
     assert cut.visits.learner.tolist() == short.visits.learner.tolist()
-    assert [column.tolist() for column in cut.touches] == [column.tolist() for column in short.touches]
+    assert (cut.items.tolist(), cut.item_visit.tolist()) == (short.items.tolist(), short.item_visit.tolist())
 
 
 def test_a_day_that_ends_at_two_items_at_once_has_no_last_item():

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -48,13 +48,6 @@ class Visits:
     new_items: np.ndarray
     last_item: np.ndarray
     """A hash of the item's id, or NO_ITEM."""
-
-
-class Touches(NamedTuple):
-    """An entry for each item that a learner opened, with the visit in which they first did, sorted by visit."""
-
-    visit: np.ndarray
-    item: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -117,9 +110,9 @@ class Activity:
         )
 
     @cached_property
-    def touches(self) -> Touches:
-        """Each of `items`, with its visit."""
-        return Touches(np.repeat(np.arange(len(self.visits.day), dtype=np.int32), self.visits.new_items), self.items)
+    def item_visit(self) -> np.ndarray:
+        """For each of `items`, the position of the visit in which it was first opened."""
+        return np.repeat(np.arange(len(self.visits.day), dtype=np.int32), self.visits.new_items)
 
     @cached_property
     def first_visit(self) -> np.ndarray:

@@ -53,9 +53,9 @@ def _at_the_end(course: Activity, as_of: int) -> np.ndarray:
     item = finder(items.astype(np.int64))(course.items.astype(np.int64))
     place = np.bincount(item, position.repeat(visits.new_items)) / reach
     end = well_trodden[place[well_trodden].argmax()]
-    arrivals = course.touches.visit[item == end]
+    arrivals = course.item_visit[item == end]
     # The front of a course that is still being released is new, and those at the front of a long one go on past it.
-    went_on = np.unique(visits.learner[course.touches.visit[(place > place[end])[item]]])
+    went_on = np.unique(visits.learner[course.item_visit[(place > place[end])[item]]])
     if visits.day[arrivals].min() > as_of - SETTLED_DAYS or len(went_on) > reach[end] * MOST_GOING_ON:
         return nobody
     return arrivals[position[arrivals] >= LEAST_DONE * place[end]]
