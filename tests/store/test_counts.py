@@ -152,3 +152,10 @@ def test_an_id_that_comes_later_takes_over_the_days_counted_under_a_name(empty):
     with open_home(empty) as opened, open_kept_history(KeptLog(opened), Options()) as history:
         (activity,) = history.activity.gather(lambda activity: activity)
     assert activity.learners.id[activity.visits.learner].tolist() == ["7", "7", "Other One"]
+
+
+def test_a_stray_row_in_the_future_leaves_finished_courses_at_rest(empty, whole):
+    log = whole.assign(time=whole.time + (pd.Timestamp.today() - whole.time.max()).floor("D"))
+    stopout.add(pd.concat([log, log[log.course_id == "c1"].head(1).assign(time=pd.Timestamp(2099, 1, 1))]), home=empty)
+    with open_home(empty) as opened, open_kept_history(KeptLog(opened), Options()) as history:
+        assert [part.courses for part in history.population.kept] == [("c0",)]

@@ -6,6 +6,7 @@ Running courses share parts, and so do finished ones. A week's rows then leave t
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import groupby
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from stopout.activity.continuing import continued
 from stopout.activity.daily import Activity
 from stopout.activity.timeline import MARGIN
 from stopout.core import events
-from stopout.core.days import day_date
+from stopout.core.days import day_date, day_number
 from stopout.engine.shards import Result
 from stopout.engine.workspace import Limits, Workspace, open_workspace
 from stopout.people.census import FROM_THE_START, Census, sql_day, take_census
@@ -137,7 +138,8 @@ def divide(spans: Mapping[str, Sequence[Span]], rows: KeptRows, folder: Path, li
     parts = [each for each in before if each.entries.has("census")]
     last_days = {course: max(span.last_day for span in each) for course, each in spans.items()}
     left = sorted(spans.keys() - {course for each in parts for course in each.courses})
-    newest = max(last_days.values(), default=0)
+    # A stray row in the future must not put running courses in one part with finished ones.
+    newest = min(max(last_days.values(), default=0), day_number(date.today()))
     for _, alike in groupby(
         sorted(left, key=last_days.__getitem__), lambda course: last_days[course] + MARGIN >= newest
     ):
