@@ -14,6 +14,7 @@ from stopout.connectors import canvas, canvas_api
 from stopout.connectors.connector import Site
 from stopout.core import events
 from stopout.core.errors import StaleError, StopoutError
+from stopout.core.settling import settle
 
 REGULARS = range(1, 9)
 
@@ -53,7 +54,7 @@ def kept_counts(home):
     """The home's events, each counted once, by learner and time."""
     with duckdb.connect() as db:
         events.attach(db, [str(path) for path in (home / "events").rglob("*.parquet")])
-        events.settle(db)
+        settle(db)
         found = db.execute("select learner_id, time, sum(count) from events group by all").fetchall()
     return {(int(learner), time.replace(tzinfo=ZONE)): count for learner, time, count in found}
 

@@ -14,6 +14,7 @@ from stopout.activity.history import history_of, open_history
 from stopout.core import events
 from stopout.core.days import day_number
 from stopout.core.options import Options
+from stopout.core.settling import settle
 from stopout.core.signs import Sign
 from stopout.engine.workspace import open_workspace
 from stopout.sources import Batch, Log, loading
@@ -39,7 +40,7 @@ def opened(rows, through=None):
     frame = pd.DataFrame(rows, columns=columns).astype({"voided": "datetime64[us]"})
     with open_workspace(threads=1) as workspace:
         events.store(workspace.db, [workspace.db.from_df(frame)])
-        events.settle(workspace.db, as_of)
+        settle(workspace.db, as_of)
         log = Log(batches=[Batch([], Query("", staff=True), False)])
         yield history_of(LoadedLog(workspace, log, events.tally(workspace.db)).as_parts(), as_of)
 

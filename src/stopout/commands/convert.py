@@ -9,9 +9,9 @@ from uuid import uuid4
 import duckdb
 
 from stopout.core.errors import StopoutError
-from stopout.core.events import keep_learners
 from stopout.core.keywords import options_from
 from stopout.core.progress import Progress, silent
+from stopout.core.settling import view_learner_events
 from stopout.engine.formulas import guarded
 from stopout.engine.outputs import replacing
 from stopout.engine.sql import in_order, literal
@@ -65,7 +65,7 @@ def _settled(part: LogPart, folder: Path) -> str:
 
 def _write(part: LogPart, set_apart: Mapping[str, set[str]], target: Path, ending: str) -> int:
     with part.open() as workspace, in_order(db := workspace.db):
-        keep_learners(db, set_apart)
+        view_learner_events(db, set_apart)
         columns, texts = _columns(db), () if ending == ".parquet" else TEXT_COLUMNS
         cells = [f"{guarded(name)} as {name}" if name in texts else name for name in columns]
         table = f"select {', '.join(cells)} from learner_events as e order by e.{', e.'.join(columns)}"

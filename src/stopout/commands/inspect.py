@@ -11,11 +11,12 @@ from stopout.activity.history import history_of
 from stopout.activity.snapshot import Snapshot
 from stopout.core.days import NEVER, day_date
 from stopout.core.errors import StopoutError
-from stopout.core.events import LeftOut, keep_learners
+from stopout.core.events import LeftOut
 from stopout.core.keywords import options_from
 from stopout.core.kinds import KINDS
 from stopout.core.progress import Progress, silent
 from stopout.core.results import Result
+from stopout.core.settling import view_learner_events
 from stopout.core.tables import Table, take
 from stopout.core.words import counted
 from stopout.core.work import OUTCOMES, Coursework
@@ -111,7 +112,7 @@ def inspect(log: Any, *, progress: Progress = silent, **options: Any) -> Inspect
     with open_events(log, options_from(options, inspect), progress=progress, check=False) as loaded:
         history, db, opened = history_of(loaded.as_parts()), loaded.workspace.db, loaded.log
         roll = history.people_on(LAST_DAY)
-        keep_learners(db, roll.set_apart)
+        view_learner_events(db, roll.set_apart)
         courses = db.execute("""
             select course_id, min(time)::date, max(time)::date, count(distinct learner_id), sum(count)
             from learner_events group by course_id order by course_id

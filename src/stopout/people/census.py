@@ -181,7 +181,7 @@ _NAMES_BY_FILE = """
 
 
 def take_census(db: duckdb.DuckDBPyConnection, may_have_staff: bool) -> Census:
-    """The census of the views that `events.settle` made. It also makes the table `people`, in the same order."""
+    """The census of the views that `settle` made. It also makes the table `people`, in the same order."""
     any_signs = db.execute("from signs limit 1").fetchall()
     is_plain = not (may_have_staff or any_signs or db.execute("from events where name is not null limit 1").fetchall())
     if not is_plain:

@@ -11,6 +11,7 @@ import duckdb
 
 from stopout import sources
 from stopout.core import events
+from stopout.core.settling import settle
 from stopout.engine.partitions import write_partitions
 from stopout.engine.workspace import Limits, Workspace, open_workspace
 from stopout.sources.batches import Scan
@@ -43,7 +44,7 @@ class Bucket:
         """A workspace with the views `events` and `signs`."""
         with open_workspace(**vars(self.limits)) as workspace:
             events.attach(workspace.db, self.files)
-            events.settle(workspace.db, self.as_of)
+            settle(workspace.db, self.as_of)
             yield workspace
 
 

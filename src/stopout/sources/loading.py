@@ -12,6 +12,7 @@ from stopout.core import events
 from stopout.core.errors import StopoutError
 from stopout.core.options import Options
 from stopout.core.progress import Progress, silent
+from stopout.core.settling import settle
 from stopout.engine import cluster
 from stopout.engine.shards import Local, Shards
 from stopout.engine.workspace import Limits, Workspace, open_workspace
@@ -137,7 +138,7 @@ def settled_on(part: LogPart, day: date) -> LogPart:
     """The part as it stood at the end of `day`. One that is in memory is changed in place."""
     if isinstance(part, Bucket):
         return replace(part, as_of=day)
-    events.settle(part.workspace.db, day)
+    settle(part.workspace.db, day)
     return part
 
 
@@ -163,5 +164,5 @@ def _load(workspace: Workspace, log: sources.Log, as_of: date | None, item_text:
     tally = events.tally(workspace.db)
     if check:
         sources.check(tally, log)
-    events.settle(workspace.db, as_of)
+    settle(workspace.db, as_of)
     return LoadedLog(workspace, log, tally)

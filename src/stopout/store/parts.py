@@ -16,6 +16,7 @@ from stopout.activity.daily import Activity
 from stopout.activity.timeline import MARGIN
 from stopout.core import events
 from stopout.core.days import day_date, day_number
+from stopout.core.settling import settle
 from stopout.engine.shards import Result
 from stopout.engine.workspace import Limits, Workspace, open_workspace
 from stopout.people.census import FROM_THE_START, Census, sql_day, take_census
@@ -102,7 +103,7 @@ class Part:
         """Take the census afresh, since any row can change who is who. Count only the days that may have changed."""
         with open_workspace(**vars(self.limits)) as workspace:
             self.rows.attach(workspace.db)
-            events.settle(workspace.db, None if self.day is None else day_date(self.day))
+            settle(workspace.db, None if self.day is None else day_date(self.day))
             census = take_census(workspace.db, self.rows.query.staff)
             day = min([self.new_from, *(since for since, until in census.rewritten if until >= self.new_from)])
             earlier = [each.recall("activity") for each in self.earlier if day > FROM_THE_START]
