@@ -248,7 +248,7 @@ def test_a_server_without_tls_is_refused_where_that_is_needed(start, monkeypatch
 @pytest.mark.parametrize(("scheme", "driver"), [("postgresql", "psycopg"), ("mysql", "pymysql")])
 def test_a_missing_driver_says_what_to_install(scheme, driver, monkeypatch):
     monkeypatch.setitem(sys.modules, driver, None)
-    with pytest.raises(StopoutError, match=rf"stopout\[{scheme}\]"):
+    with pytest.raises(StopoutError, match=rf"pip install .\.\[{scheme}\]"):
         moodle_database.check(Site("moodle", f"{scheme}://reader@127.0.0.1/moodle"))
 
 
