@@ -6,7 +6,6 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from stopout.commands.digests import send_digests
 from stopout.commands.pull import pull_all
 from stopout.core.days import parse_day
 from stopout.core.errors import StaleError, StopoutError
@@ -26,6 +25,7 @@ from stopout.store.home import Home, open_home
 from stopout.store.issuing import concealed, issuing
 from stopout.store.kept_history import open_kept_history
 from stopout.store.kept_log import KeptLog
+from stopout.store.models import MailSettings
 from stopout.store.reading import judged_on
 from stopout.store.saving import changing
 
@@ -88,9 +88,17 @@ def run(
                 raise StopoutError(f"{error} The list is kept in the home: run again to get its files.") from error
             raise
         try:
-            return replace(issued, reading=(*issued.reading, *send_digests(opened, [])))
+            return replace(issued, reading=(*issued.reading, *_send_digests(opened, [])))
         except StopoutError as error:
             raise StopoutError(f"The list is made and kept. {error}") from error
+
+
+def _send_digests(home: Home, stale: list[str]) -> list[str]:
+    if not MailSettings.objects.exists():
+        return []
+    from stopout.commands.digests import send_digests  # slow to import
+
+    return send_digests(home, stale)
 
 
 def _pull(home: Home, limits: Options, progress: Progress) -> list[str]:
@@ -99,7 +107,7 @@ def _pull(home: Home, limits: Options, progress: Progress) -> list[str]:
         return pull_all(home, limits, progress).notes
     except StaleError as error:
         try:
-            notes = send_digests(home, [str(error)])
+            notes = _send_digests(home, [str(error)])
         except StopoutError as unsent:
             notes = [str(unsent)]
         raise StaleError(" ".join([str(error), *notes])) from error

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import duckdb
@@ -49,9 +50,27 @@ class Limits:
 class Workspace:
     """A database connection, with the folder and the limits that it works within."""
 
-    db: duckdb.DuckDBPyConnection
     scratch: Path
     limits: Limits
+
+    @cached_property
+    def db(self) -> duckdb.DuckDBPyConnection:
+        """It is made on first use, which a list from kept counts never comes to."""
+        config: dict = {
+            "temp_directory": str(self.scratch / "spill"),
+            "memory_limit": _database_memory(self.limits.memory),
+            "threads": max(1, min(self.limits.threads, self.limits.memory // MEMORY_PER_THREAD)),
+            "preserve_insertion_order": False,
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+        }
+        return duckdb.connect(config=config).execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
+
+    def close(self) -> None:
+        """Close the connection, if there is one."""
+        if "db" in vars(self):
+            self.db.close()
 
     def release_memory(self) -> None:
         """Give the system back what dropped tables took. DuckDB keeps it for itself until its limit is set."""
@@ -86,19 +105,8 @@ def _database_memory(memory: int) -> str:
 def open_workspace(memory: int = DEFAULT_MEMORY, threads: int = 1, scratch: Path | None = None) -> Iterator[Workspace]:
     """A connection that spills to a folder which only its owner can read and which is removed on the way out."""
     try:
-        with private_folder(scratch) as folder:
-            config: dict = {
-                "temp_directory": str(folder / "spill"),
-                "memory_limit": _database_memory(memory),
-                "threads": max(1, min(threads, memory // MEMORY_PER_THREAD)),
-                "preserve_insertion_order": False,
-                "autoinstall_known_extensions": False,
-                "autoload_known_extensions": False,
-                "python_enable_replacements": False,
-            }
-            with closing(duckdb.connect(config=config)) as db:
-                db.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
-                yield Workspace(db, folder, Limits(memory, threads, scratch))
+        with private_folder(scratch) as folder, closing(Workspace(folder, Limits(memory, threads, scratch))) as made:
+            yield made
     except RuntimeError as error:
         if str(error) == "Query interrupted":  # DuckDB's word for Ctrl-C
             raise KeyboardInterrupt from None

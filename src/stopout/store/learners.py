@@ -9,7 +9,7 @@ import numpy as np
 from django.db import connection
 from django.db.models import QuerySet
 
-from stopout.core.tables import Table, coded, groups, stack, take
+from stopout.core.tables import Table, coded, groups, look_up, numbered, stack, take
 from stopout.people.register import Roll
 from stopout.people.search import search_text
 from stopout.people.tutors import tutor_names
@@ -64,7 +64,7 @@ def _keep_course(course_id: str, wanted: Table, describe: bool) -> tuple[np.ndar
     """The primary keys of one course's learners, and which of them are now as `wanted`."""
     in_course = Learner.objects.filter(course_id=course_id)
     kept = select(in_course, pk=("pk", int), **{name: (name, object) for name in wanted})
-    row = _rows_of(wanted["learner_id"], kept["learner_id"])
+    row = look_up(wanted["learner_id"], numbered(kept["learner_id"]))
     if describe:
         _follow_new_ids(wanted, kept, row)
     known, changed, pks = row >= 0, row < 0, np.append(kept["pk"], 0)[row]
@@ -73,14 +73,8 @@ def _keep_course(course_id: str, wanted: Table, describe: bool) -> tuple[np.ndar
     _write(course_id, take(wanted, changed))
     if not known.all():
         added = select(in_course.filter(pk__gt=kept["pk"].max(initial=0)), pk=("pk", int), id=("learner_id", object))
-        pks[~known] = added["pk"][_rows_of(wanted["learner_id"][~known], added["id"])]
+        pks[~known] = added["pk"][look_up(wanted["learner_id"][~known], numbered(added["id"]))]
     return pks, describe | ~known
-
-
-def _rows_of(ids: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """Where each id stands among the others, or -1."""
-    row_of = dict(zip(among.tolist(), range(len(among)), strict=True))
-    return np.fromiter(map(row_of.get, ids.tolist(), repeat(-1)), np.int64, len(ids))
 
 
 def _follow_new_ids(wanted: Table, kept: Table, row: np.ndarray) -> None:
