@@ -1,4 +1,4 @@
-"""Make an archive of a tiny home and its inputs: python tests/store/make_kept_home.py ARCHIVE
+"""Make an archive of a tiny home and its inputs: PYTHONPATH=tests python tests/store/make_kept_home.py ARCHIVE
 
 An archive stands for the homes that its release wrote, so it is never made again. A new format gets one of its own.
 """
@@ -10,9 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from canvas_site import TOKEN, Canvas, Course, ago, utc
+from loopback import serving
+
 import stopout
 from stopout.store.home import DATABASE, open_home
-from stopout.store.models import School
+from stopout.store.models import Digest, MailSettings, School, Tutor
 
 LAST_DAYS = {11: 21, 12: 21, 13: 20, 14: 12, 15: 9, 16: 18}
 """Each learner comes on every third day of January, counted back from this one."""
@@ -37,6 +40,23 @@ INPUTS = {
 }
 
 
+def connect(home: Path) -> None:
+    """Pull a course of the last two weeks, and set up digests."""
+    course = Course(5)
+    course.enrol(90, "Teacher")
+    for user in (1, 2, 3):
+        course.enrol(user, days=range(user, 14, 2))
+    course.assign(1, "Report", ago(9, 23, 59))
+    course.submit(1, 1, submitted_at=utc(ago(10)))
+    with serving(Canvas(course)) as url:
+        stopout.connect("canvas", url, token=TOKEN, home=home)
+    with open_home(home):
+        MailSettings.objects.create(
+            url="smtp://mail.example.org", sender="lists@example.org", app_url="https://a.example"
+        )
+        Digest.objects.create(tutor=Tutor.objects.get(), week="2024-01-15", as_of="2024-01-14")
+
+
 def make(archive: Path, folder: Path) -> None:
     home = folder / "home"
     for name, lines in INPUTS.items():
@@ -49,9 +69,10 @@ def make(archive: Path, folder: Path) -> None:
     stopout.forget(home=home, learner="16")
     stopout.run(home=home, as_of="2024-01-14", top=2, hold_back=0.5)
     stopout.contacts(home=home, add=folder / "contacts.csv")
+    connect(home)
     with ZipFile(archive, "x", ZIP_DEFLATED) as packed, closing(sqlite3.connect(home / DATABASE)) as db:
         packed.writestr("home.sql", "\n".join(db.iterdump()))
-        for path in [*folder.glob("*.csv"), *home.glob("events/*")]:
+        for path in [*folder.glob("*.csv"), *home.glob("events/*"), home / "credentials.json"]:
             packed.write(path, path.relative_to(folder))
 
 

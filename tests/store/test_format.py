@@ -10,14 +10,16 @@ from zipfile import ZipFile
 
 import duckdb
 import pytest
+from canvas_site import TOKEN
 from formats import FORMATS
 
 import stopout
 from stopout.core.signs import Sign
 from stopout.outreach.columns import STATUSES
 from stopout.store import reading
+from stopout.store.connections import site_of
 from stopout.store.home import DATABASE, open_home
-from stopout.store.models import Assignment, Contact, Entry
+from stopout.store.models import Assignment, Connection, Contact, Digest, Entry, MailSettings
 
 ONE_VIEW = """select 'AAA-2024A' as course_id, '101' as learner_id, timestamp '2024-01-20 09:00' as time,
     'access' as event, '500' as object"""
@@ -64,14 +66,18 @@ def test_what_is_kept_as_a_number_keeps_its_number():
     assert STATUSES[:3] == ("active", "lapsed", "not_started")
 
 
+def unpacked(name, folder):
+    """A home as make_kept_home.py made it. Its inputs lie beside it."""
+    with ZipFile(Path(__file__).with_name(name)) as archive:
+        archive.extractall(folder)
+    with closing(sqlite3.connect(folder / "home" / DATABASE)) as db:
+        db.executescript((folder / "home.sql").read_text())
+    return folder / "home"
+
+
 @pytest.fixture
 def first_home(tmp_path):
-    """A home in the first format, as make_kept_home.py made it. Its inputs lie beside it."""
-    with ZipFile(Path(__file__).with_name("home-0001.zip")) as archive:
-        archive.extractall(tmp_path)
-    with closing(sqlite3.connect(tmp_path / "home" / DATABASE)) as db:
-        db.executescript((tmp_path / "home.sql").read_text())
-    return tmp_path / "home"
+    return unpacked("home-0001.zip", tmp_path)
 
 
 def test_the_first_home_opens_whole(first_home):
@@ -96,9 +102,25 @@ def test_the_first_home_opens_whole(first_home):
     assert set(table.tutor) == {"Tutor One"} and set(run.work["item"]) == {"Essay"}
 
 
-def test_the_first_home_gains_nothing_from_its_own_inputs(first_home, tmp_path):
+def test_a_connected_home_opens_whole(tmp_path):
+    with open_home(unpacked("home-0003.zip", tmp_path), create=False) as home:
+        connection, cells = Connection.objects.get(), [reading.cells(e, for_tutor=False) for e in Entry.objects.all()]
+        assert (site_of(home, connection).token, bool(connection.cursor)) == (TOKEN, True)
+        assert (len(cells), sum(row["flagged"] for row in cells), all(row["reasons"] for row in cells)) == (5, 2, True)
+        assert (Digest.objects.get().tutor.name, Contact.objects.get().note) == ("Tutor One", "Was ill.")
+        assert MailSettings.objects.get().sender == "lists@example.org"
+        MailSettings.objects.all().delete()
+    assert len(stopout.run(home=home.path, as_of="2024-01-21", pull=False).to_pandas()) == 5
+    run = stopout.run(home=home.path, as_of="2027-01-03", pull=False)
+    assert run.to_pandas().set_index("learner_id").days_absent.to_dict() == {"1": 0, "2": 1, "3": 2}
+    assert run.to_pandas().tutor.notna().all() and set(run.work["item"]) == {"Report"}
+
+
+@pytest.mark.parametrize("archive", ["home-0001.zip", "home-0003.zip"])
+def test_a_kept_home_gains_nothing_from_its_own_inputs(archive, tmp_path):
+    home = unpacked(archive, tmp_path)
     tables = {name: tmp_path / f"{name}.csv" for name in ("roster", "courses", "work")}
-    added = stopout.add(tmp_path / "BIO.csv", home=first_home, **tables)
-    assert (added.rows, added.new_rows, added.courses) == (34, 0, ["BIO"])
+    added = stopout.add(tmp_path / "BIO.csv", home=home, **tables)
+    assert (added.rows, added.new_rows, added.courses[-1]) == (34, 0, "BIO")
     assert "Left out 6 rows that the home was told to forget." in added.notes
-    assert stopout.contacts(home=first_home, add=tmp_path / "contacts.csv").added == 0
+    assert stopout.contacts(home=home, add=tmp_path / "contacts.csv").added == 0
