@@ -16,6 +16,7 @@ from sklearn.metrics import roc_auc_score
 from stopout.activity.daily import Activity
 from stopout.activity.history import open_history
 from stopout.activity.snapshot import Snapshot, snapshot_on
+from stopout.activity.snapshots import Snapshots
 from stopout.core.days import NEVER, WEEK
 from stopout.core.options import Options
 from stopout.engine.shards import Local
@@ -64,7 +65,8 @@ def cuts(activity: Activity, schedules: dict, days: range, youngest: int = WEEK,
             snapshot = snapshot_on(activity, day, schedules)
             learner = (np.cumsum(visits.day[activity.first_visit] <= day) - 1)[visits.learner[last[kept]]]
             then = LearnerDays(snapshot, learner, np.full(len(learner), day))
-            yield Cut(snapshot, gather_examples(Local([snapshot])), then, feature_matrix(then), absent[kept])
+            examples = gather_examples(Snapshots(snapshot.as_of, snapshot.schedules, Local([snapshot])))
+            yield Cut(snapshot, examples, then, feature_matrix(then), absent[kept])
 
 
 def stopout(starter: bool, without: str | None = None) -> Scorer:
