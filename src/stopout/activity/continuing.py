@@ -1,6 +1,6 @@
 """Joining the daily activity that was counted before to that of later days, so that no day is counted twice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from stopout.activity.aggregate import IDLE_SECONDS
 from stopout.activity.daily import Activity, Visits, rows_of
 from stopout.activity.sorting import pair_key, run_starts
-from stopout.core.tables import look_up, numbered, stack
+from stopout.core.tables import stack
+from stopout.people.index import LearnerIndex
 
 
 def continued(earlier: Sequence[Activity], later: Activity, day: int) -> Activity:
@@ -16,8 +17,8 @@ def continued(earlier: Sequence[Activity], later: Activity, day: int) -> Activit
 
     `later` has every learner, and was counted from the day before `day`. `earlier` may have other courses too.
     """
-    numbers = numbered(_keys(later))
-    pieces = [_renumbered_part(each, look_up(_keys(each), numbers), each.visits.day < day) for each in earlier]
+    index = LearnerIndex(*_keys(later))
+    pieces = [_renumbered_part(each, index.find(*_keys(each)), each.visits.day < day) for each in earlier]
     visits, items = _renumbered_part(later, np.arange(len(later.learners.id)), later.visits.day >= day)
 
     # `later` gives no lead-in to a learner's first visit in it. If they came earlier still, the gap was a full one.
@@ -39,9 +40,9 @@ def continued(earlier: Sequence[Activity], later: Activity, day: int) -> Activit
     return replace(later, visits=rows_of(visits, np.argsort(visits.learner, kind="stable")), items=items)
 
 
-def _keys(activity: Activity) -> Iterator[tuple[str, str]]:
+def _keys(activity: Activity) -> tuple[np.ndarray, np.ndarray]:
     """Each learner's course and id."""
-    return zip(activity.courses[activity.learners.course].tolist(), activity.learners.id.tolist(), strict=True)
+    return activity.courses[activity.learners.course], activity.learners.id
 
 
 def _renumbered_part(activity: Activity, number: np.ndarray, kept: np.ndarray) -> tuple[Visits, np.ndarray]:

@@ -58,15 +58,16 @@ def connect(
     if ca_file and not Path(ca_file).is_file():
         raise StopoutError(f"`ca_file` {ca_file} is not a file.")
     courses = [course] if isinstance(course, str | int) else course or ()
+    url = checked_address(url)
     site = Site(
         platform.strip().lower(),
-        checked_address(url),
+        url,
         user or None,
         password or None,
         token or None,
         list(dict.fromkeys(each for text in courses for each in str(text).replace(",", " ").split())),
         prefix,
-        _timezone(home, checked_address(url), timezone or None),
+        _timezone(home, url, timezone or None),
         str(Path(ca_file).resolve()) if ca_file else None,
         unencrypted,
     )

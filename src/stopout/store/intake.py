@@ -24,14 +24,13 @@ from stopout.store.superseding import merged_rosters, some_people, superseded_wo
 
 @dataclass(frozen=True)
 class Intake:
-    """How many rows were read, and how many of them were new to the home."""
+    """How many pulled rows were new to the home, and the notes on them."""
 
-    rows: int = 0
     new_rows: int = 0
     notes: list[str] = field(default_factory=list)
 
     def __add__(self, other: "Intake") -> "Intake":
-        return Intake(self.rows + other.rows, self.new_rows + other.new_rows, self.notes + other.notes)
+        return Intake(self.new_rows + other.new_rows, self.notes + other.notes)
 
 
 def take_in_log(

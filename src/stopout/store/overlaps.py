@@ -1,5 +1,7 @@
 """Finding what the home already has of an export or a pull: its course under another name, or its rows."""
 
+from collections.abc import Mapping
+
 import duckdb
 
 from stopout import sources
@@ -19,7 +21,12 @@ Both sides are hashed afresh each time, since DuckDB's hash may change."""
 
 def course_by_number(log: sources.Log) -> str:
     """SQL for the course of a row that was pulled from Moodle, which a download that came first has named."""
-    cases = "".join(f" when {literal(number)} then {literal(name)}" for number, name in known_by_number(log).items())
+    return _renamed(known_by_number(log))
+
+
+def _renamed(names: Mapping[str, str]) -> str:
+    """SQL for a row's course, under its other name if it has one."""
+    cases = "".join(f" when {literal(name)} then {literal(other)}" for name, other in names.items())
     return f"case course_id {cases} else course_id end" if cases else "course_id"
 
 
@@ -27,7 +34,8 @@ def known_course(log: sources.Log, kept: KeptLog, db: duckdb.DuckDBPyConnection)
     """SQL for a row's course. A Moodle download under a new name is of the course whose rows it repeats."""
     if not kept.files or moodle_report.NAME not in log.formats:
         return "course_id"
-    cases, named = "", {course for (course,) in db.sql("select distinct course_id from rows_read").fetchall()}
+    names: dict[str, str] = {}
+    named = {course for (course,) in db.sql("select distinct course_id from rows_read").fetchall()}
     for name in sorted(named & set(log.course_aliases.values()) - set(kept.courses)):
         read_rows(db, kept.files).create_view("kept")
         lines = "select distinct course_id, hash(learner_id, name, time, event::varchar, detail) as line"
@@ -38,11 +46,11 @@ def known_course(log: sources.Log, kept: KeptLog, db: duckdb.DuckDBPyConnection)
             having count(*) >= {OVERLAP} * least(min(size), (select count(*) from new)) order by count(*) desc limit 1
         """).fetchall()
         for (course,) in same:
-            cases += f" when {literal(name)} then {literal(course)}"
+            names[name] = course
             log.course_aliases = {alias: course if to == name else to for alias, to in log.course_aliases.items()}
             log.unnamed_work = [w._replace(course=course) if w.course == name else w for w in log.unnamed_work]
             log.notes.append(f'The download of "{name}" repeats rows of "{course}", so it is taken for that course.')
-    return f"case course_id {cases} else course_id end" if cases else "course_id"
+    return _renamed(names)
 
 
 def not_yet_kept(

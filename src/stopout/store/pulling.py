@@ -67,7 +67,7 @@ def _keep(piece: Piece, kept: KeptLog, connection: Connection, erasures: Erasure
             sources.check_damage(tally, whole=False)
             _check_own_courses(read.courses, kept, connection)
             connection.last_file = source.content["next_file"] - 1
-            taken = Intake(tally.rows, source.content["rows"])
+            taken = Intake(source.content["rows"])
             held = held + erasures.applied([source] if taken.new_rows else [])
         tables = replace(options, roster=piece.roster, courses=piece.courses, work=[piece.work] if piece.work else None)
         sources.read_tables([], read, tables, workspace)
